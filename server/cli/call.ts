@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { deferChoice } from '../features/defer';
-import { ProjectSession } from '../features/session';
-import { defaultSettings } from '../features/settings';
-import { defaultStorageDir, projectStorageDir } from '../features/workspace';
+import { deferChoice } from '../analysis/defer';
+import { ProjectSession } from '../workspace/session';
+import { defaultSettings } from '../workspace/settings';
+import { defaultStorageDir, projectStorageDir } from '../workspace/workspace';
 import { Files } from '../project';
 import { type Command, UsageError } from './command';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { Checker, type Finding } from '../features/checks';
-import { isCompilable } from '../features/preview';
+import { Checker, type Finding } from '../checks';
+import { isCompilable } from '../ide/preview';
 import { groupBy, type Project } from '../project';
 import { type Call, type Command, UsageError } from './command';
 

@@ -1,4 +1,4 @@
-import type { ProjectSession } from '../features/session';
+import type { ProjectSession } from '../workspace/session';
 import type { Node } from '../project';
 
 /** Each command's module exports one of these as `command`. */

@@ -1,6 +1,6 @@
 import type { Compiled } from '../compile';
-import { deferOptions } from '../features/defer';
-import { isCompilable } from '../features/preview';
+import { deferOptions } from '../analysis/defer';
+import { isCompilable } from '../ide/preview';
 import type { Node, Project } from '../project';
 import type { Call, Command } from './command';
 import { describeProblem, isError, manifestEntry, stringifyExactly } from './manifest';

@@ -1,4 +1,4 @@
-import { faultsAbove, reportColumn, reportNode } from '../features/lineage/report';
+import { faultsAbove, reportColumn, reportNode } from '../ide/lineage/report';
 import { type Command, nodeNamed, UsageError } from './command';
 
 export const command: Command = {

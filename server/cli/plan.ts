@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { dryRun } from '../features/operations';
-import { operationNamed } from '../features/operations/macros';
-import { buildPlan } from '../features/plan';
+import { dryRun } from '../runs/operations';
+import { operationNamed } from '../runs/operations/macros';
+import { buildPlan } from '../ide/plan';
 import { isInside, type Project, type Span } from '../project';
 import { type BuildPlan, type PlanStep, RUN_STATES, type RunState } from '../protocol/plan';
 import { dryRunScript, planScript } from '../protocol/planScript';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { prepareQuery, QueryError, runQuery, type RunResult, type Subject } from '../features/execute';
+import { prepareQuery, QueryError, runQuery, type RunResult, type Subject } from '../runs/execute';
 import { DEFAULT_RESULT_ROWS, MAX_RESULT_ROWS } from '../protocol/execute';
 import { exportTable } from '../protocol/resultExport';
 import { type Call, type Command, nodeNamed, UsageError } from './command';

@@ -7,13 +7,13 @@ import {
   ShowMessageNotification,
   type TextEdit,
 } from 'vscode-languageserver';
-import type * as Authoring from '../features/authoring';
-import { formatFile, NoFormatter } from '../features/authoring/format';
-import { possibleReplacements } from '../features/authoring/hardCoded';
-import type { TextChange } from '../features/authoring/yaml/edit';
-import { displayName } from '../features/lineage/describe';
-import type { ProjectSession } from '../features/session';
-import { nodeAt } from '../features/sidebar';
+import type * as Authoring from '../ide/authoring';
+import { formatFile, NoFormatter } from '../ide/authoring/format';
+import { possibleReplacements } from '../checks/rules/hardCoded';
+import type { TextChange } from '../ide/authoring/yaml/edit';
+import { displayName } from '../ide/lineage/describe';
+import type { ProjectSession } from '../workspace/session';
+import { nodeAt } from '../ide/sidebar';
 import { isReferable, type Node } from '../project';
 import { type AuthoringEdit, GENERATE_STAGING_COMMAND, type NodeChoice } from '../protocol/authoring';
 import type { NodeReference } from '../protocol/sidebar';
@@ -24,7 +24,7 @@ import type { Cursor, Server } from './server';
 import { lookUp } from './sidebar';
 
 /** With the library that edits YAML, which nothing else needs. */
-const load = (): Promise<typeof Authoring> => import('../features/authoring');
+const load = (): Promise<typeof Authoring> => import('../ide/authoring');
 
 export function register(server: Server): void {
   serveEdits(server);

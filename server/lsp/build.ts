@@ -1,7 +1,7 @@
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
-import { buildsOf, type RunListener } from '../features/build/builds';
-import { prepareBuild } from '../features/build/job';
-import type { ProjectSession } from '../features/session';
+import { buildsOf, type RunListener } from '../runs/build/builds';
+import { prepareBuild } from '../runs/build/job';
+import type { ProjectSession } from '../workspace/session';
 import '../protocol/build';
 import type { Server } from './server';
 

@@ -6,8 +6,8 @@ import {
   type TextEdit,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import { CheckWatcher, type Finding, type Fix } from '../features/checks';
-import type { ProjectSession } from '../features/session';
+import { CheckWatcher, type Finding, type Fix } from '../checks';
+import type { ProjectSession } from '../workspace/session';
 import { groupBy } from '../project';
 import { indexWithProgress } from './indexing';
 import type { Server } from './server';

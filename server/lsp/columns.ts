@@ -5,18 +5,18 @@ import {
   type Diagnostic,
   DiagnosticSeverity,
 } from 'vscode-languageserver';
-import { columnsOf } from '../features/columns';
-import { type ColumnCompletion, completionsAt } from '../features/columns/completion';
-import { cteAt, cteQuery, ctesInFile } from '../features/columns/ctes';
-import type { ColumnGraph } from '../features/columns/graph';
-import { hoverAt } from '../features/columns/hover';
-import { definitionAt, referencesAt } from '../features/columns/navigation';
-import { queryNodesIn } from '../features/columns/positions';
-import type { RemovalProblem } from '../features/columns/removals';
-import { validateNode } from '../features/columns/validate';
-import { ColumnWatcher } from '../features/columns/watcher';
-import { isInsideTag } from '../features/language/meaning/tokens';
-import type { ProjectSession } from '../features/session';
+import { columnsOf } from '../analysis/columns';
+import { type ColumnCompletion, completionsAt } from '../ide/columns/completion';
+import { cteAt, cteQuery, ctesInFile } from '../ide/columns/ctes';
+import type { ColumnGraph } from '../analysis/columns/graph';
+import { hoverAt } from '../ide/columns/hover';
+import { definitionAt, referencesAt } from '../ide/columns/navigation';
+import { queryNodesIn } from '../analysis/columns/positions';
+import type { RemovalProblem } from '../checks/columns/removals';
+import { validateNode } from '../runs/execute/validate';
+import { ColumnWatcher } from '../checks/columns/watcher';
+import { isInsideTag } from '../ide/meaning/tokens';
+import type { ProjectSession } from '../workspace/session';
 import type { Problem } from '../project';
 import { PREVIEW_CTE_COMMAND } from '../protocol/columns';
 import type { Cursor, Server } from './server';

@@ -1,4 +1,4 @@
-import { checkManifest } from '../features/defer';
+import { checkManifest } from '../analysis/defer';
 import '../protocol/defer';
 import { sessionAt } from './build';
 import type { Server } from './server';

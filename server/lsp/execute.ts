@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { labelOf } from '../features/build/job';
+import { labelOf } from '../runs/build/job';
 import {
   estimateQuery,
   type PreparedQuery,
@@ -7,8 +7,8 @@ import {
   QueryError,
   runQuery,
   type RunOptions,
-} from '../features/execute';
-import type { ProjectSession } from '../features/session';
+} from '../runs/execute';
+import type { ProjectSession } from '../workspace/session';
 import type { ExecuteEvent, ExecuteOutcome, ExecuteSubject } from '../protocol/execute';
 import type { Server } from './server';
 

@@ -1,6 +1,6 @@
-import { Freshness } from '../features/freshness/freshness';
-import { freshnessLenses } from '../features/freshness/lenses';
-import type { ProjectSession } from '../features/session';
+import { Freshness } from '../runs/freshness/freshness';
+import { freshnessLenses } from '../runs/freshness/lenses';
+import type { ProjectSession } from '../workspace/session';
 import { CHECK_FRESHNESS_COMMAND } from '../protocol/freshness';
 import { sessionAt } from './build';
 import type { Server } from './server';

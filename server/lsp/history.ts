@@ -1,5 +1,5 @@
-import { buildsOf } from '../features/build/builds';
-import { scriptOf } from '../features/history/script';
+import { buildsOf } from '../runs/build/builds';
+import { scriptOf } from '../runs/history/script';
 import { sessionAt } from './build';
 import type { Server } from './server';
 

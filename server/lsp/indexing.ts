@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { WorkDoneProgressServerReporter } from 'vscode-languageserver';
-import type { ProjectSession } from '../features/session';
+import type { ProjectSession } from '../workspace/session';
 import type { Server } from './server';
 
 /** Catching up with one edit is over before this, and should not flash a progress item. */

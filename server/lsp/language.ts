@@ -6,11 +6,11 @@ import {
   InsertTextFormat,
   type SignatureHelp,
 } from 'vscode-languageserver';
-import { type Choice, completionsAt } from '../features/language/completion';
-import { hoverAt } from '../features/language/hover';
-import { type Locate, Writer } from '../features/language/hover/writer';
-import { parameterLabel, signatureOf } from '../features/language/meaning/entity';
-import { type Signature, signatureAt } from '../features/language/signatureHelp';
+import { type Choice, completionsAt } from '../ide/completion';
+import { hoverAt } from '../ide/hover';
+import { type Locate, Writer } from '../ide/hover/writer';
+import { parameterLabel, signatureOf } from '../ide/meaning/entity';
+import { type Signature, signatureAt } from '../ide/signatureHelp';
 import type { Project } from '../project';
 import { serveNavigation } from './navigation';
 import { atCursor } from './providers';

@@ -1,7 +1,7 @@
-import { columnsOf } from '../features/columns';
-import { nodeColumnAt } from '../features/columns/symbols';
-import { detailsOf, lineageOf, readCatalog, searchNodes } from '../features/lineage';
-import type { ProjectSession } from '../features/session';
+import { columnsOf } from '../analysis/columns';
+import { nodeColumnAt } from '../ide/columns/symbols';
+import { detailsOf, lineageOf, readCatalog, searchNodes } from '../ide/lineage';
+import type { ProjectSession } from '../workspace/session';
 import type { Server } from './server';
 
 export function register(server: Server): void {

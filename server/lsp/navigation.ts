@@ -5,18 +5,13 @@ import {
   type SymbolInformation,
   SymbolKind,
 } from 'vscode-languageserver';
-import {
-  type Callable,
-  callableAt,
-  calleesOf,
-  callersOf,
-} from '../features/language/navigation/callHierarchy';
-import { declarationsAt, definitionsAt, implementationsAt } from '../features/language/navigation/definition';
-import { foldsIn } from '../features/language/navigation/folding';
-import { type ItemKind, type OutlineItem, outlineOf } from '../features/language/navigation/outline';
-import { highlightsAt, referencesAt } from '../features/language/navigation/references';
-import { search } from '../features/language/navigation/search';
-import type { ProjectSession } from '../features/session';
+import { type Callable, callableAt, calleesOf, callersOf } from '../ide/navigation/callHierarchy';
+import { declarationsAt, definitionsAt, implementationsAt } from '../ide/navigation/definition';
+import { foldsIn } from '../ide/navigation/folding';
+import { type ItemKind, type OutlineItem, outlineOf } from '../ide/navigation/outline';
+import { highlightsAt, referencesAt } from '../ide/navigation/references';
+import { search } from '../ide/navigation/search';
+import type { ProjectSession } from '../workspace/session';
 import { atCursor } from './providers';
 import type { Server } from './server';
 

@@ -1,12 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import { dryRun, runOperation } from '../features/operations';
-import {
-  nameOf,
-  operationNamed,
-  operationsOf,
-  parametersOf,
-  readArgument,
-} from '../features/operations/macros';
+import { dryRun, runOperation } from '../runs/operations';
+import { nameOf, operationNamed, operationsOf, parametersOf, readArgument } from '../runs/operations/macros';
 import { DRY_RUN_COMMAND, RUN_OPERATION_COMMAND } from '../protocol/operations';
 import { reportingTo, sessionAt } from './build';
 import { withLocations } from './plan';

@@ -1,4 +1,4 @@
-import { buildPlan } from '../features/plan';
+import { buildPlan } from '../ide/plan';
 import type { Span } from '../project';
 import type { TextLocation } from '../protocol/messages';
 import type { BuildPlan } from '../protocol/plan';

@@ -1,8 +1,8 @@
 import { currentTarget } from '../dbt';
-import { deferralIn } from '../features/defer';
-import { type NodePreview, Previews } from '../features/preview';
-import { compileWithDbt } from '../features/preview/withDbt';
-import type { ProjectSession } from '../features/session';
+import { deferralIn } from '../analysis/defer';
+import { type NodePreview, Previews } from '../ide/preview';
+import { compileWithDbt } from '../runs/compileWithDbt';
+import type { ProjectSession } from '../workspace/session';
 import type { Node } from '../project';
 import type { Preview, PreviewSubject } from '../protocol/preview';
 import { lineIndex, rangeIn, summarize } from './convert';

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { type FileRename, type TextDocumentPositionParams, type WorkspaceEdit } from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
-import { followMove, type Leftover, RenameRefusal, type Renaming, subjectAt } from '../features/rename';
+import { followMove, type Leftover, RenameRefusal, type Renaming, subjectAt } from '../ide/rename';
 import { groupBy } from '../project';
 import type { Server } from './server';
 

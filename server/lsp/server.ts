@@ -8,8 +8,8 @@ import {
   ResponseError,
   type ServerCapabilities,
 } from 'vscode-languageserver';
-import type { ProjectSession } from '../features/session';
-import { Workspace } from '../features/workspace';
+import type { ProjectSession } from '../workspace/session';
+import { Workspace } from '../workspace/workspace';
 import type { Notifications, ParamsOf, Requests, ResultOf } from '../protocol/messages';
 import { Converter } from './convert';
 import { Diagnostics } from './diagnostics';

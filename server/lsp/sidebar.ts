@@ -1,7 +1,7 @@
-import { columnsOf } from '../features/columns';
-import { findNode } from '../features/lineage/describe';
-import type { ProjectSession } from '../features/session';
-import { docsOf, nodeAt, placeToOpen, relativesOn, testsOn } from '../features/sidebar';
+import { columnsOf } from '../analysis/columns';
+import { findNode } from '../ide/lineage/describe';
+import type { ProjectSession } from '../workspace/session';
+import { docsOf, nodeAt, placeToOpen, relativesOn, testsOn } from '../ide/sidebar';
 import type { Node } from '../project';
 import type { NodeReference } from '../protocol/sidebar';
 import { sessionAt } from './build';

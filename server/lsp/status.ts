@@ -1,5 +1,5 @@
-import { checkSetup } from '../features/setup';
-import { statusOf } from '../features/status';
+import { checkSetup } from '../workspace/setup';
+import { statusOf } from '../workspace/status';
 import type { Server } from './server';
 
 export function register(server: Server): void {

@@ -1,6 +1,6 @@
-import { labelOf } from '../features/build/job';
-import { declarationOf } from '../features/build/places';
-import { testLabel, testsByNode } from '../features/testing/tests';
+import { labelOf } from '../runs/build/job';
+import { declarationOf } from '../runs/build/places';
+import { testLabel, testsByNode } from '../runs/testing/tests';
 import type { TestGroup } from '../protocol/testing';
 import { sessionAt } from './build';
 import type { Server } from './server';

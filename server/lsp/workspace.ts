@@ -6,8 +6,8 @@ import {
   TextDocumentSyncKind,
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { readSettings } from '../features/settings';
-import type { Folder } from '../features/workspace';
+import { readSettings } from '../workspace/settings';
+import type { Folder } from '../workspace/workspace';
 import type { HostState, InitializationOptions } from '../protocol/workspace';
 import { summarize } from './convert';
 import type { Server } from './server';

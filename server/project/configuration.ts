@@ -5,7 +5,7 @@ import { adapterTraits, type AdapterTraits } from './adapters';
 import { newInvocation, renderYamlScalar, yamlScope, type BaseInputs } from './baseContext';
 import { builtinPackages, missingPackages } from './dependencies';
 import { PROJECT_FILE } from './discovery';
-import type { Files } from './files';
+import type { Files } from '../base/files';
 import { Flags, type FlagInputs } from './flags';
 import { loadPackage, type Package } from './packages';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { Dict, type Scope } from '../jinja';
 import type { Configuration } from './configuration';
 import { PROJECT_FILE } from './discovery';
-import type { Files } from './files';
+import type { Files } from '../base/files';
 import { loadPackage, type Package } from './packages';
 import { warningAt } from './problems';
 import type { Problem } from './types';

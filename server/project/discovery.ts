@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { entriesOf, realPath } from './files';
+import { entriesOf, realPath } from '../base/files';
 import { asDict, textAt } from './values';
 import { loadYaml } from './yaml';
 

@@ -1,7 +1,7 @@
 import { Builtin, findBlocks, Run, str, Template } from '../jinja';
 import { hasJinja } from './baseContext';
 import type { Configuration } from './configuration';
-import { Memo, MemoMap } from './memo';
+import { Memo, MemoMap } from '../base/memo';
 import { packageFiles } from './packages';
 import { DbtError, NO_FILE, problemFrom } from './problems';
 import type { DocsBlock, Place, Problem } from './types';

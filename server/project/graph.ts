@@ -1,6 +1,6 @@
 import { str } from '../jinja';
 import type { Configuration } from './configuration';
-import { Memo } from './memo';
+import { Memo } from '../base/memo';
 import type { NodeIndex } from './nodes/nodeIndex';
 import { isReferable, isTest } from './nodes/parse';
 import { measuresUsedBy } from './nodes/yamlNodes';

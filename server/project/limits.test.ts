@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { openFixture } from '../../test/support/workspace';
-import { PROJECT_LIMITS } from './limits';
+import { PROJECT_LIMITS } from '../base/limits';
 
 const aliases = Array.from(
   { length: 9 },

@@ -1,6 +1,6 @@
 import { EVENT_ID, getScalarValue, parseEvents, type Event } from 'js-yaml';
-import type { Files } from './files';
-import { MemoMap } from './memo';
+import type { Files } from '../base/files';
+import { MemoMap } from '../base/memo';
 import { startOf } from './problems';
 import type { Place, Span, YamlPlace } from './types';
 

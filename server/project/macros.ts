@@ -3,7 +3,7 @@ import { findBlocks, str, Template, type TopLevelBlock } from '../jinja';
 import type { Configuration } from './configuration';
 import { FALLBACK_ROOT } from './dependencies';
 import { FALLBACK_MACROS } from './fallbackMacros';
-import { Memo, MemoMap, sameItems } from './memo';
+import { Memo, MemoMap, sameItems } from '../base/memo';
 import { packageFiles, type Package } from './packages';
 import { errorAt, startOf } from './problems';
 import type { Macro, Problem, Span } from './types';

@@ -3,7 +3,7 @@ import ignore from 'ignore';
 import { Dict, str, type Scope } from '../jinja';
 import { renderYamlScalar } from './baseContext';
 import { PROJECT_FILE } from './discovery';
-import type { Files } from './files';
+import type { Files } from '../base/files';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';
 import { asDict, listify, mapScalars, textAt, unique, type KeyPath } from './values';
 import { readYamlFile } from './yaml';

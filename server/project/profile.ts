@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { Dict, str, type Scope, type Value } from '../jinja';
 import { adapterTraits } from './adapters';
 import { renderYamlScalar } from './baseContext';
-import type { Files } from './files';
+import type { Files } from '../base/files';
 import { below } from './locate';
 import { errorAt, ProblemError, problemFrom } from './problems';
 import type { Json, Place, Profile, YamlPlace } from './types';

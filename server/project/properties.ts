@@ -3,7 +3,7 @@ import { Dict, str, type Value } from '../jinja';
 import { renderYamlScalar } from './baseContext';
 import type { Configuration } from './configuration';
 import { below } from './locate';
-import { Memo, MemoMap, sameItems } from './memo';
+import { Memo, MemoMap, sameItems } from '../base/memo';
 import { FOLDER_KINDS, packageFiles, type PackageFile } from './packages';
 import { errorAt, problemFrom } from './problems';
 import { glanceAt, showsAtAGlance } from './propertyNames';

@@ -14,8 +14,8 @@ import {
   type ScalarTagDefinition,
 } from 'js-yaml';
 import { dateFromIso, dateTimeFromIso, Dict, type Value } from '../jinja';
-import type { Files } from './files';
-import { PROJECT_LIMITS } from './limits';
+import type { Files } from '../base/files';
+import { PROJECT_LIMITS } from '../base/limits';
 import { errorAt, ProblemError, startOf } from './problems';
 
 export class YamlError extends Error {

@@ -1,8 +1,8 @@
 // Checks the whole of PROJECT_DIR, or of examples/shop. Target: no request waits over 100 ms meanwhile.
 import { join } from 'node:path';
-import { Checker } from '../../server/features/checks';
-import { defaultSettings } from '../../server/features/settings';
-import { Workspace } from '../../server/features/workspace';
+import { Checker } from '../../server/checks';
+import { defaultSettings } from '../../server/workspace/settings';
+import { Workspace } from '../../server/workspace/workspace';
 import { dbtPath, repository, temporaryFolder } from '../support';
 
 const root = process.argv[2] ?? join(repository, 'examples/shop');

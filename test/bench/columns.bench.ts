@@ -2,7 +2,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
-import { columnsOf } from '../../server/features/columns';
+import { columnsOf } from '../../server/analysis/columns';
 import { copyProject, dbtPath } from '../support';
 
 const TARGET_MS = 100;

@@ -1,8 +1,8 @@
 // Edit to compiled SQL, and what Execute SQL adds to the warehouse's own time, on both examples.
-import { prepareQuery, runQuery } from '../../server/features/execute';
-import type { ProjectSession } from '../../server/features/session';
-import { defaultSettings } from '../../server/features/settings';
-import { Workspace } from '../../server/features/workspace';
+import { prepareQuery, runQuery } from '../../server/runs/execute';
+import type { ProjectSession } from '../../server/workspace/session';
+import { defaultSettings } from '../../server/workspace/settings';
+import { Workspace } from '../../server/workspace/workspace';
 import { builtShop, dbtPath, queryTrino, runDbt, temporaryFolder, treasureData } from '../support';
 
 const EDITS = 100;

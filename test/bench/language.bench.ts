@@ -2,7 +2,7 @@
 // The file is edited before every request, so no answer about it is already known.
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
-import { symbolsOf } from '../../server/features/language/symbols';
+import { symbolsOf } from '../../server/analysis/symbols';
 import { lineIndex } from '../../server/lsp/convert';
 import type { Project } from '../../server/project';
 import { copyProject, dbtPath } from '../support';

@@ -1,5 +1,5 @@
-import { ProjectSession } from '../../server/features/session';
-import { defaultSettings } from '../../server/features/settings';
+import { ProjectSession } from '../../server/workspace/session';
+import { defaultSettings } from '../../server/workspace/settings';
 import { Files } from '../../server/project';
 import { dbtPath, temporaryFolder } from '../support';
 

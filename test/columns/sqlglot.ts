@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Facts } from '../../server/features/columns/facts';
+import type { Facts } from '../../server/analysis/columns/facts';
 import { analyse, findColumn } from '../../server/sql';
 import { pythonPath, runOrThrow, temporaryFolder } from '../support';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CHECKS } from '../../server/features/checks/registry';
+import { CHECKS } from '../../server/checks/registry';
 import { copyProject, repository } from '../support';
 import { check, checkPlanted } from './checking';
 

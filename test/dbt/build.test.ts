@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { buildsOf } from '../../server/features/build/builds';
-import { Freshness } from '../../server/features/freshness/freshness';
-import { freshnessLenses } from '../../server/features/freshness/lenses';
-import { scriptOf } from '../../server/features/history/script';
-import { testLabel, testsByNode } from '../../server/features/testing/tests';
+import { buildsOf } from '../../server/runs/build/builds';
+import { Freshness } from '../../server/runs/freshness/freshness';
+import { freshnessLenses } from '../../server/runs/freshness/lenses';
+import { scriptOf } from '../../server/runs/history/script';
+import { testLabel, testsByNode } from '../../server/runs/testing/tests';
 import { dbtPath } from '../support';
 import { build, failurePlaces } from '../support/builds';
 import { openFixture } from '../support/workspace';

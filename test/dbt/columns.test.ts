@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { columnProblems, columnsOf } from '../../server/features/columns';
-import { validateNode } from '../../server/features/columns/validate';
-import type { ProjectSession } from '../../server/features/session';
+import { columnProblems, columnsOf } from '../../server/analysis/columns';
+import { validateNode } from '../../server/runs/execute/validate';
+import type { ProjectSession } from '../../server/workspace/session';
 import { openSession } from '../columns/session';
 import { pythonPath, repository, runOrThrow } from '../support';
 import { builtShop } from '../support/examples';

@@ -1,10 +1,10 @@
 // The editor's answers about the installed dbt and adapters. What Python has is asked of Python.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { completionsAt } from '../../server/features/language/completion';
-import { hoverAt } from '../../server/features/language/hover';
-import { definitionsAt, implementationsAt } from '../../server/features/language/navigation/definition';
-import { referencesAt } from '../../server/features/language/navigation/references';
+import { completionsAt } from '../../server/ide/completion';
+import { hoverAt } from '../../server/ide/hover';
+import { definitionsAt, implementationsAt } from '../../server/ide/navigation/definition';
+import { referencesAt } from '../../server/ide/navigation/references';
 import { dbtPath, pythonPath, runOrThrow } from '../support';
 import { openForTyping } from '../support/language';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { select } from '../../server/features/lineage/selector';
+import { select } from '../../server/project/select';
 import { dbtPath, pythonPath, run } from '../support';
 import { openFixture } from '../support/workspace';
 

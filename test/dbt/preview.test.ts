@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { compileWithDbt } from '../../server/features/preview/withDbt';
-import { checkSetup } from '../../server/features/setup';
+import { compileWithDbt } from '../../server/runs/compileWithDbt';
+import { checkSetup } from '../../server/workspace/setup';
 import { dbtPath } from '../support';
 import { openFixture } from '../support/workspace';
 

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { subjectAt } from '../../server/features/rename';
-import { type SymbolKind, symbolsOf } from '../../server/features/language/symbols';
+import { subjectAt } from '../../server/ide/rename';
+import { type SymbolKind, symbolsOf } from '../../server/analysis/symbols';
 import { dbtPath, readArtifact, repository, runDbt, writeFiles } from '../support';
 import { applyRenaming } from '../support/renaming';
 import { type Fixture, openFixture } from '../support/workspace';

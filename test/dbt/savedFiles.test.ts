@@ -1,7 +1,7 @@
 // Projects and profiles as people really save them. What is right is whatever real dbt does with each.
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { seedColumns } from '../../server/features/columns/seeds';
+import { seedColumns } from '../../server/analysis/columns/seeds';
 import { dbtPath, pythonPath, repository, runOrThrow, temporaryFolder } from '../support';
 import { DEFAULT_FILES, openFixture, parseFixture } from '../support/workspace';
 

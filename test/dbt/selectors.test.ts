@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { selectionArguments } from '../../server/features/build/job';
+import { selectionArguments } from '../../server/runs/build/job';
 import { type DbtName, dbtPath, pythonPath, runOrThrow } from '../support';
 import { openFixture } from '../support/workspace';
 

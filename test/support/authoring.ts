@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { editFor, textAfter } from '../../server/features/authoring';
+import { editFor, textAfter } from '../../server/ide/authoring';
 import type { AuthoringAction } from '../../server/protocol/authoring';
 import type { Fixture } from './workspace';
 

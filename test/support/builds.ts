@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { buildsOf, type RunListener } from '../../server/features/build/builds';
-import { prepareBuild } from '../../server/features/build/job';
+import { buildsOf, type RunListener } from '../../server/runs/build/builds';
+import { prepareBuild } from '../../server/runs/build/job';
 import type { BuildAction, BuildResult } from '../../server/protocol/build';
 import type { Fixture } from './workspace';
 

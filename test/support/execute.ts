@@ -1,10 +1,4 @@
-import {
-  prepareQuery,
-  QueryError,
-  runQuery,
-  type RunOptions,
-  type Subject,
-} from '../../server/features/execute';
+import { prepareQuery, QueryError, runQuery, type RunOptions, type Subject } from '../../server/runs/execute';
 import type { Fixture } from './workspace';
 
 /** Executes a subject, or the node of that name, as Execute SQL does. */

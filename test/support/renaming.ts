@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import type { Renaming } from '../../server/features/rename';
-import { applyEdits } from '../../server/features/rename/edits';
+import type { Renaming } from '../../server/ide/rename';
+import { applyEdits } from '../../server/ide/rename/edits';
 import { groupBy } from '../../server/project';
 import type { Fixture } from './workspace';
 

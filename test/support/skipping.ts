@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
-import { prepareBuild } from '../../server/features/build/job';
-import type { Settings } from '../../server/features/settings';
-import { buildSkippingUnchanged } from '../../server/features/skipping';
-import { takeFingerprint } from '../../server/features/skipping/fingerprint';
-import { Judge } from '../../server/features/skipping/judge';
+import { prepareBuild } from '../../server/runs/build/job';
+import type { Settings } from '../../server/workspace/settings';
+import { buildSkippingUnchanged } from '../../server/runs/skipping';
+import { takeFingerprint } from '../../server/runs/skipping/fingerprint';
+import { Judge } from '../../server/runs/skipping/judge';
 import type { Decision } from '../../server/protocol/skipping';
 import { runDbt } from './dbt';
 import { dbtPath } from './warm';

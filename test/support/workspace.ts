@@ -2,9 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { temporaryFolder, writeFiles } from '../../scripts/toolchain/temporary';
-import type { ProjectSession } from '../../server/features/session';
-import { defaultSettings, type Settings } from '../../server/features/settings';
-import { Workspace } from '../../server/features/workspace';
+import type { ProjectSession } from '../../server/workspace/session';
+import { defaultSettings, type Settings } from '../../server/workspace/settings';
+import { Workspace } from '../../server/workspace/workspace';
 import type { Node, Span } from '../../server/project';
 
 /** Written unless the fixture has a file of that name. Nothing listens on the port. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { DbtRunner } from '../../server/dbt';
-import { buildsOf } from '../../server/features/build/builds';
+import { buildsOf } from '../../server/runs/build/builds';
 import { type DbtName, dbtPath, plainDbtPath, queryTrino, trinoUrl, uniqueName } from '../support';
 import { build, failurePlaces } from '../support/builds';
 import { openFixture } from '../support/workspace';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { columnProblems, columnsOf } from '../../server/features/columns';
-import { cteAt, cteQuery } from '../../server/features/columns/ctes';
-import { validateNode } from '../../server/features/columns/validate';
-import type { ProjectSession } from '../../server/features/session';
+import { columnProblems, columnsOf } from '../../server/analysis/columns';
+import { cteAt, cteQuery } from '../../server/ide/columns/ctes';
+import { validateNode } from '../../server/runs/execute/validate';
+import type { ProjectSession } from '../../server/workspace/session';
 import { openSession } from '../columns/session';
 import { readArtifact, runDbt, writeFiles } from '../support';
 import { treasureData } from '../support/examples';

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { deferOptions } from '../../server/features/defer';
+import { deferOptions } from '../../server/analysis/defer';
 import {
   type DbtName,
   dbtPath,

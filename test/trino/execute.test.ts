@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { estimateQuery, prepareQuery } from '../../server/features/execute';
+import { estimateQuery, prepareQuery } from '../../server/runs/execute';
 import type { ExecuteEvent } from '../../server/protocol/execute';
 import { builtCli, dbtPath, queryTrino, run, trinoUrl, uniqueName } from '../support';
 import { execute, failureOf, inline, selection } from '../support/execute';

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { buildsOf } from '../../server/features/build/builds';
-import { dryRun, runOperation } from '../../server/features/operations';
-import { operationNamed } from '../../server/features/operations/macros';
+import { buildsOf } from '../../server/runs/build/builds';
+import { dryRun, runOperation } from '../../server/runs/operations';
+import { operationNamed } from '../../server/runs/operations/macros';
 import { dbtPath, queryTrino, trinoUrl, uniqueName } from '../support';
 import { CLEAN_UP_MACRO, pullRequestSchemas } from '../support/operations';
 import { openFixture } from '../support/workspace';

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { predict, schemaChangeOf } from '../../server/features/incremental/schemaChange';
+import { predict, schemaChangeOf } from '../../server/checks/rules/schemaChange';
 import type { Node } from '../../server/project';
 import { queryTrino, temporaryFolder, treasureData, trinoUrl, uniqueName, writeFiles } from '../support';
 import {

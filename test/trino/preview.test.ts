@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compileWithDbt } from '../../server/features/preview/withDbt';
+import { compileWithDbt } from '../../server/runs/compileWithDbt';
 import { dbtPath, queryTrino, temporaryFolder, trinoUrl, uniqueName } from '../support';
 import { LanguageServer } from '../support/languageServer';
 import { DEFAULT_FILES, openFixture } from '../support/workspace';

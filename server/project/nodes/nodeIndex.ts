@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import { findBlocks, str, truthy } from '../../jinja';
 import type { Configuration } from '../configuration';
 import type { MacroIndex } from '../macros';
-import { Memo, MemoMap, sameItems } from '../memo';
+import { Memo, MemoMap, sameItems } from '../../base/memo';
 import { packageFiles, type FolderKind, type PackageFile } from '../packages';
 import { keyOf, testsOf, type Entry, type PropertiesIndex, type PropertySection } from '../properties';
 import type { Node, Problem } from '../types';

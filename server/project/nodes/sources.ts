@@ -3,7 +3,7 @@ import { resolveConfig } from '../config';
 import { defaultConfig, NESTED_DEFAULTS } from '../configFields';
 import type { Configuration } from '../configuration';
 import { below } from '../locate';
-import { sameItems } from '../memo';
+import { sameItems } from '../../base/memo';
 import { problemFrom } from '../problems';
 import { propertiesOf, type Entry } from '../properties';
 import type { ConfigLayer, Node, Properties } from '../types';

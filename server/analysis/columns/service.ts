@@ -1,0 +1,83 @@
+import { EventEmitter } from 'node:events';
+import type { Node } from '../../project';
+import { findColumn } from '../../sql';
+import type { ProjectSession } from '../../workspace/session';
+import { Catalog } from './catalog';
+import { EvidenceReader } from './evidence';
+import { ColumnGraph } from './graph';
+import { FactMemory } from './memory';
+import { Tracer } from './trace';
+import type { ColumnId, ColumnService, ColumnTrace, NodeColumns } from './types';
+
+export function columnsOf(session: ProjectSession): Columns {
+  const columns = bySession.get(session) ?? new Columns(session);
+  bySession.set(session, columns);
+  return columns;
+}
+
+/** Emits `catalog` when the warehouse has told something new. */
+export class Columns extends EventEmitter<{ catalog: [] }> implements ColumnService {
+  private readonly memory = new FactMemory();
+  private readonly catalog: Catalog;
+  private readonly reader: EvidenceReader;
+
+  constructor(private readonly session: ProjectSession) {
+    super();
+    this.reader = new EvidenceReader(session);
+    this.catalog = new Catalog(() => ({
+      warehouse: session.warehouse(),
+      adapterType: session.project.profile().adapterType,
+    }));
+    session.on('built', () => this.catalog.forget());
+    session.prependListener('changed', ({ causes }) => {
+      if (causes.has('options')) this.catalog.forget();
+    });
+  }
+
+  graph(signal?: AbortSignal): ColumnGraph {
+    const { session, catalog, memory, reader } = this;
+    return new ColumnGraph({ project: session.project, catalog, memory, reader }, signal);
+  }
+
+  async of(node: Node): Promise<NodeColumns> {
+    return (await this.graph().summary(node)).columns;
+  }
+
+  async trace(node: Node, column: string, signal?: AbortSignal): Promise<ColumnTrace> {
+    return new Tracer(this.graph(signal)).trace({ node: node.id, column });
+  }
+
+  async copiedFrom(node: Node, column: string): Promise<ColumnId[]> {
+    return copyChain(this.graph(), { node: node.id, column });
+  }
+
+  /**
+   * Asks the warehouse about these nodes, their parents, and whatever keeps a parent's columns from
+   * being known. For a command, an opened file or a save: never for a keystroke.
+   */
+  async readCatalog(nodes: readonly Node[], signal?: AbortSignal): Promise<void> {
+    const graph = this.graph(signal);
+    const wanted = new Map(nodes.map((node) => [node.id, node]));
+    for (const node of wanted.values()) {
+      const facts = await graph.summary(node);
+      if (facts.columns.complete && !nodes.includes(node)) continue;
+      for (const parent of facts.parents) wanted.set(parent.node.id, parent.node);
+    }
+    if (await this.catalog.read([...wanted.values()], signal)) this.emit('catalog');
+  }
+}
+
+export async function copyChain(graph: ColumnGraph, start: ColumnId): Promise<ColumnId[]> {
+  const chain = [start];
+  for (const { node, column } of chain) {
+    const built = (await graph.summaryOf(node))?.query?.built;
+    const value = built && findColumn(built, column)?.column.value;
+    const [input, ...others] = value?.inputs.filter(({ table }) => table !== node) ?? [];
+    if (input?.kind !== 'copy' || others.length > 0 || value?.unknowns.length) break;
+    if (chain.every((link) => link.node !== input.table))
+      chain.push({ node: input.table, column: input.column });
+  }
+  return chain.slice(1);
+}
+
+const bySession = new WeakMap<ProjectSession, Columns>();

@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import type { ProjectSession } from '../../workspace/session';
+import { MANIFEST_FILE } from './state';
+
+export interface DeferChoice {
+  /** Absent when deferring is on and nothing names a state, which dbt refuses. */
+  folder?: string;
+  favorsState: boolean;
+}
+
+/**
+ * Undefined when builds do not defer. Besides our settings, this reads the extra arguments and the
+ * environment as dbt does, or a preview would differ from the build.
+ */
+export function deferChoice({ settings, project, root }: ProjectSession): DeferChoice | undefined {
+  const env = project.env();
+  const { values } = parseArgs({
+    args: [...settings.extraArguments],
+    options: { state: { type: 'string' }, 'defer-state': { type: 'string' } },
+    strict: false,
+  });
+  const isOn = (flag: string, variable: string | undefined): boolean => {
+    const last = settings.extraArguments.findLast((each) => [`--${flag}`, `--no-${flag}`].includes(each));
+    return last ? last === `--${flag}` : /^(1|t|true|y|yes|on)$/i.test(variable?.trim() ?? '');
+  };
+  if (!settings.deferState && !isOn('defer', env.DBT_DEFER ?? env.DBT_DEFER_TO_STATE)) return undefined;
+
+  const named = [
+    settings.deferState && folderOf(settings.deferState),
+    values['defer-state'],
+    env.DBT_DEFER_STATE,
+    values.state,
+    env.DBT_STATE,
+    env.DBT_ARTIFACT_STATE_PATH,
+  ].find((each): each is string => typeof each === 'string' && each !== '');
+  return {
+    folder: named && path.resolve(root, named),
+    favorsState: settings.favorState === true || isOn('favor-state', env.DBT_FAVOR_STATE),
+  };
+}
+
+/** dbt wants the folder, and people pick the file. */
+function folderOf(setting: string): string {
+  return path.basename(setting) === MANIFEST_FILE ? path.dirname(setting) : setting;
+}

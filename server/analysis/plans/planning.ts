@@ -1,0 +1,74 @@
+import { AnswerLink } from '../../compile/answers';
+import { type Plan, Planner, type PlanOptions } from '../../compile/plan';
+import { JinjaError } from '../../jinja';
+import { isEphemeral, type Node, ProblemError } from '../../project';
+import { columnsOf } from '../columns';
+import type { ProjectSession } from '../../workspace/session';
+
+export interface Asking {
+  /** False for a keystroke, which gets only the answers that are known. */
+  mayAsk: boolean;
+  signal?: AbortSignal;
+}
+
+export async function withPlanner<T>(
+  { project, compiler: { answers } }: ProjectSession,
+  node: Node,
+  options: PlanOptions,
+  { mayAsk, signal }: Asking,
+  work: (planner: Planner) => T,
+): Promise<T> {
+  const { indexes } = project;
+  const attempt = (link: AnswerLink): T =>
+    work(new Planner(indexes, link, answers.invocation, node, options));
+  return mayAsk ? answers.asking(attempt, signal) : attempt(answers.known());
+}
+
+/** For a check. A model that does not compile, or a warehouse that is away, is reported elsewhere. */
+export async function askPlanner<T>(
+  session: ProjectSession,
+  node: Node,
+  asking: Asking,
+  work: (planner: Planner) => T,
+): Promise<T | undefined> {
+  try {
+    return await withPlanner(session, node, {}, asking, work);
+  } catch (error) {
+    if (error instanceof JinjaError || error instanceof ProblemError) return undefined;
+    throw error;
+  }
+}
+
+/** The same whatever the warehouse has said, so that a check does not come and go. */
+export function offlinePlan({ project }: ProjectSession, node: Node, options: PlanOptions): Plan {
+  const { indexes } = project;
+  const link = new AnswerLink(() => undefined);
+  return new Planner(indexes, link, indexes.configuration.base.invocation, node, options).plan();
+}
+
+/** The columns of an incremental model, if its SQL lists them all. No other plan needs them. */
+export async function listedColumns(session: ProjectSession, node: Node): Promise<string[] | undefined> {
+  if (node.config.get('materialized') !== 'incremental') return undefined;
+  const { columns, complete } = await columnsOf(session).of(node);
+  return complete ? columns.map(({ name }) => name) : undefined;
+}
+
+export function whyNoPlan(node: Node): string | undefined {
+  const { name, resourceType } = node;
+  if (resourceType === 'seed')
+    return `${name} is a seed. dbt makes its statements from the file's rows, and they are not planned here.`;
+  if (resourceType === 'test' || resourceType === 'unit_test')
+    return `${name} is a test. It sends the query in its compiled preview, and only models and snapshots have a plan.`;
+  if (resourceType !== 'model' && resourceType !== 'snapshot') return `dbt builds nothing for ${name}.`;
+  if (!node.enabled) return `${name} is disabled, so dbt does not build it.`;
+  if (isEphemeral(node))
+    return `${name} is ephemeral. dbt sends nothing for it, and puts its SQL into the models that refer to it.`;
+  if (node.language === 'python')
+    return `${name} is a Python model. What it sends is decided by its code while it runs.`;
+  if (
+    node.config.get('materialized') === 'incremental' &&
+    node.config.get('incremental_strategy') === 'microbatch'
+  )
+    return `${name} is built in microbatches. dbt repeats its statements for each, and they are not planned here.`;
+  return undefined;
+}

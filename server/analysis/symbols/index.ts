@@ -1,0 +1,224 @@
+import { basename, extname, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  isInside,
+  Memo,
+  MemoMap,
+  PROJECT_FILE,
+  RecentMemoMap,
+  type IndexedMacro,
+  type Node,
+  type Package,
+  type Project,
+  type Span,
+} from '../../project';
+import { FOLDER_KINDS, packageFiles, type PackageFile } from '../../project/packages';
+import { touches } from './calls';
+import { parseDocument } from './document';
+import { maySeeTarget, resolve } from './resolve';
+import { templateMentions } from './templateMentions';
+import type { Document, DocumentKind, Mention, Occurrence, Target } from './types';
+import { yamlMentions } from './yamlMentions';
+
+export { fragmentAt } from './document';
+export { isBuiltinName, macroTarget, nodeTarget } from './resolve';
+export type * from './types';
+
+export function symbolsOf(project: Project): SymbolIndex {
+  let index = indexes.get(project);
+  if (!index) indexes.set(project, (index = new SymbolIndex(project)));
+  return index;
+}
+
+/** Where each model, source, macro, var and docs block is named. A file is parsed when it is first needed. */
+export class SymbolIndex {
+  private readonly origins = new Memo(() => listFiles(this.project));
+  private readonly origin = new MemoMap(
+    (file) => this.origins.get().get(file) ?? guessOrigin(this.project, file),
+    (a, b) => a?.kind === b?.kind && a?.packageName === b?.packageName,
+  );
+  private readonly parsed = new RecentMemoMap((file) => {
+    const origin = this.origin.get(file);
+    if (!origin) return undefined;
+    const document = parseDocument(
+      file,
+      this.project.files.read(file) ?? '',
+      origin.kind,
+      origin.packageName,
+    );
+    const mentions = [...document.fragments.flatMap(templateMentions), ...yamlMentions(document)];
+    return { document, mentions: mentions.sort((a, b) => a.span.start - b.span.start) };
+  }, KEPT_FILES);
+  /** Kept for every file, as they hold on to no tree. */
+  private readonly bareMentions = new MemoMap((file) =>
+    (this.parsed.get(file)?.mentions ?? [])
+      .filter(maySeeTarget)
+      .map(({ fragment: _fragment, call: _call, ...bare }): Mention => bare),
+  );
+
+  constructor(private readonly project: Project) {}
+
+  /** The SQL, Python, YAML and Markdown files that dbt reads, in packages of these kinds. */
+  files(kinds: readonly Package['kind'][] = ['root', 'installed', 'builtin']): string[] {
+    return [...this.origins.get()].flatMap(([file, { owner }]) => (kinds.includes(owner) ? [file] : []));
+  }
+
+  /** Undefined for a file that is none of dbt's. */
+  document(file: string): Document | undefined {
+    return this.parsed.get(file)?.document;
+  }
+
+  /** This parses nothing. */
+  kindOf(file: string): DocumentKind | undefined {
+    return this.origin.get(file)?.kind;
+  }
+
+  /** In the order of the text. */
+  occurrencesIn(file: string): readonly Occurrence[] {
+    // While the tree is at hand: the check of the project thus prepares the search for references.
+    this.bareMentions.get(file);
+    return this.resolveWhere(file, () => true);
+  }
+
+  /** A name inside an expression comes before the name that the expression builds. */
+  occurrenceAt(file: string, offset: number): Occurrence | undefined {
+    return this.resolveWhere(file, ({ span }) => touches(span, offset)).at(-1);
+  }
+
+  /**
+   * In every package, definitions included. For a macro, these include each `adapter.dispatch` that could
+   * choose it. Only the files that hold the name are parsed.
+   */
+  occurrencesOf(target: Target): Occurrence[] {
+    return this.search(target, (file) => this.parsed.get(file)?.mentions ?? []);
+  }
+
+  /** The same without their syntax trees, which makes it far quicker. */
+  placesNaming(target: Target): Pick<Occurrence, 'span' | 'role'>[] {
+    return this.search(target, (file) => this.bareMentions.get(file));
+  }
+
+  /** The calls that reach a model or a table by a name built at run time, or through a macro. Parses the whole project. */
+  indirectUsesOf(node: Node): Span[] {
+    const { project } = this;
+    const spans = project.nodes().flatMap((child) => {
+      if (child.codeOffset === undefined) return [];
+      const calls = [
+        ...child.refs.filter((ref) => ref.name === node.name && project.resolveRef(child, ref) === node),
+        ...child.sources.filter(
+          ({ source, table }) => table === node.name && project.resolveSource(child, source, table) === node,
+        ),
+      ];
+      return calls.flatMap(({ place }) => ('path' in place || this.namesWithin(place, node) ? [] : [place]));
+    });
+    return spans.filter((span, index) => !isDeepStrictEqual(span, spans[index - 1]));
+  }
+
+  private search(target: Target, mentionsIn: (file: string) => readonly Mention[]): Occurrence[] {
+    const names = target.kind === 'macro' ? spellingsOf(target.macro) : [target.name];
+    const shortest = names.reduce((a, b) => (b.length < a.length ? b : a));
+    const found: Occurrence[] = [];
+    for (const [file, { packageName }] of this.origins.get()) {
+      if (!this.project.files.read(file)?.includes(shortest)) continue;
+      for (const mention of mentionsIn(file)) {
+        const occurrence =
+          names.includes(mention.name) && resolve(this.project, { file, packageName }, mention);
+        if (occurrence && (occurrence.target?.key === target.key || this.mayDispatchTo(occurrence, target)))
+          found.push(occurrence);
+      }
+    }
+    return found;
+  }
+
+  private namesWithin({ file, start, end }: Span, node: Node): boolean {
+    return (this.parsed.get(file)?.mentions ?? []).some(({ name, kind, isDynamic, call, fragment }) => {
+      if (name !== node.name || isDynamic || (kind !== 'model' && kind !== 'table') || !call) return false;
+      const written = fragment?.toFile(call);
+      return written !== undefined && written.start <= end && start <= written.end;
+    });
+  }
+
+  private mayDispatchTo({ kind, name, qualifier, span, isDynamic }: Occurrence, target: Target): boolean {
+    if (kind !== 'dispatch' || target.kind !== 'macro' || isDynamic || name === target.name) return false;
+    const candidates = this.project.dispatchCandidates(
+      name,
+      qualifier,
+      this.origin.get(span.file)?.packageName,
+    );
+    // An implementation for another adapter is no candidate here, but is one on another target.
+    return (
+      candidates.includes(target.macro) || qualifier === undefined || qualifier === target.macro.packageName
+    );
+  }
+
+  private resolveWhere(file: string, isWanted: (mention: Mention) => boolean): Occurrence[] {
+    const parsed = this.parsed.get(file);
+    if (!parsed) return [];
+    const { document, mentions } = parsed;
+    return mentions.flatMap(
+      (mention) => (isWanted(mention) && resolve(this.project, document, mention)) || [],
+    );
+  }
+}
+
+/** Its full name, and the short one of a test, a materialization or an implementation. */
+export function spellingsOf({ kind, name, nameSpan }: IndexedMacro): string[] {
+  if (kind === 'materialization')
+    return [name.slice(kind.length + 1).slice(0, nameSpan.end - nameSpan.start)];
+  const short = /^test_(.+)/.exec(name)?.[1] ?? /^[a-z0-9]\w*?__(.+)/.exec(name)?.[1];
+  return short ? [name, short] : [name];
+}
+
+interface Origin {
+  kind: DocumentKind;
+  packageName: string;
+  owner: Package['kind'];
+}
+
+/** The trees of a whole project would take more memory than its index. */
+const KEPT_FILES = 100;
+
+const indexes = new WeakMap<Project, SymbolIndex>();
+
+function listFiles(project: Project): Map<string, Origin> {
+  const origins = new Map<string, Origin>();
+  for (const owner of project.packages()) {
+    const isBuiltin = owner.kind === 'builtin';
+    const add = (file: string, kind: DocumentKind | undefined): void => {
+      const packageName = isBuiltin ? project.name() : owner.name;
+      if (kind && !origins.has(file)) origins.set(file, { kind, packageName, owner: owner.kind });
+    };
+    if (!isBuiltin) add(owner.file, 'project');
+    const found = [
+      ...packageFiles(
+        project.files,
+        owner,
+        FOLDER_KINDS,
+        isBuiltin ? ['.sql'] : ['.sql', '.py', '.yml', '.yaml'],
+      ),
+      ...(isBuiltin ? [] : packageFiles(project.files, owner, ['docs'], ['.md'])),
+    ];
+    for (const each of found) add(each.file, kindOf(each));
+  }
+  return origins;
+}
+
+function kindOf({ kind, path }: PackageFile): DocumentKind | undefined {
+  const extension = extname(path).toLowerCase();
+  const [folder] = path.split(sep);
+  if (extension === '.md') return 'docs';
+  if (extension === '.py') return kind === 'model' ? 'python' : undefined;
+  if (extension !== '.sql') return 'properties';
+  if (kind === 'macro' || (kind === 'test' && folder === 'generic')) return 'macros';
+  return kind === 'snapshot' ? 'snapshots' : kind === 'seed' ? undefined : 'code';
+}
+
+/** SQL that dbt does not read, such as a scratch file, is still edited with the project's names. */
+function guessOrigin(project: Project, file: string): Origin | undefined {
+  const around = project
+    .packages()
+    .findLast(({ root, kind }) => kind === 'installed' && isInside(file, root));
+  const origin = { packageName: around?.name ?? project.name(), owner: around?.kind ?? 'root' };
+  if (basename(file) === PROJECT_FILE) return { ...origin, kind: 'project' };
+  return extname(file).toLowerCase() === '.sql' ? { ...origin, kind: 'code' } : undefined;
+}

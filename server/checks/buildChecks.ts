@@ -1,0 +1,38 @@
+import { schemaChangeCheck } from './rules/schemaChange';
+import type { Check } from './types';
+import { whyNoPlan } from '../analysis/plans/planning';
+import { duplicateFindings } from './rules/duplicates';
+import { missingTableFindings } from './rules/missingTables';
+import { partitionChangeCheck } from './rules/partitions';
+import { quotedTwiceCheck } from './rules/quoting';
+import { runsOf } from './plannedRuns';
+import { unnamedColumnFindings } from './rules/unnamedColumns';
+import { wildcardFreshnessCheck } from './rules/wildcards';
+import { windowFindings } from './rules/windows';
+
+/** These share a node's plans. */
+const planCheck: Check = {
+  codes: [
+    'appends-duplicates',
+    'uses-dropped-table',
+    'uses-unbuilt-table',
+    'window-mismatch',
+    'unnamed-column',
+  ],
+  ofNode(session, node) {
+    if (whyNoPlan(node) || session.project.configuration.fatalProblem) return [];
+    const runs = runsOf(session, node);
+    return [duplicateFindings, missingTableFindings, windowFindings, unnamedColumnFindings].flatMap((find) =>
+      find(session, node, runs),
+    );
+  },
+};
+
+/** What a build would do that its author is unlikely to want. Each code has a section in docs/checks.md. */
+export const BUILD_CHECKS: readonly Check[] = [
+  planCheck,
+  schemaChangeCheck,
+  partitionChangeCheck,
+  quotedTwiceCheck,
+  wildcardFreshnessCheck,
+];

@@ -1,0 +1,171 @@
+import { Memo, MemoMap, type Node, type Project, unique, Pacer } from '../project';
+import { callProblems } from '../project/graphProblems';
+import type { ProjectSession } from '../workspace/session';
+import { explain } from './explain';
+import { mergeFindings } from './merge';
+import { isEditable, isInEditablePackage, isInstalledFile } from '../project/ownership';
+import { CHECKS } from './registry';
+import { renderingFindings } from './rendering';
+import type { Check, DepthOptions, Finding } from './types';
+
+export interface CheckerOptions {
+  onCommandLine?: boolean;
+  /** A check is not run when all its codes are among these. */
+  ignored?: readonly string[];
+  /** Told of a check that throws. The others go on. */
+  onError(error: unknown): void;
+}
+
+/** Finds what is wrong with one project. Each answer is kept until something that it read changes. */
+export class Checker {
+  private readonly project: Project;
+  private readonly checks: readonly Check[];
+  private readonly byNode = new WeakMap<Node, Memo<readonly Finding[]>>();
+  private readonly byFile = new MemoMap((file) => this.each((check) => check.ofFile?.(this.session, file)));
+
+  constructor(
+    private readonly session: ProjectSession,
+    private readonly options: CheckerOptions,
+    checks: readonly Check[] = CHECKS,
+  ) {
+    this.project = session.project;
+    const isIgnored = ({ codes }: Check): boolean =>
+      codes.length > 0 && codes.every((code) => options.ignored?.includes(code));
+    this.checks = checks.filter(
+      (check) => (options.onCommandLine || !check.onlyOnCommandLine) && !isIgnored(check),
+    );
+  }
+
+  /** All that one file shows without the whole index. It asks the warehouse nothing. */
+  async file(file: string, signal: AbortSignal): Promise<Finding[]> {
+    const { project } = this;
+    const pacer = new Pacer(signal);
+    const { properties, nodes, macros, configuration, graph } = project.indexes;
+    const own = await pacer.flatMap(project.nodesInFile(file), async (node) => {
+      // Each parent that has changed is parsed here, and a model may have hundreds.
+      await pacer.each(node.refs, (ref) => project.resolveRef(node, ref));
+      return [...node.problems, ...(node.enabled ? callProblems(graph, node) : []), ...this.ofNode(node)];
+    });
+    const findings = [
+      ...configuration.problems,
+      ...macros.problemsIn(file),
+      ...properties.keysOfFile(file).flatMap((key) => nodes.yamlProblems(key)),
+      ...own,
+      ...(isInstalledFile(project, file) ? [] : this.byFile.get(file)),
+    ];
+    const explained = await this.explain(findings, pacer, true);
+    const inFile = explained.filter(({ place }) => place.file === file);
+    return mergeFindings(project, inFile, pacer);
+  }
+
+  /** Everything, in short slices. It asks the warehouse nothing. */
+  async all(signal: AbortSignal): Promise<Finding[]> {
+    const { project, session } = this;
+    await project.index({ signal });
+    const pacer = new Pacer(signal);
+    const findings = [
+      ...(await pacer.flatMap(project.problemParts(), (part) => part())),
+      ...(await pacer.flatMap(project.nodes(), (node) => this.ofNode(node))),
+      ...(await pacer.flatMap(this.editableFiles(), (file) => this.byFile.get(file))),
+      ...(await pacer.flatMap(this.checks, (check) =>
+        this.attempt(() => check.ofProject?.(session, signal), signal),
+      )),
+    ];
+    // The user can do nothing about an installed package, short of an error that stops dbt.
+    const relevant = (await this.explain(findings, pacer, false)).filter(
+      ({ severity, place }) => severity === 'error' || !isInstalledFile(project, place.file),
+    );
+    // A package in the workspace is opened as a project too, and has no need of a profile.
+    const isPackage = !this.options.onCommandLine && !project.configuration.root.values.has('profile');
+    const shown = isPackage ? relevant.filter(({ code }) => code !== 'missing-profile') : relevant;
+    return mergeFindings(project, shown, pacer);
+  }
+
+  /** The slow checks, which may ask the warehouse. */
+  async inDepth(nodes: readonly Node[], options: DepthOptions): Promise<Finding[]> {
+    const { project, session } = this;
+    const pacer = new Pacer(options.signal);
+    const own = nodes.filter((node) => node.enabled && isInEditablePackage(project, node));
+    return pacer.flatMap(own, (node) =>
+      pacer.flatMap(this.checks, (check) =>
+        this.attempt(() => check.inDepth?.(session, node, options), options.signal),
+      ),
+    );
+  }
+
+  /** Its own fixes, and those that its check works out on demand. */
+  async fixes(finding: Finding): Promise<NonNullable<Finding['fixes']>> {
+    const checks = this.checks.filter(({ codes }) => codes.includes(finding.code));
+    const later = await Promise.all(checks.map((check) => check.fixes?.(this.session, finding) ?? []));
+    return [...(finding.fixes ?? []), ...later.flat()];
+  }
+
+  private ofNode(node: Node): readonly Finding[] {
+    if (!node.enabled) return [];
+    let memo = this.byNode.get(node);
+    if (!memo) this.byNode.set(node, (memo = new Memo(() => this.checkNode(node))));
+    return memo.get();
+  }
+
+  private checkNode(node: Node): Finding[] {
+    const { project, session } = this;
+    const { graph } = project.indexes;
+    if (!graph.isEnabled(node)) return [];
+    const isRefused = [...node.problems, ...callProblems(graph, node)].some(
+      ({ severity }) => severity === 'error',
+    );
+    return [
+      ...(isRefused ? [] : this.guarded(() => renderingFindings(session, node))),
+      ...(isInEditablePackage(project, node) ? this.each((check) => check.ofNode?.(session, node)) : []),
+    ];
+  }
+
+  private editableFiles(): string[] {
+    const { project } = this;
+    const { properties } = project.indexes;
+    const owners = new Set(project.packages().filter((owner) => isEditable(project, owner)));
+    const names = new Set([...owners].map(({ name }) => name));
+    const origins = properties.keys().flatMap((key) => properties.file(key)?.origin ?? []);
+    return unique([
+      ...[...owners].map(({ file }) => file),
+      ...project.nodes().flatMap((node) => (names.has(node.packageName) ? node.file : [])),
+      ...project.macros().flatMap((macro) => (owners.has(macro.owner) ? macro.file : [])),
+      ...origins.flatMap((origin) => (owners.has(origin.package) ? origin.file : [])),
+    ]);
+  }
+
+  private async explain(findings: readonly Finding[], pacer: Pacer, isOpen: boolean): Promise<Finding[]> {
+    return pacer.flatMap(unique(findings), (finding) =>
+      this.guarded(() => {
+        const explained = explain(this.project, finding);
+        return isOpen && explained.echo ? [explained.echo] : explained.findings;
+      }, [finding]),
+    );
+  }
+
+  private each(run: (check: Check) => readonly Finding[] | undefined): Finding[] {
+    return this.checks.flatMap((check) => this.guarded(() => run(check) ?? []));
+  }
+
+  private guarded(run: () => readonly Finding[], otherwise: readonly Finding[] = []): readonly Finding[] {
+    try {
+      return run();
+    } catch (error) {
+      this.options.onError(error);
+      return otherwise;
+    }
+  }
+
+  private async attempt(
+    run: () => readonly Finding[] | Promise<readonly Finding[]> | undefined,
+    signal: AbortSignal,
+  ): Promise<readonly Finding[]> {
+    try {
+      return (await run()) ?? [];
+    } catch (error) {
+      signal.throwIfAborted();
+      this.options.onError(error);
+      return [];
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import { hardCodedTableCheck } from './rules/hardCoded';
+import { BUILD_CHECKS } from './buildChecks';
+import { columnCheck } from './rules/columns';
+import { configPathCheck } from './rules/configPaths';
+import { namesCheck } from './rules/names';
+import { propertiesCheck } from './rules/properties';
+import type { Check } from './types';
+
+/** What is checked beyond the faults that the index itself reports. */
+export const CHECKS: readonly Check[] = [
+  // One a line.
+  namesCheck,
+  propertiesCheck,
+  configPathCheck,
+  columnCheck,
+  hardCodedTableCheck,
+  ...BUILD_CHECKS,
+];

@@ -1,0 +1,48 @@
+import type { Node, Place, Problem, Span } from '../project';
+import type { ProjectSession } from '../workspace/session';
+
+/**
+ * One source of diagnostics, for the editor and `headwater check` alike. List it in registry.ts.
+ * It sees only the user's own enabled nodes and files, never those of an installed package.
+ */
+export interface Check {
+  /** Each must have a row in docs/diagnostics.md. */
+  codes: readonly string[];
+  /** Offline and quick. Run again only when something that it read from the project has changed. */
+  ofNode?(session: ProjectSession, node: Node): readonly Finding[];
+  /** The same, for each file: models, macros, properties and dbt_project.yml. */
+  ofFile?(session: ProjectSession, file: string): readonly Finding[];
+  /** For slow work. The editor runs it on the nodes of open files, when typing pauses. */
+  inDepth?(session: ProjectSession, node: Node, options: DepthOptions): Promise<readonly Finding[]>;
+  /** Offline, after each change, once the index is complete. Long work must yield and heed the signal. */
+  ofProject?(session: ProjectSession, signal: AbortSignal): readonly Finding[] | Promise<readonly Finding[]>;
+  /** Asked when the user looks at a finding with one of `codes`, for fixes too costly to attach. */
+  fixes?(session: ProjectSession, finding: Finding): readonly Fix[] | Promise<readonly Fix[]>;
+  /** For a feature that shows its findings in the editor by itself. */
+  onlyOnCommandLine?: boolean;
+}
+
+export interface DepthOptions {
+  /** Whether the warehouse may be asked: on open, on save and after a build, but never for a keystroke. */
+  mayAsk: boolean;
+  signal: AbortSignal;
+}
+
+export interface Finding extends Problem {
+  fixes?: readonly Fix[];
+  related?: readonly { place: Place; message: string }[];
+}
+
+export interface Fix {
+  title: string;
+  edits?: readonly Replacement[];
+  /** Files to create, with their text. */
+  creates?: readonly { file: string; text: string }[];
+  /** A command of the client. It gets the URI of the finding's file, then these arguments. */
+  command?: { id: string; arguments?: readonly unknown[] };
+  isPreferred?: boolean;
+}
+
+export interface Replacement extends Span {
+  text: string;
+}

@@ -1,3 +1,0 @@
-export { columnProblems } from './problems';
-export { type Columns, columnsOf } from './service';
-export type * from './types';

@@ -1,0 +1,111 @@
+import { relative } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { type Json, listAt, type Node, type Project, readYamlFile } from '../../project';
+import { quotedIfNeeded } from '../../sql';
+import { dialectOfProject } from '../../analysis/columns/graph';
+import { documentedColumn, fileForNewEntry, type Owner, ownerOf, sectionOf, whyReadOnly } from './entries';
+import { asLiteral } from './literals';
+import { applyChanges, editYaml, type TextChange, type YamlChange } from './yaml/edit';
+
+export interface FileEdit {
+  file: string;
+  isNew: boolean;
+  changes: TextChange[];
+  sharedAnchors: string[];
+  /** Why the columns that were written may not be all. */
+  doubt?: string;
+}
+
+/** What to write about a node or a column. The description may hold Jinja. */
+export interface Addition {
+  column?: string;
+  dataType?: string;
+  description?: string;
+  test?: Json;
+}
+
+export const TEST_KEYS = ['data_tests', 'tests'];
+
+/** Adds to the node's YAML, with the entry, the columns and the file that this takes. */
+export function writeProperties(project: Project, node: Node, additions: readonly Addition[]): FileEdit {
+  requireEditable(project, node);
+  const file = node.properties?.place.file ?? fileForNewEntry(project, node);
+  const text = project.files.read(file) ?? '';
+  const usesOldKey = /^\s*tests:/m.test(text) && !/^\s*data_tests:/m.test(text);
+  const testKey = project.configuration.isAtLeast('1.8') && !usesOldKey ? 'data_tests' : 'tests';
+  const changes: YamlChange[] = [];
+  const newColumns: Json[] = [];
+  const newEntry: Record<string, Json> = { name: asLiteral(node.name) };
+
+  for (const addition of additions) {
+    const { column, test } = addition;
+    const owner =
+      column === undefined
+        ? ownerOf(project, node, test ? TEST_KEYS : ['description'])
+        : documentedColumn(node, column);
+    if (owner) changes.push(...changesTo(owner, addition, testKey));
+    else if (column === undefined) Object.assign(newEntry, fieldsOf(addition, testKey));
+    else newColumns.push({ ...nameFields(project, column), ...fieldsOf(addition, testKey) });
+  }
+
+  if (!node.properties) {
+    // dbt has needed no `version` since 1.5, and still takes it.
+    const isEmpty = readYamlFile(project.files, file).size === 0;
+    if (isEmpty) changes.push({ kind: 'set', path: [], key: 'version', value: 2 });
+    const entry = newColumns.length > 0 ? { ...newEntry, columns: newColumns } : newEntry;
+    changes.push({ kind: 'append', path: [], key: sectionOf(node) ?? '', items: [entry] });
+  } else if (newColumns.length > 0) {
+    changes.push({ kind: 'append', path: node.properties.place.path, key: 'columns', items: newColumns });
+  }
+  return editFile(project, file, changes);
+}
+
+export function editFile(project: Project, file: string, changes: readonly YamlChange[]): FileEdit {
+  try {
+    return { file, isNew: !project.files.exists(file), ...editYaml(project.files.read(file) ?? '', changes) };
+  } catch (cause) {
+    const name = relative(project.root, file);
+    throw new Error(l10n.t('{0} was left as it is. {1}', name, (cause as Error).message), { cause });
+  }
+}
+
+export function textAfter(project: Project, { file, changes }: FileEdit): string {
+  return applyChanges(project.files.read(file) ?? '', changes);
+}
+
+export function requireEditable(project: Project, node: Node): void {
+  const refusal = whyReadOnly(project, node);
+  if (refusal) throw new Error(refusal);
+}
+
+function changesTo({ values, place }: Owner, { description, test }: Addition, testKey: string): YamlChange[] {
+  const { path } = place;
+  const changes: YamlChange[] = [];
+  if (description !== undefined) {
+    changes.push({ kind: 'set', path, key: 'description', value: description, after: ['name', 'v'] });
+  }
+  if (test !== undefined) {
+    // dbt refuses an entry that has both keys.
+    const key =
+      TEST_KEYS.find((it) => listAt(values, it).length > 0) ?? TEST_KEYS.find((it) => values.has(it));
+    changes.push({ kind: 'append', path, key: key ?? testKey, items: [test] });
+  }
+  return changes;
+}
+
+function fieldsOf({ description, dataType, test }: Addition, testKey: string): Record<string, Json> {
+  return {
+    ...(description !== undefined && { description }),
+    // Inferred types and the catalog's differ in case. Only the names of fields need theirs.
+    ...(dataType !== undefined && {
+      data_type: asLiteral(/["`'<]/.test(dataType) ? dataType : dataType.toLowerCase()),
+    }),
+    ...(test !== undefined && { [testKey]: [test] }),
+  };
+}
+
+/** Without `quote`, a test would put the bare name into its SQL. */
+function nameFields(project: Project, name: string): Record<string, Json> {
+  const needsQuotes = quotedIfNeeded(name, dialectOfProject(project)) !== name;
+  return { name: asLiteral(name), ...(needsQuotes && { quote: true }) };
+}

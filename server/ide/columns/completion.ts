@@ -1,0 +1,46 @@
+import { choicesAt, quotedIfNeeded } from '../../sql';
+import type { ColumnGraph } from '../../analysis/columns/graph';
+import { descriptionOf } from './hover';
+import { queryNodeAt, sqlOffsets } from '../../analysis/columns/positions';
+import type { Cursor } from './symbols';
+
+export interface ColumnCompletion {
+  kind: 'column' | 'table';
+  name: string;
+  /** Quoted where it must be, and qualified where several tables have the name. */
+  insertText: string;
+  type?: string;
+  /** The alias or table that it is read from. */
+  from?: string;
+  description?: string;
+}
+
+export async function completionsAt(
+  graph: ColumnGraph,
+  { file, offset }: Cursor,
+): Promise<ColumnCompletion[]> {
+  const node = queryNodeAt(graph.project, file, offset);
+  const facts = node && (await graph.facts(node));
+  if (facts?.compiled?.sql === undefined || !facts.query) return [];
+  const { sql } = facts.compiled;
+  const [at] = sqlOffsets(facts.compiled, offset);
+  const choices = at === undefined ? undefined : await choicesAt(sql, at, graph.dialect, facts.query.lookup);
+  if (!choices) return [];
+  const spelled = (name: string): string => (choices.isInQuotes ? name : quotedIfNeeded(name, graph.dialect));
+  const completions = new Map<string, ColumnCompletion>();
+  for (const { column, source, needsQualifier } of choices.columns) {
+    const { name, value } = column;
+    const from = source?.name || undefined;
+    const insertText =
+      needsQualifier && from && !choices.isInQuotes ? `${spelled(from)}.${spelled(name)}` : spelled(name);
+    if (name === '' || completions.has(insertText)) continue;
+    const description = await descriptionOf(graph, facts, column);
+    completions.set(insertText, { kind: 'column', name, insertText, type: value.type, from, description });
+  }
+  const tables = choices.sources.map(({ name }): ColumnCompletion => ({
+    kind: 'table',
+    name,
+    insertText: spelled(name),
+  }));
+  return [...completions.values(), ...tables];
+}

@@ -1,0 +1,89 @@
+import type { Span } from '../../project';
+import { type Column, type Relation, sameName } from '../../sql';
+import { code, codeBlock, escaped, listed } from '../markdown';
+import { documentationOf, type Facts } from '../../analysis/columns/facts';
+import type { ColumnGraph } from '../../analysis/columns/graph';
+import { copyChain } from '../../analysis/columns/service';
+import { type Cursor, isOutput, symbolAt } from './symbols';
+import { Tracer } from '../../analysis/columns/trace';
+import type { ColumnId } from '../../analysis/columns/types';
+
+export async function hoverAt(
+  graph: ColumnGraph,
+  cursor: Cursor,
+): Promise<{ span: Span; markdown: string } | undefined> {
+  const symbol = await symbolAt(graph, cursor);
+  if (!symbol) return undefined;
+  const paragraphs =
+    symbol.kind === 'relation'
+      ? describeRelation(symbol.reference.name, symbol.reference.relation)
+      : await describeColumn(graph, symbol.facts, symbol.column);
+  return { span: symbol.span, markdown: paragraphs.filter(Boolean).join('\n\n') };
+}
+
+/** The model's own description of a column, or else that of the nearest column that it copies. */
+export async function descriptionOf(
+  graph: ColumnGraph,
+  facts: Facts,
+  column: Column,
+): Promise<string | undefined> {
+  const own = isOutput(facts, column) ? documentationOf(facts, column.name)?.description : undefined;
+  const [input, ...others] = column.value.inputs;
+  if (own || input?.kind !== 'copy' || others.length > 0) return own;
+  const first = { node: input.table, column: input.column };
+  for (const { node, column: name } of [first, ...(await copyChain(graph, first))]) {
+    const owner = await graph.summaryOf(node);
+    const description = owner && documentationOf(owner, name)?.description;
+    if (description) return description;
+  }
+  return undefined;
+}
+
+const MAX_LISTED = 12;
+const MAX_EXPRESSION_LINES = 12;
+
+async function describeColumn(graph: ColumnGraph, facts: Facts, column: Column): Promise<string[]> {
+  const label = async ({ node, column: name }: ColumnId): Promise<string> =>
+    code(`${(await graph.summaryOf(node))?.table.label ?? node}.${name}`);
+  const owner =
+    column.table === undefined
+      ? isOutput(facts, column)
+        ? facts
+        : undefined
+      : await graph.summaryOf(column.table);
+  const type =
+    column.value.type ?? owner?.columns.columns.find(({ name }) => sameName(name, column.name))?.type;
+  const title = [
+    `**${escaped(column.name)}**`,
+    type && code(type),
+    column.table && owner && `in ${code(owner.table.label)}`,
+  ];
+  const {
+    columns,
+    unknowns: [unknown],
+  } = await new Tracer(graph).origins(column.value, facts.query ? facts.node.id : '');
+  const origins = columns.filter(({ node }) => node !== column.table);
+  const lines = await Promise.all(
+    (['copy', 'derived'] as const).map(async (kind) => {
+      const names = await Promise.all(origins.filter((origin) => origin.kind === kind).map(label));
+      return names.length > 0
+        ? `${kind === 'copy' ? 'Copied' : 'Derived'} from ${listed(names.sort(), MAX_LISTED)}`
+        : '';
+    }),
+  );
+  const expression = column.value.inputs.find((input) => input.kind === 'derived')?.expression;
+  return [
+    title.filter(Boolean).join(' '),
+    escaped((await descriptionOf(graph, facts, column)) ?? ''),
+    expression
+      ? codeBlock(facts.compiled?.sql?.slice(expression.start, expression.end) ?? '', MAX_EXPRESSION_LINES)
+      : '',
+    ...lines,
+    unknown ? `${columns.length > 0 ? 'Partly unknown' : 'Origin unknown'}: ${escaped(unknown.reason)}` : '',
+  ];
+}
+
+function describeRelation(name: string, { columns, unlisted }: Relation): string[] {
+  const names = columns.filter((column) => column.name !== '').map((column) => code(column.name));
+  return [`**${escaped(name)}**`, listed(names, 4 * MAX_LISTED), escaped(unlisted[0]?.why.reason ?? '')];
+}

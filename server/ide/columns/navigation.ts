@@ -1,0 +1,144 @@
+import type { Node, Span } from '../../project';
+import { type Column, CONSTANT, findColumn, type Range, sameName } from '../../sql';
+import { documentationOf, type Facts, type Summary } from '../../analysis/columns/facts';
+import type { ColumnGraph } from '../../analysis/columns/graph';
+import { spanOf, startOfCode } from '../../analysis/columns/positions';
+import { type Cursor, isOutput, symbolAt } from './symbols';
+import type { ColumnId } from '../../analysis/columns/types';
+
+/** Where the column, CTE or table alias under the cursor is made. */
+export async function definitionAt(
+  graph: ColumnGraph,
+  cursor: Cursor,
+): Promise<{ origin: Span; target: Span } | undefined> {
+  const symbol = await symbolAt(graph, cursor);
+  if (!symbol) return undefined;
+  const target =
+    symbol.kind === 'relation'
+      ? spanIn(graph, symbol.facts, symbol.reference.definition)
+      : await placeOf(graph, symbol.facts, symbol.column, new Set());
+  return target && { origin: symbol.span, target };
+}
+
+/** The uses in this model, and in every model downstream that the column reaches under its name. */
+export async function referencesAt(
+  graph: ColumnGraph,
+  cursor: Cursor,
+  withDefinition: boolean,
+): Promise<Span[]> {
+  const symbol = await symbolAt(graph, cursor);
+  if (!symbol) return [];
+  const { facts } = symbol;
+  const analysis = facts.query?.analysis;
+  const own = (ranges: readonly (Range | undefined)[]): Span[] =>
+    ranges.flatMap((range) => (range && spanIn(graph, facts, range)) ?? []);
+  if (symbol.kind === 'relation') {
+    const { definition } = symbol.reference;
+    const uses =
+      analysis?.relationReferences.filter((use) => use.definition.start === definition.start) ?? [];
+    return distinct(own([withDefinition ? definition : undefined, ...uses.map((use) => use.range)]));
+  }
+  const column = symbol.made ?? symbol.column;
+  if (column.table !== undefined) {
+    const uses = await usesDownstream(graph, { node: column.table, column: column.name });
+    const definition = withDefinition ? await placeOf(graph, facts, column, new Set()) : undefined;
+    return distinct([...(definition ? [definition] : []), ...uses]);
+  }
+  const { ranges, carriers } = usesWithin(facts, (used) => isSame(used, column), column.name);
+  const reachesOutput = [column, ...carriers].some((each) => isOutput(facts, each));
+  const downstream = reachesOutput
+    ? await usesDownstream(graph, { node: facts.node.id, column: column.name })
+    : [];
+  return distinct([...own([withDefinition ? column.definition : undefined, ...ranges]), ...downstream]);
+}
+
+/** Where a node's own file makes one of its columns. One that only passes through a `*` has no such place. */
+export async function placeWithin(graph: ColumnGraph, node: Node, name: string): Promise<Span | undefined> {
+  const facts = await graph.summary(node);
+  if (!facts.query) return placeOf(graph, facts, { name, table: node.id, value: CONSTANT }, new Set());
+  const definition = findColumn(facts.query.built, name)?.column.definition;
+  return definition && spanIn(graph, facts, definition);
+}
+
+async function placeOf(
+  graph: ColumnGraph,
+  facts: Summary,
+  column: Column,
+  seen: Set<string>,
+): Promise<Span | undefined> {
+  if (column.definition) return spanIn(graph, facts, column.definition);
+  if (column.table === undefined || seen.has(column.table)) return undefined;
+  const owner = await graph.summaryOf(column.table);
+  if (!owner) return undefined;
+  const header = owner.seed?.find(({ name }) => sameName(name, column.name));
+  if (header) return { file: owner.node.file, ...header.range };
+  const inner = owner.query && findColumn(owner.query.built, column.name)?.column;
+  const made = inner && (await placeOf(graph, owner, inner, seen.add(column.table)));
+  if (made) return made;
+  const ownEntry = owner.query ? undefined : owner.node.properties?.place;
+  const place = documentationOf(owner, column.name)?.place ?? ownEntry;
+  return place ? graph.project.locate(place) : startOfCode(owner.node);
+}
+
+async function usesDownstream(graph: ColumnGraph, start: ColumnId): Promise<Span[]> {
+  const spans: Span[] = [];
+  const givers = new Set([start.node]);
+  for (const id of givers) {
+    const giver = await graph.summaryOf(id);
+    const isTheirs = (column: Column): boolean => column.table === id && sameName(column.name, start.column);
+    for (const reader of giver ? await graph.readersOf(giver.node) : []) {
+      if (mentions(reader, start.column)) {
+        const { ranges } = usesWithin(await graph.facts(reader.node), isTheirs, start.column);
+        spans.push(...ranges.flatMap((range) => spanIn(graph, reader, range) ?? []));
+      }
+      const inputs =
+        (reader.query && findColumn(reader.query.built, start.column)?.column.value.inputs) ?? [];
+      const isCopied = inputs.some(
+        (input) => input.kind === 'copy' && input.table === id && sameName(input.column, start.column),
+      );
+      if (isCopied) givers.add(reader.node.id);
+    }
+  }
+  return spans;
+}
+
+/** A name with quotes in it is written otherwise, so it may be anywhere. */
+function mentions({ compiled }: Summary, name: string): boolean {
+  return /["`\\]/.test(name) || !!compiled?.sql?.toLowerCase().includes(name.toLowerCase());
+}
+
+/** The uses of a column, and of the `carriers`: the select items that pass it on under its name. */
+function usesWithin(
+  facts: Facts,
+  isWanted: (column: Column) => boolean,
+  name: string,
+): { ranges: Range[]; carriers: Column[] } {
+  const { references = [], definitions = [] } = facts.query?.analysis ?? {};
+  const ranges: Range[] = [];
+  const carriers: Column[] = [];
+  for (const { column, range } of references) {
+    if (!isWanted(column) && !carriers.some((carrier) => isSame(carrier, column))) continue;
+    ranges.push(range);
+    const passesOn = (made: Column): boolean =>
+      made.value === column.value &&
+      sameName(made.name, name) &&
+      made.item !== undefined &&
+      made.item.start <= range.start &&
+      range.end <= made.item.end;
+    carriers.push(...definitions.filter(passesOn));
+  }
+  return { ranges, carriers };
+}
+
+function isSame(a: Column, b: Column): boolean {
+  return a.definition !== undefined && a.definition.start === b.definition?.start;
+}
+
+function spanIn(graph: ColumnGraph, { compiled }: Summary, range: Range): Span | undefined {
+  return compiled && spanOf(graph.project, compiled, range);
+}
+
+/** A loop in the template writes the same text several times. */
+function distinct(spans: readonly Span[]): Span[] {
+  return [...new Map(spans.map((span) => [`${span.start}:${span.file}`, span])).values()];
+}

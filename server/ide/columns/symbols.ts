@@ -1,0 +1,80 @@
+import type { Span } from '../../project';
+import { type Column, contains, findColumn, type Range, type RelationReference, sameName } from '../../sql';
+import type { Facts } from '../../analysis/columns/facts';
+import type { ColumnGraph } from '../../analysis/columns/graph';
+import { queryNodeAt, spanOf, sqlOffsets } from '../../analysis/columns/positions';
+import type { ColumnId } from '../../analysis/columns/types';
+
+export interface Cursor {
+  file: string;
+  offset: number;
+}
+
+/** What the cursor is on. `span` is its name in the file. */
+export type SqlSymbol = { facts: Facts; span: Span } & (
+  | {
+      kind: 'column';
+      /** The column that the name reads, or else the one that it makes. */
+      column: Column;
+      /** The column that it makes, if it does: a bare name in a select list both reads and makes. */
+      made?: Column;
+    }
+  | { kind: 'relation'; reference: RelationReference }
+);
+
+export async function symbolAt(graph: ColumnGraph, { file, offset }: Cursor): Promise<SqlSymbol | undefined> {
+  const node = queryNodeAt(graph.project, file, offset);
+  if (!node) return seedColumnAt(graph, { file, offset });
+  const facts = await graph.facts(node);
+  const { compiled, query } = facts;
+  if (!compiled || !query) return undefined;
+  const { references, relationReferences, definitions } = query.analysis;
+  for (const at of sqlOffsets(compiled, offset)) {
+    const located = (range: Range): { facts: Facts; span: Span } => ({
+      facts,
+      span: spanOf(graph.project, compiled, range) ?? { file, start: offset, end: offset },
+    });
+    const made = definitions.find(({ definition }) => definition && contains(definition, at));
+    const read = references.find(({ range }) => contains(range, at));
+    if (read) return { kind: 'column', column: read.column, made, ...located(read.range) };
+    if (made?.definition) return { kind: 'column', column: made, made, ...located(made.definition) };
+    const used = relationReferences.find(({ range }) => contains(range, at));
+    if (used) return { kind: 'relation', reference: used, ...located(used.range) };
+    const defined = relationReferences.find(({ definition }) => contains(definition, at));
+    if (defined) return { kind: 'relation', reference: defined, ...located(defined.definition) };
+  }
+  return undefined;
+}
+
+/** The node's own column if the name makes one, or else the parent's column that it comes from. */
+export async function nodeColumnAt(graph: ColumnGraph, cursor: Cursor): Promise<ColumnId | undefined> {
+  const symbol = await symbolAt(graph, cursor);
+  if (symbol?.kind !== 'column') return undefined;
+  const { facts, column, made = column } = symbol;
+  if (isOutput(facts, made)) return { node: facts.node.id, column: made.name };
+  const input = column.value.inputs.find(({ kind }) => kind !== 'filter');
+  return input && { node: input.table, column: input.column };
+}
+
+/** Whether the node gives this column of one of its selects, unchanged and under the same name. */
+export function isOutput({ query }: Facts, column: Column): boolean {
+  const output = query && findColumn(query.built, column.name)?.column;
+  if (!output || !sameName(output.name, column.name)) return false;
+  return (
+    output.value === column.value ||
+    (column.definition !== undefined && output.definition === column.definition)
+  );
+}
+
+async function seedColumnAt(graph: ColumnGraph, { file, offset }: Cursor): Promise<SqlSymbol | undefined> {
+  const node = graph.project
+    .nodesInFile(file)
+    .find((each) => each.resourceType === 'seed' && each.file === file);
+  const facts = node && (await graph.facts(node));
+  const header = facts?.seed?.find(({ range }) => contains(range, offset));
+  if (!facts || !header) return undefined;
+  const { name, range } = header;
+  const inputs = [{ table: facts.node.id, column: name, kind: 'copy' as const }];
+  const column = { name, table: facts.node.id, value: { inputs, unknowns: [] } };
+  return { kind: 'column', column, facts, span: { file, ...range } };
+}

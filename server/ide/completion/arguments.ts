@@ -1,0 +1,98 @@
+/** The strings that dbt's own functions take. */
+import type { Syntax } from '../../jinja';
+import type { CallSite } from '../meaning/callSite';
+import { inventoryOf, isReferableKind, type Listed } from '../meaning/inventory';
+import { innerMacros } from '../meaning/names';
+import { configKeyOf, nodeAround, type Site } from '../meaning/site';
+import { calleeOf, positionalArguments, settingsOf, stringOf, touches } from '../../analysis/symbols/calls';
+import * as offer from './choices';
+import type { Choice } from './types';
+
+/** Undefined where the argument is free text. */
+export function stringChoices(
+  asker: offer.Asker,
+  site: Site,
+  { call, index, argument }: CallSite,
+): Choice[] | undefined {
+  if (call.typename !== 'FunCall') return undefined;
+  const keyword = argument?.typename === 'Keyword' ? argument.name : undefined;
+  const positional = positionalArguments(call).map(stringOf);
+  const [first] = positional;
+  switch (calleeOf(call)) {
+    case 'ref':
+      if (keyword === 'v' || keyword === 'version')
+        return offer.versionChoices(asker, positional.at(-1) ?? '');
+      return keyword ? undefined : nodesOrPackages(asker, positional, index, isReferableKind);
+    case 'function':
+      return nodesOrPackages(asker, positional, index, ({ kind }) => kind === 'function');
+    case 'source':
+      return index === 0
+        ? offer.sourceChoices(asker)
+        : index === 1
+          ? offer.tableChoices(asker, first)
+          : undefined;
+    case 'var':
+    case 'var.has_var':
+      return index === 0 ? offer.varChoices(asker) : undefined;
+    case 'doc':
+      return offer.docChoices(asker, index === 1 ? first : undefined);
+    case 'metric':
+      return asker.project.indexes.properties
+        .entriesOf('metrics')
+        .map(({ name }) => ({ label: name, kind: 'value' }));
+    case 'adapter.dispatch':
+      if (keyword ? keyword === 'macro_name' : index === 0)
+        return offer.dispatchChoices(asker, innerMacros(site));
+      return offer.packageChoices(
+        asker.project.packages().map(({ kind, name }) => (kind === 'builtin' ? 'dbt' : name)),
+      );
+    case 'config.get':
+    case 'config.require':
+      return index === 0 ? keysFor(asker, site, call) : undefined;
+    case 'config': {
+      const settings = settingsOf(site.fragment.source, call);
+      if (!keyword && settings.some(({ key }) => touches(key, site.offset)))
+        return keysFor(asker, site, call);
+      const setting = settings.find(({ value }) => touches(value, site.offset));
+      const isDirect = setting?.value.typename === 'Literal' || setting?.value.typename === 'Symbol';
+      const values = isDirect ? offer.configValueChoices(asker, configKeyOf(setting.name)) : [];
+      return values.length > 0 ? values : undefined;
+    }
+  }
+  return undefined;
+}
+
+/** Those that the call does not set yet. */
+export function keysFor(asker: offer.Asker, site: Site, call: Syntax.FunCall): Choice[] {
+  const { project, document, fragment, offset } = site;
+  const type = nodeAround(project, document, fragment.toFile(call).start)?.resourceType ?? 'model';
+  const others = settingsOf(fragment.source, call).filter(({ key }) => !touches(key, offset));
+  return offer.configKeyChoices(
+    asker,
+    type,
+    calleeOf(call) === 'config' ? others.map(({ name }) => configKeyOf(name)) : [],
+  );
+}
+
+/** Of two names, the first is a package's. */
+function nodesOrPackages(
+  asker: offer.Asker,
+  names: (string | undefined)[],
+  index: number,
+  isWanted: (listed: Listed) => boolean,
+): Choice[] | undefined {
+  const isSelf = ({ kind, place }: Listed): boolean =>
+    kind === 'model' && !('path' in place) && place.file === asker.file;
+  const nodes = (inPackage?: string): Choice[] =>
+    offer.nodeChoices(
+      asker,
+      (each) => isWanted(each) && !isSelf(each) && (inPackage ?? each.packageName) === each.packageName,
+    );
+  if (index > 0) return index === 1 && names[0] ? nodes(names[0]) : undefined;
+  const packages = inventoryOf(asker.project)
+    .nodes()
+    .filter(isWanted)
+    .map(({ packageName }) => packageName);
+  if (names.length > 1) return offer.packageChoices(packages);
+  return [...nodes(), ...offer.packageChoices(packages.filter((name) => name !== asker.packageName))];
+}

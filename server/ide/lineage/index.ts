@@ -1,0 +1,66 @@
+import type { Node } from '../../project';
+import type { LineageParams, LineageResult } from '../../protocol/lineage';
+import type { ProjectSession } from '../../workspace/session';
+import { ColumnView, traceToDraw } from './columns';
+import { findNode, problemOf, summarise } from './describe';
+import { awaitIndex, isTest, Links } from './links';
+import { Neighbourhood } from './neighbourhood';
+import { select } from '../../project/select';
+
+export { readCatalog } from './columns';
+export { detailsOf, searchNodes } from './describe';
+
+/** The part of the project that a query asks for, ready to be drawn. */
+export async function lineageOf(
+  session: ProjectSession,
+  { focusId, query, waitForIndex }: Omit<LineageParams, 'root'>,
+  signal?: AbortSignal,
+): Promise<LineageResult> {
+  const { project } = session;
+  const { selector, trace: start } = query;
+  if (selector === undefined && focusId === undefined) return { kind: 'noNode' };
+  const indexed = await awaitIndex(project, waitForIndex || selector !== undefined || start !== undefined);
+  signal?.throwIfAborted();
+  const focus = focusId === undefined ? undefined : findNode(project, focusId);
+  // The view analyses all that is above the focus, so it is not opened until a column is to be drawn.
+  const openView = (): Promise<ColumnView> => ColumnView.open(session, focus, signal);
+  let view = start && (await openView());
+  const trace = start && (await view?.trace(start, query.followsFilters ?? false));
+
+  const links = new Links(project, indexed);
+  const neighbourhood = new Neighbourhood(links, query.expansions);
+  if (selector !== undefined) neighbourhood.add(withoutTests(select(project, selector)));
+  else if (focus) neighbourhood.addAround(focus, query.depth);
+  else return { kind: 'noNode' };
+  if (trace) neighbourhood.addPath(trace.node, trace.edges);
+
+  const drawn = neighbourhood.finish();
+  const nodes = drawn.nodes.map(({ node, hidden }) => ({
+    ...summarise(project, links.lastWhole(node)),
+    testCount: links.tests(node).length,
+    problem: problemOf(session, node, node === focus && indexed)?.message,
+    hidden,
+  }));
+  const opened = drawn.nodes.map(({ node }) => node).filter(({ id }) => query.openNodes.includes(id));
+  if (opened.length > 0) view ??= await openView();
+  return {
+    kind: 'graph',
+    graph: {
+      root: project.root,
+      focusId: nodes.find(({ id }) => id === focusId)?.id,
+      nodes,
+      groups: drawn.groups,
+      edges: drawn.edges,
+      columns: (await view?.columnsOf(opened)) ?? {},
+      trace: trace && traceToDraw(trace, new Set(nodes.map(({ id }) => id)), drawn.groups),
+      staleBecause: view?.staleBecause,
+      indexing: !indexed,
+      truncated: drawn.truncated,
+    },
+  };
+}
+
+/** Tests are counted on their nodes rather than drawn, unless they are all that was selected. */
+function withoutTests(selected: readonly Node[]): readonly Node[] {
+  return selected.every(isTest) ? selected : selected.filter((node) => !isTest(node));
+}

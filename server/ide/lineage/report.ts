@@ -1,0 +1,115 @@
+import type { Node, Project } from '../../project';
+import type { Side } from '../../protocol/lineage';
+import { columnsOf } from '../../analysis/columns';
+import type { ColumnEdge, ColumnTrace, EdgeKind } from '../../analysis/columns/types';
+import type { ProjectSession } from '../../workspace/session';
+import { displayName, problemOf, summarise } from './describe';
+import { isTest } from './links';
+import { directRelatives, relativesOf } from '../../project/relatives';
+import { type Branch, drawTree } from './tree';
+
+/** A node's or a column's whole lineage, for the command line. */
+export interface LineageReport {
+  data: Record<Side, { node: string; column?: string; kind?: EdgeKind }[]> &
+    Partial<Pick<ColumnTrace, 'unknowns'>>;
+  tree: string;
+}
+
+const SIDES = ['upstream', 'downstream'] as const;
+
+/** Tests are left out, as in the panel. */
+export function reportNode(project: Project, node: Node): LineageReport {
+  const list = (side: Side): { node: string }[] =>
+    relativesOf(project, [node], side)
+      .filter((relative) => !isTest(relative) && relative.id !== node.id)
+      .map(({ id }) => ({ node: id }));
+  const branchesOf = (from: Node, side: Side): Branch[] =>
+    directRelatives(project, from, side)
+      .filter((relative) => !isTest(relative))
+      .map((relative) => ({
+        key: relative.id,
+        label: labelOf(project, relative),
+        branches: () => branchesOf(relative, side),
+      }));
+  return {
+    data: { upstream: list('upstream'), downstream: list('downstream') },
+    tree: bothSides(labelOf(project, node), (side) => branchesOf(node, side)),
+  };
+}
+
+export async function reportColumn(
+  session: ProjectSession,
+  node: Node,
+  name: string,
+  signal: AbortSignal,
+): Promise<LineageReport> {
+  const { project } = session;
+  const service = columnsOf(session);
+  await service.readCatalog([node, ...relativesOf(project, [node], 'upstream')], signal);
+  const { columns, complete } = await service.of(node);
+  const column = columns.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase())?.name;
+  if (column === undefined && complete) {
+    throw new Error(
+      `${displayName(node)} has no column "${name}". It has: ${columns.map((each) => each.name).join(', ')}.`,
+    );
+  }
+  const start = { node: node.id, column: column ?? name };
+  const trace = await service.trace(node, start.column, signal);
+  const { upstream, downstream, unknowns } = trace;
+  return {
+    data: { upstream, downstream, unknowns },
+    tree: bothSides(columnLabel(project, start), (side) => columnBranches(project, trace, start, side)),
+  };
+}
+
+/** The faults that leave the node's upstream incomplete, each with its file. */
+export function faultsAbove(session: ProjectSession, node: Node): string[] {
+  return [...new Set([node, ...relativesOf(session.project, [node], 'upstream')])].flatMap((each) => {
+    const problem = problemOf(session, each, each === node);
+    return problem
+      ? [`${each.originalFilePath}: ${displayName(each)} is incomplete: ${problem.message}`]
+      : [];
+  });
+}
+
+/** What decides a node's rows bears on each of its columns, and is listed under them. */
+function columnBranches(project: Project, trace: ColumnTrace, at: ColumnEdge['from'], side: Side): Branch[] {
+  const [near, far] = side === 'upstream' ? (['to', 'from'] as const) : (['from', 'to'] as const);
+  const isHere = (end: ColumnEdge['from']): boolean =>
+    end.node === at.node && (end.column === at.column || (side === 'upstream' && end.column === undefined));
+  const steps = trace.edges
+    .filter((edge) => isHere(edge[near]))
+    .map((edge): Branch => {
+      const how = [edge.kind, edge.expression?.replaceAll(/\s+/g, ' ')].filter(Boolean).join(': ');
+      return {
+        key: JSON.stringify(edge[far]),
+        label: `${columnLabel(project, edge[far])}  [${how}]`,
+        branches: () => columnBranches(project, trace, edge[far], side),
+      };
+    });
+  const reasons = side === 'upstream' ? trace.unknowns.filter(isHere).map(({ reason }) => reason) : [];
+  return [
+    ...steps,
+    ...[...new Set(reasons)].map((reason) => ({
+      key: reason,
+      label: `unknown: ${reason}`,
+      branches: () => [],
+    })),
+  ];
+}
+
+function bothSides(title: string, branchesOf: (side: Side) => Branch[]): string {
+  const trees = SIDES.map((side) => `${side}\n${drawTree(branchesOf(side)).join('\n') || '(none)'}`);
+  return [title, ...trees].join('\n\n');
+}
+
+function labelOf(project: Project, node: Node): string {
+  const { kind, variety, packageName } = summarise(project, node);
+  return `${displayName(node)} (${[kind === 'model' ? variety : kind, packageName].filter(Boolean).join(', ')})`;
+}
+
+function columnLabel(project: Project, { node: id, column }: ColumnEdge['from']): string {
+  const node = project.node(id);
+  const name = node ? displayName(node) : id;
+  return column === undefined ? `rows of ${name}` : `${name}.${column}`;
+}

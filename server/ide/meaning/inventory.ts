@@ -1,0 +1,128 @@
+/** The names that a project defines, listed without rendering any model. */
+import { Dict, findBlocks, str, type Value } from '../../jinja';
+import { Memo, textAt, unique, type Entry, type Place, type Project, type YamlPlace } from '../../project';
+import { stemOf } from '../../project/nodes/fileNodes';
+import { tablesOf } from '../../project/nodes/sources';
+import { versionsOf } from '../../project/nodes/versions';
+import { packageFiles, type FolderKind, type Package } from '../../project/packages';
+
+export interface Listed {
+  name: string;
+  kind: FolderKind;
+  packageName: string;
+  place: Place;
+  /** The folders below the one that was searched, for a file. */
+  path?: string;
+}
+
+export interface ListedTable {
+  name: string;
+  source: Entry;
+  place: YamlPlace;
+}
+
+export function inventoryOf(project: Project): Inventory {
+  let inventory = inventories.get(project);
+  if (!inventory) inventories.set(project, (inventory = new Inventory(project)));
+  return inventory;
+}
+
+export function isReferableKind({ kind }: Listed): boolean {
+  return kind === 'model' || kind === 'seed' || kind === 'snapshot';
+}
+
+class Inventory {
+  private readonly inFiles = new Memo(() => this.project.packages().flatMap((owner) => this.filesOf(owner)));
+  private readonly allNodes = new Memo(() => this.listNodes());
+  private readonly allTables = new Memo(() =>
+    this.project.indexes.properties.entriesOf('sources').flatMap(listTables),
+  );
+
+  constructor(private readonly project: Project) {}
+
+  /** A versioned model is listed once, under its own name. */
+  nodes(): readonly Listed[] {
+    return this.allNodes.get();
+  }
+
+  tables(): readonly ListedTable[] {
+    return this.allTables.get();
+  }
+
+  /** Those that a package sees. */
+  vars(packageName: string): { name: string; value: Value; place?: YamlPlace }[] {
+    const { configuration } = this.project;
+    const owners = [configuration.root, configuration.package(packageName)];
+    const scopes = owners.map((owner) => owner?.values.get('vars')).filter((vars) => vars instanceof Dict);
+    const inner = scopes.map((vars) => vars.get(packageName)).filter((vars) => vars instanceof Dict);
+    return unique(
+      [configuration.cliVars, ...inner, ...scopes].flatMap((vars) => vars.keys().map(str)),
+    ).flatMap((name) => {
+      const found = this.project.variable(name, packageName);
+      const isScope = found?.value instanceof Dict && configuration.package(name) !== undefined;
+      return found && !isScope ? [{ name, ...found }] : [];
+    });
+  }
+
+  private listNodes(): Listed[] {
+    const { properties } = this.project.indexes;
+    const versioned = properties.versionedModels();
+    const stems = new Set(
+      versioned.flatMap((entry) =>
+        versionsOf(entry).flatMap(({ stems: own }) =>
+          [entry.name, ...own].map((stem) => `${entry.origin.package.name} ${stem}`),
+        ),
+      ),
+    );
+    const snapshots = properties.entriesOf('snapshots').filter(({ values }) => values.has('relation'));
+    return [
+      ...this.inFiles.get().filter(({ name, packageName }) => !stems.has(`${packageName} ${name}`)),
+      ...[...versioned, ...snapshots].map(({ name, section, origin, place }): Listed => ({
+        name,
+        kind: section === 'models' ? 'model' : 'snapshot',
+        packageName: origin.package.name,
+        place,
+      })),
+    ];
+  }
+
+  private filesOf(owner: Package): Listed[] {
+    const { files } = this.project;
+    if (owner.kind === 'builtin') return [];
+    return KINDS.flatMap(([kind, extensions]) =>
+      packageFiles(files, owner, [kind], extensions).flatMap((origin): Listed[] => {
+        const { file, path } = origin;
+        const listed = { kind, packageName: owner.name, path };
+        if (kind === 'test' && /^(?:generic|fixtures)[\\/]/.test(path)) return [];
+        if (kind !== 'snapshot')
+          return [{ ...listed, name: stemOf(origin), place: { file, start: 0, end: 0 } }];
+        return findBlocks(files.read(file) ?? '', ['snapshot']).blocks.map(({ name, nameStart: start }) => ({
+          ...listed,
+          name,
+          place: { file, start, end: start + name.length },
+        }));
+      }),
+    );
+  }
+}
+
+function listTables(source: Entry): ListedTable[] {
+  const tables =
+    tablesBySource.get(source) ??
+    tablesOf(source).map(({ values, place }) => ({ name: textAt(values, 'name') ?? '', source, place }));
+  tablesBySource.set(source, tables);
+  return tables;
+}
+
+const tablesBySource = new WeakMap<Entry, ListedTable[]>();
+
+const KINDS: [FolderKind, string[]][] = [
+  ['model', ['.sql', '.py']],
+  ['seed', ['.csv']],
+  ['snapshot', ['.sql']],
+  ['analysis', ['.sql']],
+  ['test', ['.sql']],
+  ['function', ['.sql', '.py']],
+];
+
+const inventories = new WeakMap<Project, Inventory>();

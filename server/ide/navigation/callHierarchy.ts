@@ -1,0 +1,142 @@
+/** Macros call macros, and a model calls macros and whatever it refers to. */
+import { basename } from 'node:path';
+import {
+  groupBy,
+  placeOf,
+  startOf,
+  type IndexedMacro,
+  type Node,
+  type Project,
+  type Span,
+} from '../../project';
+import { displayName } from '../lineage/describe';
+import { hasFile } from '../adapter/dispatch';
+import { nodeAround, nodeInCode, type Cursor } from '../meaning/site';
+import { subjectAt } from '../meaning/subject';
+import { macroTarget, nodeTarget, symbolsOf, type Target } from '../../analysis/symbols';
+import { touches } from '../../analysis/symbols/calls';
+import type { NamedItem } from './outline';
+import { indirectUses } from './references';
+
+export interface Callable extends NamedItem {
+  /** Of a macro or a node; for anything else that holds calls, such as dbt_project.yml, the file. */
+  id: string;
+}
+
+export interface Call {
+  other: Callable;
+  /** In the caller's file. */
+  spans: Span[];
+}
+
+/** What is named at the cursor, or else what the cursor is in. */
+export function callableAt(project: Project, cursor: Cursor): Callable | undefined {
+  const subject = subjectAt(project, cursor);
+  const named = subject?.kind === 'symbol' ? callableOf(project, subject.target) : undefined;
+  return named ?? containerOf(project, cursor);
+}
+
+export async function callersOf(project: Project, id: string, signal?: AbortSignal): Promise<Call[]> {
+  const target = targetWithId(project, id);
+  if (!target) return [];
+  const indirect = await indirectUses(project, target, signal);
+  const uses = symbolsOf(project)
+    .placesNaming(target)
+    .filter(({ role }) => role === 'use');
+  return grouped(
+    [...uses.map(({ span }) => span), ...indirect].map((span) => ({
+      span,
+      other: containerOf(project, { file: span.file, offset: span.start }) ?? fileCallable(span.file),
+    })),
+  );
+}
+
+export function calleesOf(project: Project, id: string): Call[] {
+  const target = targetWithId(project, id);
+  const whole = target && callableOf(project, target)?.span;
+  if (!whole) return [];
+  const written = symbolsOf(project)
+    .occurrencesIn(whole.file)
+    .filter(({ role, span }) => role === 'use' && touches(whole, span.start))
+    .map(({ span, target: callee }) => ({ span, other: callee && callableOf(project, callee) }));
+  const unwritten = target.kind === 'model' ? referredToBy(project, target.node) : [];
+  const isNew = ({ other }: Use): boolean => !written.some((each) => each.other?.id === other?.id);
+  return grouped([...written, ...unwritten.filter(isNew)]);
+}
+
+interface Use {
+  span: Span;
+  other: Callable | undefined;
+}
+
+function referredToBy(project: Project, node: Node): Use[] {
+  const calls = [
+    ...node.refs.map((ref) => ({ place: ref.place, parent: project.resolveRef(node, ref) })),
+    ...node.sources.map(({ place, source, table }) => ({
+      place,
+      parent: project.resolveSource(node, source, table),
+    })),
+  ];
+  return calls.map(({ place, parent }) => ({
+    span: project.locate(place.file === node.file ? place : placeOf(node)),
+    other: parent && nodeCallable(project, parent),
+  }));
+}
+
+function grouped(uses: Use[]): Call[] {
+  return [...groupBy(uses, ({ other }) => other?.id ?? '').values()].flatMap((same) => {
+    const other = same[0]?.other;
+    return other ? [{ other, spans: same.map(({ span }) => span) }] : [];
+  });
+}
+
+function targetWithId(project: Project, id: string): Target | undefined {
+  const macro = id.startsWith('macro.') ? project.macros().find((each) => each.id === id) : undefined;
+  const node = macro ? undefined : project.node(id);
+  return macro ? macroTarget(macro) : node && nodeTarget(node);
+}
+
+function containerOf(project: Project, { file, offset }: Cursor): Callable | undefined {
+  const kind = symbolsOf(project).kindOf(file);
+  if (kind === 'macros') {
+    const macro = project.macros().find(({ span }) => span.file === file && touches(span, offset));
+    return macro && macroCallable(macro);
+  }
+  // Hundreds of files may call one macro, so YAML is parsed only where it makes a source or a snapshot.
+  const makesNode =
+    kind === 'properties' &&
+    project
+      .nodesInFile(file)
+      .some(({ resourceType }) => resourceType === 'source' || resourceType === 'snapshot');
+  const document = makesNode ? symbolsOf(project).document(file) : undefined;
+  const node = document ? nodeAround(project, document, offset) : nodeInCode(project, kind, { file, offset });
+  // The calls in a model's YAML are not in the model's file, where an editor would look for them.
+  return node?.file === file ? nodeCallable(project, node) : undefined;
+}
+
+function callableOf(project: Project, target: Target): Callable | undefined {
+  if (target.kind === 'macro') return hasFile(target.macro) ? macroCallable(target.macro) : undefined;
+  return target.kind === 'model' || target.kind === 'table' ? nodeCallable(project, target.node) : undefined;
+}
+
+function macroCallable({ id, name, packageName, span, nameSpan }: IndexedMacro): Callable {
+  return { id, name, kind: 'macro', detail: packageName, span, nameSpan };
+}
+
+function nodeCallable(project: Project, node: Node): Callable {
+  const nameSpan = project.locate(placeOf(node));
+  const end = node.codeOffset === undefined ? nameSpan.end : node.codeOffset + node.rawCode.length;
+  const kind = node.resourceType === 'source' ? 'table' : 'model';
+  return {
+    id: node.id,
+    name: displayName(node),
+    kind,
+    detail: node.packageName,
+    span: { ...nameSpan, end },
+    nameSpan,
+  };
+}
+
+function fileCallable(file: string): Callable {
+  return { id: file, name: basename(file), kind: 'file', span: startOf(file), nameSpan: startOf(file) };
+}

@@ -1,0 +1,68 @@
+import { relative, sep } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { loadYaml, type Project, type Span } from '../../project';
+import type { Replacement } from '../../checks';
+import { isInstalledFile } from '../../project/ownership';
+import { type Occurrence, symbolsOf } from '../../analysis/symbols';
+import { parseValidYaml } from '../../analysis/symbols/yamlTree';
+import { RenameRefusal } from './types';
+
+/** The name must read the same bare or quoted, in YAML, in Jinja and as a file's name on any system. */
+export function requirePlainName(name: string): void {
+  if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_$-]{0,199}$/u.test(name))
+    throw new RenameRefusal(l10n.t('A name may have up to 200 letters, digits, underscores and hyphens.'));
+  if (loadYaml(name) !== name)
+    throw new RenameRefusal(l10n.t("YAML would not read '{0}' as a name. Choose another.", name));
+}
+
+export function replaceNames(
+  project: Project,
+  occurrences: readonly Pick<Occurrence, 'name' | 'span'>[],
+  oldName: string,
+  newName: string,
+): Replacement[] {
+  return occurrences.map(({ span, name }) => {
+    if (isInstalledFile(project, span.file)) {
+      const message = l10n.t(
+        "'{0}' is also named in {1}, which is installed and cannot be changed.",
+        oldName,
+        pathFromRoot(project, span.file),
+      );
+      throw new RenameRefusal(message);
+    }
+    return { ...span, text: withEnd(name, oldName, newName) };
+  });
+}
+
+/** A name of which `oldName` is only the end, as in `default__cents`, keeps its start. */
+export function withEnd(name: string, oldName: string, newName: string): string {
+  return name.slice(0, name.length - oldName.length) + newName;
+}
+
+/** Broken YAML hides entries, so a rename would leave them behind. */
+export function requireValidYaml(project: Project, name: string): void {
+  const broken = symbolsOf(project)
+    .files(['root', 'installed'])
+    .find((file) => {
+      const text = /\.ya?ml$/i.test(file) ? project.files.read(file) : undefined;
+      return text?.includes(name) && !parseValidYaml(text);
+    });
+  if (broken) throw new RenameRefusal(l10n.t('Fix the YAML of {0} first.', pathFromRoot(project, broken)));
+}
+
+export function pathFromRoot(project: Project, file: string): string {
+  return relative(project.root, file).replaceAll(sep, '/');
+}
+
+/** One of each, in the order of the text. */
+export function distinctSpans<Item extends Span>(spans: readonly Item[]): Item[] {
+  const byPlace = new Map(spans.map((span) => [`${span.start} ${span.end} ${span.file}`, span]));
+  return [...byPlace.values()].sort((a, b) => a.file.localeCompare(b.file) || a.start - b.start);
+}
+
+export function applyEdits(text: string, edits: readonly Replacement[]): string {
+  return distinctSpans(edits).reduceRight(
+    (edited, edit) => edited.slice(0, edit.start) + edit.text + edited.slice(edit.end),
+    text,
+  );
+}

@@ -1,0 +1,173 @@
+import { extname } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { type Node, type Project, type Span, Pacer } from '../../project';
+import { isInstalledFile } from '../../project/ownership';
+import { type SymbolKind, symbolsOf, type Target } from '../../analysis/symbols';
+import { scalarAt } from '../../analysis/symbols/yamlTree';
+import { findBuiltNames } from './builtNames';
+import { distinctSpans, replaceNames, requirePlainName, requireValidYaml } from './edits';
+import { draftLocal, localUseAt } from './locals';
+import { draftMacro, familyOf, requireJinjaName } from './macros';
+import { draftModel, stemOf, suffixOf } from './models';
+import { RenamedFiles } from './renamedFiles';
+import { draftSource, draftTable } from './sources';
+import { tryOut } from './trial';
+import { type Doubt, type Draft, type Leftover, type Move, RenameRefusal, type Renaming } from './types';
+import { addKey } from './yamlEdits';
+
+export { type Leftover, type Move, RenameRefusal, type Renaming } from './types';
+
+/** Something that can be renamed. */
+export interface Subject {
+  name: string;
+  /** Throws a `RenameRefusal`. */
+  rename(newName: string, signal: AbortSignal): Promise<Renaming>;
+}
+
+/** The name at a place. Throws a `RenameRefusal` that says why there is none to rename. */
+export function subjectAt(project: Project, file: string, offset: number): Subject & { span: Span } {
+  const use = localUseAt(project, file, offset);
+  if (use) {
+    requireEditable(project, use.local.name, file);
+    return { ...subject(project, use.local.name, (name) => draftLocal(project, use, name)), span: use.span };
+  }
+  const occurrence = symbolsOf(project).occurrenceAt(file, offset);
+  if (!occurrence)
+    throw new RenameRefusal(l10n.t('Put the cursor on the name of a model, source, macro or variable.'));
+  if (occurrence.isDynamic) throw new RenameRefusal(l10n.t('This name is built at run time.'));
+  const { target, span, name } = occurrence;
+  if (!target) throw new RenameRefusal(l10n.t("'{0}' is not defined anywhere.", name));
+  const found = subjectOf(project, target);
+  return { ...found, span: { ...span, start: span.start + Math.max(name.length - found.name.length, 0) } };
+}
+
+/** What else must change when the user renames a file. The file's own move is not among it. */
+export async function followMove(
+  project: Project,
+  { from, to }: Move,
+  signal: AbortSignal,
+): Promise<Renaming | undefined> {
+  const [node] = /\.(?:sql|py|csv)$/i.test(from) ? project.nodesInFile(from) : [];
+  const stem = stemOf(to);
+  if (!node || stem === stemOf(from) || extname(from) !== extname(to)) return undefined;
+  // A snapshot has its name from its block, whatever the file is called.
+  if (node.resourceType === 'snapshot' || isInstalledFile(project, from)) return undefined;
+  const suffix = suffixOf(project, node);
+  const keepsName = suffix === undefined || !stem.endsWith(suffix) || stem.startsWith(`${node.name}_v`);
+  if (node.version !== undefined && keepsName) return pointVersionAt(project, node, stem);
+  const newName = stem.slice(0, stem.length - (suffix?.length ?? 0));
+  const renaming = await nodeSubject(project, node).rename(newName, signal);
+  const planned = renaming.moves.find((move) => move.from === from);
+  return {
+    edits: renaming.edits,
+    moves: renaming.moves.filter((move) => move !== planned),
+    leftovers: renaming.leftovers.map((each) => (each.file === planned?.to ? { ...each, file: to } : each)),
+  };
+}
+
+/** The model keeps its name, and its YAML says where this version now is. */
+function pointVersionAt(
+  project: Project,
+  { properties, name, version }: Node,
+  stem: string,
+): Renaming | undefined {
+  if (!properties) return undefined;
+  requirePlainName(stem);
+  const { file, path } = properties.place;
+  const written = scalarAt(symbolsOf(project).document(file)?.yaml, ...path, 'defined_in');
+  if (!written && stem === `${name}_v${String(version)}`) return undefined;
+  const edit = written
+    ? { file, start: written.start, end: written.end, text: stem }
+    : addKey(project, properties.place, 'v', 'defined_in', stem);
+  return { edits: [edit], moves: [], leftovers: [] };
+}
+
+function subjectOf(project: Project, target: Target): Subject {
+  const { name } = target;
+  switch (target.kind) {
+    case 'model':
+    case 'table':
+      return nodeSubject(project, target.node);
+    case 'source':
+      for (const { origin } of target.entries) requireEditable(project, name, origin.file);
+      return subject(project, name, (newName) => draftSource(project, target, newName), ['source']);
+    case 'macro': {
+      const family = familyOf(project, target.macro);
+      const kinds: SymbolKind[] = ['macro', 'dispatch', 'materialization'];
+      const aliases = family.macros.map((macro) => macro.name);
+      return subject(project, family.name, (newName) => draftMacro(project, family, newName), kinds, aliases);
+    }
+    case 'doc':
+      requireEditable(project, name, target.block.span.file);
+      return subject(project, name, (newName) => draftDoc(project, target, newName));
+    case 'var':
+      throw new RenameRefusal(l10n.t('A var cannot be renamed, since jobs set it from outside the project.'));
+  }
+}
+
+function nodeSubject(project: Project, node: Node): Subject {
+  requireEditable(project, node.name, node.file);
+  return node.sourceName === undefined
+    ? subject(project, node.name, (newName) => draftModel(project, node, newName), ['model'])
+    : subject(project, node.name, (newName) => draftTable(project, node, newName), ['table']);
+}
+
+function draftDoc(project: Project, target: Target, newName: string): Draft {
+  requireJinjaName(newName);
+  if (project.docs().some(({ name }) => name === newName))
+    throw new RenameRefusal(l10n.t("There is already a docs block named '{0}'.", newName));
+  const edits = replaceNames(project, symbolsOf(project).occurrencesOf(target), target.name, newName);
+  return { oldName: target.name, newName, edits, moves: [], nodes: [] };
+}
+
+function requireEditable(project: Project, name: string, file: string): void {
+  if (isInstalledFile(project, file))
+    throw new RenameRefusal(l10n.t("'{0}' belongs to dbt or to an installed package.", name));
+}
+
+/** @param builtKinds The kinds of call that could build the name, or one of its `aliases`, at run time. */
+function subject(
+  project: Project,
+  name: string,
+  draftOf: (newName: string) => Draft,
+  builtKinds: readonly SymbolKind[] = [],
+  aliases: readonly string[] = [],
+): Subject {
+  async function rename(newName: string, signal: AbortSignal): Promise<Renaming> {
+    if (newName === name) return { edits: [], moves: [], leftovers: [] };
+    const pacer = new Pacer(signal);
+    if (builtKinds.length > 0) {
+      requireValidYaml(project, name);
+      await project.index({ signal });
+    }
+    const built = builtKinds[0] ? await findBuiltNames(project, builtKinds, [name, ...aliases], pacer) : [];
+    const draft = draftOf(newName);
+    const edits = distinctSpans(draft.edits);
+    const texts = edits.map(({ file }) => project.files.read(file));
+    const files = new RenamedFiles(project.files, draft);
+    const doubts = [
+      ...built.map((doubt) => afterEdits(files, edits, doubt)),
+      ...(await tryOut(project, files, draft, pacer)),
+    ];
+    if (edits.some(({ file }, index) => project.files.read(file) !== texts[index]))
+      throw new RenameRefusal(l10n.t('A file changed meanwhile. Rename again.'));
+    return { edits, moves: draft.moves, leftovers: leftoversOf(files, doubts) };
+  }
+  return { name, rename };
+}
+
+function afterEdits(files: RenamedFiles, edits: Renaming['edits'], { span, message }: Doubt): Doubt {
+  const start = edits
+    .filter(({ file, end }) => file === span.file && end <= span.start)
+    .reduce((offset, edit) => offset + edit.text.length - (edit.end - edit.start), span.start);
+  return { span: { file: files.destinationOf(span.file), start, end: start }, message };
+}
+
+/** One for each line. Of two, the later is the surer. */
+function leftoversOf(files: RenamedFiles, doubts: readonly Doubt[]): Leftover[] {
+  const leftovers = doubts.map(({ span: { file, start }, message }) => {
+    const line = (files.read(file) ?? '').slice(0, start).split('\n').length;
+    return { file, line, message };
+  });
+  return [...new Map(leftovers.map((each) => [`${each.line} ${each.file}`, each])).values()];
+}

@@ -1,0 +1,81 @@
+import * as l10n from '@vscode/l10n';
+import { type Syntax, walk } from '../../jinja';
+import type { Project, Span } from '../../project';
+import { type Fragment, fragmentAt, macroTarget, symbolsOf } from '../../analysis/symbols';
+import { nameRange, touches } from '../../analysis/symbols/calls';
+import { type Local, localAt } from '../../analysis/symbols/locals';
+import { replaceNames } from './edits';
+import { requireJinjaName } from './macros';
+import { type Draft, RenameRefusal } from './types';
+
+export interface LocalUse {
+  span: Span;
+  local: Local;
+  fragment: Fragment;
+}
+
+export function localUseAt(project: Project, file: string, offset: number): LocalUse | undefined {
+  const document = symbolsOf(project).document(file);
+  const fragment = document && fragmentAt(document, offset);
+  const named = fragment && namesIn(fragment).find((each) => touches(fragment.toFile(each), offset));
+  const local = named && localAt(fragment.locals, named.name, named.start);
+  return local && !local.isImplicit ? { span: fragment.toFile(named), local, fragment } : undefined;
+}
+
+/** A variable of `set`, `for` or `with`, or a macro's parameter with the keyword arguments that fill it. */
+export function draftLocal(project: Project, { local, fragment, span }: LocalUse, newName: string): Draft {
+  requireJinjaName(newName);
+  const { name: oldName, scope } = local;
+  const names = namesIn(fragment);
+  const own = names.filter(
+    ({ name, start }) => name === oldName && localAt(fragment.locals, name, start)?.scope === scope,
+  );
+  const clashes =
+    names.some(({ name, start }) => name === newName && touches(scope, start)) ||
+    own.some(({ start }) => localAt(fragment.locals, newName, start)) ||
+    fragment.locals.some((other) => other.name === newName && other.scope === scope);
+  if (clashes) throw new RenameRefusal(l10n.t("'{0}' already means something else in a template.", newName));
+  const binder = fragment.locals.find((each) => each.name === oldName && each.scope === scope)?.binder;
+  const edits = [
+    ...own.map((each) => ({ ...fragment.toFile(each), text: newName })),
+    ...(binder?.typename === 'Macro'
+      ? replaceNames(project, keywordsFor(project, span.file, binder, oldName), oldName, newName)
+      : []),
+  ];
+  return { oldName, newName, edits, moves: [], nodes: [] };
+}
+
+function namesIn({ tree }: Fragment): { name: string; start: number; end: number }[] {
+  const names: { name: string; start: number; end: number }[] = [];
+  const macroNames = new Set<Syntax.Node>();
+  walk(tree, (node) => {
+    if (node.typename === 'Macro') macroNames.add(node.name);
+    if (node.typename === 'Parameter') names.push({ name: node.name, ...nameRange(node) });
+    if (node.typename === 'Symbol' && !macroNames.has(node))
+      names.push({ name: node.value, start: node.start, end: node.end });
+  });
+  return names;
+}
+
+function keywordsFor(
+  project: Project,
+  file: string,
+  definition: Syntax.Macro,
+  name: string,
+): { name: string; span: Span }[] {
+  const symbols = symbolsOf(project);
+  const macro = project
+    .macros()
+    .find((each) => each.file === file && each.nameSpan.start === definition.name.start);
+  const uses = macro ? symbols.occurrencesOf(macroTarget(macro)).filter(({ role }) => role === 'use') : [];
+  // Their arguments come from YAML, from dbt itself, or through a call that any implementation may answer.
+  if (definition.tag !== 'macro' || uses.some(({ kind }) => kind !== 'macro'))
+    throw new RenameRefusal(l10n.t('The parameters of tests and dispatched macros cannot be renamed.'));
+  return uses.flatMap(({ call, fragment }) =>
+    (call?.args ?? []).flatMap((argument) =>
+      fragment && argument.typename === 'Keyword' && argument.name === name
+        ? [{ name, span: fragment.toFile(nameRange(argument)) }]
+        : [],
+    ),
+  );
+}

@@ -1,0 +1,51 @@
+import { basename } from 'node:path';
+import { Files, groupBy } from '../../project';
+import type { FileContents, ListedFile } from '../../base/files';
+import { applyEdits } from './edits';
+import type { Draft } from './types';
+
+/** The files as they will be after a rename. Nothing is written. */
+export class RenamedFiles extends Files {
+  private readonly changed = new Map<string, FileContents>();
+  private readonly destinations: ReadonlyMap<string, string>;
+
+  constructor(
+    private readonly base: Files,
+    { edits, moves }: Pick<Draft, 'edits' | 'moves'>,
+  ) {
+    super();
+    this.destinations = new Map(moves.map(({ from, to }) => [from, to]));
+    for (const [file, inFile] of groupBy(edits, (edit) => edit.file))
+      this.changed.set(file, { text: applyEdits(base.read(file) ?? '', inFile) });
+    for (const { from, to } of moves) {
+      // A seed is not read while parsing, and can be large.
+      const contents = this.changed.get(from) ?? (/\.csv$/i.test(from) ? { text: '' } : base.contents(from));
+      this.changed.set(to, contents).set(from, {});
+    }
+  }
+
+  destinationOf(file: string): string {
+    return this.destinations.get(file) ?? file;
+  }
+
+  override contents(path: string): FileContents {
+    return this.changed.get(path) ?? this.base.contents(path);
+  }
+
+  override read(path: string): string | undefined {
+    return this.contents(path).text;
+  }
+
+  override exists(path: string): boolean {
+    return this.changed.has(path) ? this.read(path) !== undefined : this.base.exists(path);
+  }
+
+  override list(folder: string): readonly ListedFile[] {
+    return this.base.list(folder).map((listed) => {
+      const path = this.destinations.get(listed.path);
+      if (!path) return listed;
+      const { relativePath } = listed;
+      return { path, relativePath: relativePath.slice(0, -basename(relativePath).length) + basename(path) };
+    });
+  }
+}

@@ -1,0 +1,39 @@
+import type { Node, Span } from '../../project';
+import type { Replacement } from '../../checks';
+
+/** All of one rename. The edits are in the files as they are now, and come before the moves. */
+export interface Renaming {
+  edits: Replacement[];
+  moves: Move[];
+  leftovers: Leftover[];
+}
+
+export interface Move {
+  from: string;
+  to: string;
+}
+
+/** A place that the user must look at, as it will be after the rename. Lines count from 1. */
+export interface Leftover {
+  file: string;
+  line: number;
+  message: string;
+}
+
+/** A rename that has not been tried out yet. */
+export interface Draft {
+  oldName: string;
+  newName: string;
+  edits: Replacement[];
+  moves: Move[];
+  /** The nodes that get the new name. */
+  nodes: readonly Node[];
+}
+
+export interface Doubt {
+  span: Span;
+  message: string;
+}
+
+/** A rename that cannot be made safely. Its message is for the user. */
+export class RenameRefusal extends Error {}

@@ -1,0 +1,72 @@
+import * as l10n from '@vscode/l10n';
+import { loadYaml, type Node, type Project, sectionOf, type YamlPlace } from '../../project';
+import type { Replacement } from '../../checks';
+import { isEditable } from '../../project/ownership';
+import { symbolsOf } from '../../analysis/symbols';
+import { pairsOf, valueAt } from '../../analysis/symbols/yamlTree';
+import { RenameRefusal } from './types';
+
+/** One step of a node's fqn that gets the new name. */
+export interface RenamedStep {
+  node: Node;
+  depth: number;
+}
+
+/** The keys of dbt_project.yml that lead to the steps. One that also configures other nodes stays. */
+export function configPathEdits(
+  project: Project,
+  steps: readonly RenamedStep[],
+  newName: string,
+): Replacement[] {
+  const renamed = new Set(steps.map(({ node }) => node));
+  const others = project.indexes.graph.parsedNodes().filter((node) => !renamed.has(node));
+  const owners = project.packages().filter((owner) => isEditable(project, owner));
+  return owners.flatMap((owner) =>
+    steps.flatMap(({ node: { resourceType, fqn }, depth }): Replacement[] => {
+      const path = [sectionOf(resourceType, owner), ...fqn.slice(0, depth)];
+      const pairs = pairsOf(valueAt(symbolsOf(project).document(owner.file)?.yaml, ...path));
+      const keys = pairs.map(({ key }) => key).filter(({ value }) => value === fqn[depth]);
+      const isBelowKey = (other: Node): boolean =>
+        other.resourceType === resourceType && fqn.every((step, at) => at > depth || other.fqn[at] === step);
+      if (keys.length === 0 || others.some(isBelowKey)) return [];
+      if (pairs.some(({ key }) => key.value === newName))
+        throw new RenameRefusal(
+          l10n.t("dbt_project.yml already configures '{0}'.", [...path, newName].join('.')),
+        );
+      return keys.map(({ start, end }) => ({ file: owner.file, start, end, text: newName }));
+    }),
+  );
+}
+
+/** Adds `key: value` to a mapping, right after one of its keys that holds a scalar, in the mapping's style. */
+export function addKey(
+  project: Project,
+  { file, path }: YamlPlace,
+  after: string,
+  key: string,
+  value: string,
+): Replacement {
+  const { text = '', yaml } = symbolsOf(project).document(file) ?? {};
+  const mapping = valueAt(yaml, ...path);
+  const pair = pairsOf(mapping).find((each) => each.key.value === after);
+  if (!mapping || !pair) throw new RenameRefusal(notWrittenOut(value));
+  const { end } = pair.value;
+  const isPlain = /^[\p{L}\p{N}_]+$/u.test(value) && loadYaml(value) === value;
+  const written = `${key}: ${isPlain ? value : JSON.stringify(value)}`;
+  if (text[mapping.start] === '{') {
+    const start = isQuote(text[end]) ? end + 1 : end;
+    return { file, start, end: start, text: `, ${written}` };
+  }
+  const column = pair.key.start - text.lastIndexOf('\n', pair.key.start) - 1;
+  const indent = ' '.repeat(isQuote(text[pair.key.start - 1]) ? column - 1 : column);
+  const start = end + text.slice(end).search(/\r?\n|$/);
+  return { file, start, end: start, text: (text.includes('\r\n') ? '\r\n' : '\n') + indent + written };
+}
+
+export function notWrittenOut(name: string): string {
+  return l10n.t("'{0}' gets its name from Jinja or a YAML alias. Write the name out first.", name);
+}
+
+function isQuote(character: string | undefined): boolean {
+  return character === '"' || character === "'";
+}

@@ -1,0 +1,106 @@
+import { str } from '../../jinja';
+import { isTest, type Node, type Project, type Span, textAt, toJson } from '../../project';
+import type { ColumnDocs, NodeDocs, NodeHeading, NodeTest, Relation, Relative } from '../../protocol/sidebar';
+import { documentedColumn, whyReadOnly } from '../authoring/entries';
+import { declarationOf } from '../../runs/build/places';
+import { columnsOf } from '../../analysis/columns';
+import { spanOf } from '../../analysis/columns/positions';
+import { hasColumns } from '../../checks/columns/problems';
+import { unquoted } from '../../analysis/columns/tables';
+import { displayName } from '../lineage/describe';
+import type { ProjectSession } from '../../workspace/session';
+import { testLabel } from '../../runs/testing/tests';
+
+export { nodeAt } from './active';
+
+/** The columns that the SQL makes, then those that only the YAML has. It does not wait for the index. */
+export async function docsOf(session: ProjectSession, node: Node): Promise<NodeDocs> {
+  const { project } = session;
+  const made = hasColumns(node) ? await columnsOf(session).of(node) : { columns: [], complete: true };
+  const madeNames = new Set(made.columns.map(({ name }) => name.toLowerCase()));
+  const documented = new Map(project.columns(node).map((column) => [unquoted(column.name), column]));
+  const tests = node.properties ? project.nodesInFile(node.properties.place.file) : [];
+  const describe = (name: string, type: string | undefined, isMissing: boolean): ColumnDocs => ({
+    name,
+    type,
+    isMissing,
+    description: project.redact(documented.get(unquoted(name))?.description ?? ''),
+    tests: tests
+      .filter(
+        ({ test }) => test?.attachedTo === node.id && unquoted(test.columnName ?? '') === unquoted(name),
+      )
+      .map(testLabel),
+  });
+  const others = [...documented].filter(([key]) => !madeNames.has(key));
+  return {
+    ...headingOf(project, node),
+    isEditable: whyReadOnly(project, node) === undefined,
+    doubt: made.complete ? undefined : project.redact(made.reason ?? ''),
+    columns: [
+      ...made.columns.map(({ name, type }) => describe(name, type, false)),
+      ...others.map(([key, { name, dataType }]) =>
+        describe(name, dataType, made.complete && !madeNames.has(key.split('.')[0] ?? key)),
+      ),
+    ],
+  };
+}
+
+/** Without tests, which have a view of their own. Children need the index. */
+export function relativesOn(project: Project, node: Node, side: Relation): Relative[] {
+  const next = (from: Node): Node[] => project[side](from).filter((relative) => !isTest(relative));
+  return next(node)
+    .map((relative) => ({ ...headingOf(project, relative), hasMore: next(relative).length > 0 }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Also the singular tests that read the node, but not another model's `relationships` to it. Needs the index. */
+export function testsOn(project: Project, node: Node): NodeTest[] {
+  const kinds = ['generic', 'singular', 'unit'];
+  return project
+    .children(node)
+    .filter((child) => isTest(child) && (!child.test || child.test.attachedTo === node.id))
+    .map((child): NodeTest => ({
+      nodeId: child.id,
+      label: testLabel(child),
+      kind: child.test ? 'generic' : child.resourceType === 'unit_test' ? 'unit' : 'singular',
+      column: child.test?.columnName,
+      summary: project.redact(argumentsOf(child)),
+      isRemovable: child.test !== undefined && child.packageName === project.name(),
+    }))
+    .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
+}
+
+export async function placeToOpen(session: ProjectSession, node: Node, column?: string): Promise<Span> {
+  const { project } = session;
+  if (column === undefined) return declarationOf(project, node);
+  const documented = documentedColumn(node, column);
+  if (documented) return project.locate(documented.place);
+  const { query, compiled } = await columnsOf(session).graph().summary(node);
+  const definition = query?.built.columns.find(({ name }) => name === column)?.definition;
+  return (definition && compiled && spanOf(project, compiled, definition)) ?? declarationOf(project, node);
+}
+
+function headingOf(project: Project, node: Node): NodeHeading {
+  const { id, resourceType, packageName, config } = node;
+  return {
+    nodeId: id,
+    name: displayName(node),
+    resourceType,
+    variety: (resourceType === 'model' && textAt(config, 'materialized')) || resourceType.replace('_', ' '),
+    description: project.redact(project.description(node)),
+    packageName: packageName === project.name() ? undefined : packageName,
+  };
+}
+
+function argumentsOf({ test }: Node): string {
+  return (test?.kwargs.entries() ?? [])
+    .filter(([key]) => key !== 'model' && key !== 'column_name')
+    .map(([key, value]) => {
+      const json = toJson(value);
+      const parts = (Array.isArray(json) ? json : [json]).map((it) =>
+        typeof it === 'string' ? it : JSON.stringify(it),
+      );
+      return `${str(key)}: ${parts.join(', ').replace(/\s+/g, ' ')}`;
+    })
+    .join('; ');
+}

@@ -1,0 +1,151 @@
+import { EventEmitter } from 'node:events';
+import { currentTarget, type DbtEvent, type DbtOutcome, type DbtRequest, type NodeResult } from '../../dbt';
+import type { BuildJob, BuildResult } from '../../protocol/build';
+import { RunHistory } from '../history/store';
+import type { ProjectSession } from '../../workspace/session';
+import { type BuildFailure, failuresOf } from './failures';
+import { dbtRequestFor, labelOf, touchesWarehouse } from './job';
+import { closingLines, terminalLine } from './terminal';
+
+export interface RunListener {
+  signal?: AbortSignal;
+  onLine?(line: string): void;
+  onNode?(result: NodeResult): void;
+  onSent?(statements: DbtOutcome['statements']): void;
+}
+
+interface BuildEvents {
+  /** A node started or ended on the current target. */
+  node: [NodeResult];
+  failuresChanged: [];
+  historyChanged: [];
+}
+
+const bySession = new WeakMap<ProjectSession, Builds>();
+
+export function buildsOf(session: ProjectSession): Builds {
+  const builds = bySession.get(session) ?? new Builds(session);
+  bySession.set(session, builds);
+  return builds;
+}
+
+/** Runs one project's builds, and keeps what they left: statuses, failures and history. */
+export class Builds extends EventEmitter<BuildEvents> {
+  readonly history: RunHistory;
+  private readonly statusesByTarget = new Map<string | undefined, Map<string, NodeResult>>();
+  /** Each with its file's text at the time, to tell when its place no longer holds. */
+  private standing: { failure: BuildFailure; text: string | undefined }[] = [];
+  private lastPrepared: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly session: ProjectSession) {
+    super();
+    this.history = new RunHistory(session.storageDir);
+    session.on('changed', ({ causes }) => {
+      if (causes.has('save') || causes.has('disk')) this.dropOutdatedFailures();
+    });
+  }
+
+  statuses(): NodeResult[] {
+    return [...this.statusesOn(currentTarget(this.session.project)).values()];
+  }
+
+  failures(): BuildFailure[] {
+    return this.standing.map(({ failure }) => failure);
+  }
+
+  /** @param ownRequest What to run, for a job that its action does not describe. */
+  async run(job: BuildJob, listener: RunListener = {}, ownRequest?: DbtRequest): Promise<BuildResult> {
+    let start: { at: number; args: string[] } | undefined;
+    const onEvent = (event: DbtEvent): void => {
+      if (event.kind === 'started') start = { at: Date.now(), args: event.args };
+      if (event.kind === 'node') {
+        this.noteStatus(job.target, event.result);
+        listener.onNode?.(event.result);
+      } else listener.onLine?.(terminalLine(event));
+    };
+    // A selection waits for the index, and a later run must not overtake it meanwhile.
+    const request = this.lastPrepared.then(() => ownRequest ?? dbtRequestFor(this.session, job));
+    this.lastPrepared = Promise.allSettled([request]);
+    const outcome = await this.session.runner.run({ ...(await request), signal: listener.signal, onEvent });
+    if (!start) return { status: 'cancelled', errors: [], nodes: [] };
+    listener.onSent?.(outcome.statements);
+
+    // Placing an error compiles the node, and wants the warehouse's answers from before the build.
+    const failures = failuresOf(this.session, outcome);
+    if (touchesWarehouse(job.action)) this.session.noteBuilt();
+    this.noteFailures(outcome, failures);
+    const ownErrors = this.selectionErrors(job, outcome);
+    const result: BuildResult = {
+      status: outcome.status === 'killed' || ownErrors.length > 0 ? 'failed' : outcome.status,
+      summary: outcome.summary,
+      errors: [...outcome.errors, ...ownErrors],
+      nodes: outcome.nodes,
+    };
+    for (const line of closingLines(outcome, failures, ownErrors)) listener.onLine?.(line);
+
+    // A full disk must not turn a build that worked into an error.
+    await this.history
+      .add({ job, startedAt: start.at, args: start.args, result, statements: outcome.statements })
+      .catch((error: Error) =>
+        listener.onLine?.(`This run could not be kept in the history: ${error.message}`),
+      );
+    this.emit('historyChanged');
+    return result;
+  }
+
+  /** dbt exits with 0 when it ran nothing, and never says that a node we meant was left out. */
+  private selectionErrors(job: BuildJob, outcome: DbtOutcome): string[] {
+    if (outcome.status !== 'success' || !touchesWarehouse(job.action) || this.session.dbt.kind !== 'python')
+      return [];
+    const nodes = job.nodeIds.flatMap((id) => this.session.project.node(id) ?? []);
+    const names = nodes.map(labelOf).join(', ');
+    if (outcome.selectedNothing) {
+      if (nodes.length === 0) return [`The project has nothing for "${job.title}" to run.`];
+      if (job.action === 'test') return [`dbt found no tests for ${names}.`];
+      const isEphemeral = nodes.every((node) => node.config.get('materialized') === 'ephemeral');
+      return [
+        isEphemeral
+          ? `${names} is ephemeral, so there is nothing to build.`
+          : `dbt found nothing to build for ${names}.`,
+      ];
+    }
+    const ran = new Set(outcome.nodes.map((result) => result.nodeId));
+    const kinds = job.action === 'test' ? ['test', 'unit_test'] : ['model', 'seed', 'snapshot', 'test'];
+    return nodes
+      .filter((node) => kinds.includes(node.resourceType) && node.config.get('materialized') !== 'ephemeral')
+      .filter((node) => !ran.has(node.id))
+      .map(
+        (node) => `dbt did not run ${labelOf(node)}. Check that the extra dbt arguments do not exclude it.`,
+      );
+  }
+
+  noteStatus(target: string | undefined, result: NodeResult): void {
+    this.statusesOn(target).set(result.nodeId, result);
+    if (target === currentTarget(this.session.project)) this.emit('node', result);
+  }
+
+  private statusesOn(target: string | undefined): Map<string, NodeResult> {
+    const statuses = this.statusesByTarget.get(target) ?? new Map<string, NodeResult>();
+    this.statusesByTarget.set(target, statuses);
+    return statuses;
+  }
+
+  /** A node's failure stands until that node runs again; the project's, until any run. */
+  private noteFailures(outcome: DbtOutcome, failures: readonly BuildFailure[]): void {
+    const ran = outcome.nodes.filter(({ status }) => status !== 'skipped' && status !== 'cancelled');
+    const settled = new Set([undefined, ...ran.map(({ nodeId }) => nodeId)]);
+    this.standing = [
+      ...this.standing.filter(({ failure }) => !settled.has(failure.nodeId)),
+      ...failures.map((failure) => ({ failure, text: this.session.project.files.read(failure.span.file) })),
+    ];
+    this.emit('failuresChanged');
+  }
+
+  private dropOutdatedFailures(): void {
+    const { files } = this.session.project;
+    const current = this.standing.filter(({ failure, text }) => files.read(failure.span.file) === text);
+    if (current.length === this.standing.length) return;
+    this.standing = current;
+    this.emit('failuresChanged');
+  }
+}

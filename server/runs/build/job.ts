@@ -1,0 +1,121 @@
+import {
+  currentTarget,
+  installAdvice,
+  isAtLeast,
+  readableProfile,
+  selectorsFor,
+  type DbtRequest,
+} from '../../dbt';
+import type { Node } from '../../project';
+import type { BuildAction, BuildJob, BuildRequest, PreparedBuild } from '../../protocol/build';
+import { deferArguments } from '../../analysis/defer';
+import type { ProjectSession } from '../../workspace/session';
+
+/** Fixes the job's target and title. Throws a message for the user when it could not run. */
+export function prepareBuild(session: ProjectSession, request: BuildRequest): PreparedBuild {
+  requireDbt(session);
+  const nodes = nodesOf(session, request.nodeIds);
+  const { writes, upstream, downstream, flags = [] } = ACTIONS[request.action];
+  const names = nodes.map((node) => `${upstream ? '+' : ''}${labelOf(node)}${downstream ? '+' : ''}`);
+  const shown = names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), '…'] : names;
+  const command = commandOf(request.action, nodes);
+  const deferring = deferArguments(session, command[0]).filter((flag) => !flag.includes('='));
+  const title = ['dbt', ...command, ...shown, ...flags, ...deferring].join(' ');
+  const target = currentTarget(session.project);
+  return {
+    job: { root: request.root, action: request.action, nodeIds: request.nodeIds, target, title },
+    projectName: session.project.name(),
+    needsConfirmation: writes && isProtected(session, target),
+  };
+}
+
+export function isProtected({ settings }: ProjectSession, target: string | undefined): boolean {
+  return settings.protectedTargets.some((name) => name.toLowerCase() === target?.toLowerCase());
+}
+
+export async function dbtRequestFor(session: ProjectSession, job: BuildJob): Promise<DbtRequest> {
+  const nodes = nodesOf(session, job.nodeIds);
+  const action = ACTIONS[job.action];
+  const selection = await selectionArguments(session, nodes, action);
+  const command = commandOf(job.action, nodes);
+  return {
+    command,
+    args: [...selection, ...(action.flags ?? []), ...deferArguments(session, command[0])],
+    target: job.target,
+  };
+}
+
+/** `--select` with its values, or nothing for no nodes. */
+export async function selectionArguments(
+  { project, dbt }: ProjectSession,
+  nodes: readonly Node[],
+  { upstream, downstream }: Pick<Action, 'upstream' | 'downstream'> = {},
+): Promise<string[]> {
+  if (nodes.length === 0) return [];
+  await project.index();
+  const hasWildcards = dbt.kind !== 'python' || isAtLeast(dbt.installation.version, 1, 5);
+  return ['--select', ...selectorsFor(project, nodes, { upstream, downstream, hasWildcards })];
+}
+
+export function nodesOf({ project }: ProjectSession, nodeIds: readonly string[]): Node[] {
+  return nodeIds.map((id) => {
+    const node = project.node(id);
+    if (node?.enabled) return node;
+    const isDisabled = project.disabledNodes().some((each) => each.id === id);
+    throw new Error(
+      isDisabled ? `${id} is disabled, so dbt will not run it.` : `${id} is no longer in the project.`,
+    );
+  });
+}
+
+export function requireDbt(session: ProjectSession): void {
+  session.requireTrust();
+  // dbt may have been installed since we last looked.
+  session.reconfigure();
+  if (session.dbt.kind !== 'none') return;
+  const advice = `dbt was not found. ${installAdvice(readableProfile(session.project)?.adapterType)}`;
+  throw new Error(session.settings.dbtPath ? session.dbt.message : advice);
+}
+
+export function touchesWarehouse(action: BuildAction): boolean {
+  return ACTIONS[action].writes;
+}
+
+/** A name as dbt's users write it: `orders`, `orders.v2`, `shop.payments`. */
+export function labelOf(node: Node): string {
+  if (node.sourceName) return `${node.sourceName}.${node.name}`;
+  return node.resourceType === 'model' ? node.id.slice(`model.${node.packageName}.`.length) : node.name;
+}
+
+interface Action {
+  command: string[];
+  flags?: string[];
+  upstream?: boolean;
+  downstream?: boolean;
+  writes: boolean;
+}
+
+const ACTIONS: Record<BuildAction, Action> = {
+  build: { command: ['build'], writes: true },
+  upstream: { command: ['build'], upstream: true, writes: true },
+  downstream: { command: ['build'], downstream: true, writes: true },
+  both: { command: ['build'], upstream: true, downstream: true, writes: true },
+  fullRefresh: { command: ['build'], flags: ['--full-refresh'], writes: true },
+  run: { command: ['run'], writes: true },
+  // Tests run the project's hooks, and may store their failures.
+  test: { command: ['test'], writes: true },
+  seed: { command: ['seed'], writes: true },
+  snapshot: { command: ['snapshot'], writes: true },
+  docs: { command: ['docs', 'generate'], writes: false },
+  deps: { command: ['deps'], writes: false },
+  clean: { command: ['clean'], writes: false },
+};
+
+const MOST_NAMES = 3;
+
+/** `dbt run` takes only models, so Run uses the command that the node has. */
+function commandOf(action: BuildAction, nodes: readonly Node[]): string[] {
+  const type = nodes[0]?.resourceType;
+  const hasOwnCommand = type === 'seed' || type === 'snapshot' || type === 'test';
+  return action === 'run' && hasOwnCommand ? [type] : ACTIONS[action].command;
+}

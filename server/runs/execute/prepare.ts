@@ -1,0 +1,76 @@
+import { type Node, ProblemError, type Span } from '../../project';
+import type { QueryDescription } from '../../protocol/execute';
+import { splitStatements } from '../../sql/statements';
+import { mayWrite } from '../../sql/writes';
+import type { Warehouse } from '../../warehouse';
+import type { ProjectSession } from '../../workspace/session';
+import { QueryError } from './error';
+import { compileSubject, type Subject, type SubjectOptions } from './subjects';
+
+/** Compiled and judged, and not yet sent. Only `description` is free of secrets. */
+export interface PreparedQuery {
+  session: ProjectSession;
+  /** That of the target it was compiled for, which is closed if the user switches to another. */
+  warehouse: Warehouse;
+  description: QueryDescription;
+  /** The node's `sql_header`, then every statement but the last. */
+  header: string[];
+  sql: string;
+  reads: readonly Node[];
+  /** The source that made this offset of `sql`. */
+  locate(offset: number): Span | undefined;
+}
+
+export async function prepareQuery(
+  session: ProjectSession,
+  subject: Subject,
+  options: SubjectOptions = {},
+): Promise<PreparedQuery> {
+  const { project } = session;
+  const warehouse = connect(session);
+  const { adapterType, targetName } = project.profile();
+  const compiled = await compileSubject(session, subject, options);
+  const statements = splitStatements(compiled.sql, adapterType);
+  const last = statements.at(-1);
+  if (!last) throw new QueryError(`${compiled.label} compiles to no SQL.`);
+  const header = [...splitStatements(compiled.header ?? '', adapterType), ...statements.slice(0, -1)].map(
+    (statement) => statement.text,
+  );
+  const all = [...header, last.text];
+  const writes = all.some((statement) => mayWrite(statement, adapterType));
+  const { label, branch } = compiled;
+  const sql = script(all);
+  const redact = (text: string): string => project.redact(text);
+  return {
+    session,
+    warehouse,
+    header,
+    sql: last.text,
+    reads: compiled.reads,
+    locate: (offset) => compiled.locate(last.start + offset),
+    description: {
+      label,
+      target: targetName,
+      sql: redact(sql),
+      writes,
+      branch,
+      heldBack: compiled.heldBack.map(redact),
+      unanswered: compiled.unanswered.map(redact),
+      replay: redact(sql) === sql ? { root: session.root, label, sql, target: targetName } : undefined,
+    },
+  };
+}
+
+function connect(session: ProjectSession): Warehouse {
+  try {
+    return session.warehouse();
+  } catch (error) {
+    if (!(error instanceof ProblemError)) throw error;
+    throw new QueryError(error.problem.message, session.project.locate(error.problem.place));
+  }
+}
+
+/** A `;` goes on a line of its own where a comment could swallow it. */
+function script(statements: readonly string[]): string {
+  return statements.reduce((text, next) => `${text}${/(--|#|\/\/).*$/.test(text) ? '\n' : ''};\n\n${next}`);
+}

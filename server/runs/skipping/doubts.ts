@@ -1,0 +1,134 @@
+import * as l10n from '@vscode/l10n';
+import { effectOf } from '../../compile/plan/effects';
+import { repr, str, truthy } from '../../jinja';
+import { type Node, textAt } from '../../project';
+import { isRead, splitStatements } from '../../sql/statements';
+import { labelOf } from '../build/job';
+import { deferChoice } from '../../analysis/defer';
+import type { ProjectSession } from '../../workspace/session';
+import { canFingerprint } from './fingerprintSql';
+import {
+  type HiddenInput,
+  hiddenInputOf,
+  hiddenInputOfHook,
+  type Surroundings,
+  unsteadyInputOf,
+} from '../../analysis/inputs/hiddenInputs';
+import type { Recipe } from './recipe';
+
+/** Whether dbt's building of it can change nothing but its own relation. */
+export function isPlain({ config, language }: Node): boolean {
+  const hasHooks = ['pre-hook', 'post-hook', 'sql_header'].some((key) => truthy(config.get(key) ?? null));
+  return (
+    !hasHooks &&
+    language === 'sql' &&
+    ['table', 'view', 'incremental', 'seed', 'snapshot'].includes(str(config.get('materialized') ?? null))
+  );
+}
+
+// Each function below gives the reason why something must not be skipped, or undefined.
+
+export function doubtOfRun(session: ProjectSession): string | undefined {
+  const { adapterType } = session.project.configuration.profile;
+  if (session.dbt.kind !== 'python') return l10n.t('This dbt does not report what it builds.');
+  if (!canFingerprint(adapterType)) return l10n.t('There is no fingerprint query for {0}.', adapterType);
+  // dbt favors the state for all that one run does not select.
+  if (deferChoice(session)?.favorsState)
+    return l10n.t('Production is favored, so a later wave would not read what an earlier one built.');
+  return undefined;
+}
+
+export function doubtOfKind(node: Node): string | undefined {
+  const materialized = textAt(node.config, 'materialized') ?? node.resourceType;
+  if (node.language === 'python') return l10n.t('A Python model is never skipped.');
+  if (node.resourceType === 'snapshot') return l10n.t('A snapshot is never skipped.');
+  if (materialized === 'incremental') return l10n.t('An incremental model is never skipped.');
+  if (materialized === 'view') return l10n.t('A view holds no data, so it is always replaced.');
+  if (materialized !== 'table')
+    return l10n.t('Only a table is skipped, and this is materialized as {0}.', materialized);
+  const { values = null, columns = [] } = node.properties ?? {};
+  if (repr([values, ...columns.map((column) => column.values)]).includes("'foreign_key'"))
+    return l10n.t('It has a foreign key, which is lost when its parent is rebuilt.');
+  return undefined;
+}
+
+/** For a table, or a view that a table reads. */
+export function doubtOfRecipe(
+  node: Node,
+  recipe: Recipe,
+  known: Omit<Surroundings, 'relations'>,
+): string | undefined {
+  const name = labelOf(node);
+  if (recipe.problem) return l10n.t('Headwater cannot compile {0}: {1}', name, recipe.problem);
+  if (recipe.variesByRun) return l10n.t('The Jinja of {0} reads the clock or the id of the run.', name);
+  const surroundings = { ...known, relations: recipe.inputs.map(({ relation }) => relation) };
+  const own = { relation: recipe.relation, schema: node.schema, alias: node.alias };
+  // A view's hooks have done their work by the time that it is read.
+  const hooks =
+    node.config.get('materialized') === 'view'
+      ? []
+      : [...recipe.header, ...recipe.hooks.flat(), ...recipe.writes];
+  const found = [
+    ...[recipe.sql, ...recipe.reads].map((sql) => hiddenInputOf(sql, surroundings)),
+    ...hooks.map((sql) => hiddenInputOfHook(sql, own, surroundings)),
+  ].find(Boolean);
+  return found && describe(name, found);
+}
+
+/**
+ * Holds what dbt sent against what we judged. They differ if a file changed meanwhile, if we compile
+ * it wrongly, or if the project's own macros do more than replace the table.
+ */
+export function doubtOfSent(
+  { project }: ProjectSession,
+  node: Node,
+  recipe: Recipe,
+  sent: readonly string[],
+): string | undefined {
+  const { adapterType } = project.configuration.profile;
+  const flat = (sql: string): string => project.redact(sql).replace(/\s+/g, ' ').trim();
+  const script = flat(sent.join('\n'));
+  const judged = [recipe.sql, ...recipe.header, ...recipe.hooks.flat()];
+  if (!judged.every((sql) => script.includes(flat(sql))))
+    return l10n.t('dbt sent other SQL than Headwater compiled.');
+
+  const writes = sent
+    .flatMap((sql) => splitStatements(sql, adapterType))
+    .flatMap(({ text }) => (isRead(text, adapterType) ? [] : { text, ...effectOf(text, adapterType) }));
+  const isOwn = (name: readonly string[]): boolean =>
+    name
+      .at(-1)
+      ?.toLowerCase()
+      .replace(/__dbt_(tmp|backup)$/, '') === node.alias.toLowerCase();
+  for (const { text, verb, targets } of writes) {
+    const other = CHANGES_OF_ROWS.includes(verb) ? targets.find((name) => !isOwn(name)) : undefined;
+    const found: HiddenInput | undefined = other
+      ? { kind: 'write', name: `${verb} ${other.at(-1)}` }
+      : unsteadyInputOf(text, adapterType);
+    if (found) return describe(labelOf(node), found);
+  }
+  const startsAfresh = writes.some(
+    ({ verb, isConditional, targets }) =>
+      ['create', 'replace'].includes(verb) && !isConditional && targets.some(isOwn),
+  );
+  return startsAfresh ? undefined : l10n.t('Its materialization did not make the table anew.');
+}
+
+const CHANGES_OF_ROWS = ['insert', 'merge', 'update', 'delete', 'truncate'];
+
+function describe(model: string, { kind, name }: HiddenInput): string {
+  switch (kind) {
+    case 'clock':
+      return l10n.t('{0} reads the clock, with {1}.', model, name);
+    case 'random':
+      return l10n.t('{0} uses random values, from {1}.', model, name);
+    case 'session':
+      return l10n.t('{0} depends on the session, through {1}.', model, name);
+    case 'table':
+      return l10n.t('{0} reads {1}, which is outside ref and source.', model, name);
+    case 'function':
+      return l10n.t('{0} calls {1}, which may give another result each time.', model, name);
+    case 'write':
+      return l10n.t('Building {0} does more than make its table: {1}', model, name);
+  }
+}

@@ -1,0 +1,73 @@
+import { repr } from '../../jinja';
+import { dictAt, type IndexedMacro, type Node, type Project } from '../../project';
+import type { ProjectSession } from '../../workspace/session';
+import { digestOf } from './fingerprint';
+
+/** A node's own settings. Its descriptions and columns count, as contracts and `persist_docs` send them. */
+export function configDigest(project: Project, node: Node): string {
+  const persistsDocs = dictAt(node.config, 'persist_docs').entries().length > 0;
+  const hasContract = dictAt(node.config, 'contract').get('enforced') === true;
+  const { values = null, columns = [] } = (hasContract && node.properties) || {};
+  return digestOf([
+    node.relationName,
+    repr(node.config),
+    repr([values, ...columns.map((column) => column.values)]),
+    persistsDocs && [
+      project.description(node),
+      project.columns(node).map(({ name, description }) => [name, description]),
+    ],
+  ]);
+}
+
+/** All else that decides what dbt makes of a model's SQL. */
+export function environmentDigest({ project, settings, dbt }: ProjectSession): string {
+  const { configuration } = project;
+  const { threads: _, ...connection } = project.profile().credentials;
+  const macros = replacedMacros(project).map(({ template, span }) =>
+    template.source.slice(span.start, span.end),
+  );
+  const readsVars = macros.some((source) => /\bvar\s*\(/.test(source));
+  const isReadByMacros = (name: string): boolean => macros.some((source) => source.includes(name));
+  const variables = Object.entries(project.env()).filter(
+    ([name]) =>
+      /^(DBT_(?!ENV_SECRET)|PG(TZ|OPTIONS|DATESTYLE)$|TZ$)/.test(name) ||
+      isReadByMacros(`'${name}'`) ||
+      isReadByMacros(`"${name}"`),
+  );
+  const described = [
+    dbt.kind === 'python' && dbt.installation.version,
+    connection,
+    settings.extraArguments,
+    variables.toSorted(),
+    repr(configuration.flagInputs.projectFlags),
+    macros,
+    projectHooks(project).map(({ rawCode }) => rawCode),
+    readsVars && repr([configuration.cliVars, dictAt(configuration.root.values, 'vars')]),
+  ];
+  // Without its secrets, so that a new password rebuilds nothing and the digest gives none away.
+  return digestOf(project.redact(JSON.stringify(described)));
+}
+
+/** `on-run-start` and `on-run-end`, which every run of dbt sends. */
+export function projectHooks(project: Project): Node[] {
+  return project.nodes().filter(({ resourceType }) => resourceType === 'operation');
+}
+
+/** The project's and its packages' versions of dbt's own macros, with the macros that those name. */
+function replacedMacros(project: Project): IndexedMacro[] {
+  const baseName = ({ name }: IndexedMacro): string => name.replace(/^[a-z\d]+__/, '');
+  const builtIn = new Set(
+    project.macros().flatMap((macro) => (macro.owner.kind === 'builtin' ? baseName(macro) : [])),
+  );
+  const own = project.macros().filter(({ owner }) => owner.kind !== 'builtin');
+  const found = new Set(
+    own.filter(
+      (macro) => macro.kind === 'materialization' || (macro.kind === 'macro' && builtIn.has(baseName(macro))),
+    ),
+  );
+  for (const { template, span } of found) {
+    const words = new Set(template.source.slice(span.start, span.end).match(/\w+/g));
+    for (const macro of own) if (words.has(macro.name) || words.has(baseName(macro))) found.add(macro);
+  }
+  return [...found].toSorted((a, b) => a.id.localeCompare(b.id));
+}

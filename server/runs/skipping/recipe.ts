@@ -1,0 +1,118 @@
+import type { Answers, AnswerLink } from '../../compile/answers';
+import { Database } from '../../compile/adapter/database';
+import { referenceTo, relationOf } from '../../compile/adapter/nodeRelation';
+import { Compilation } from '../../compile/compileNode';
+import { Context } from '../../compile/context/context';
+import { str } from '../../jinja';
+import { asDict, isEphemeral, listAt, newInvocation, placeOf, problemFrom, textAt } from '../../project';
+import type { Indexes, Invocation, Node } from '../../project';
+import { splitStatements } from '../../sql/statements';
+import type { DeferOptions } from '../../analysis/defer';
+
+/** What dbt would send to build a node, apart from its materialization's own statements. */
+export interface Recipe {
+  sql: string;
+  header: string[];
+  /** The statements of the pre-hooks and of the post-hooks. */
+  hooks: [string[], string[]];
+  /** What the templates themselves send while they render, without the adapter's own lookups. */
+  reads: string[];
+  writes: string[];
+  /** What its `ref`s and `source`s lead to, through ephemeral models. */
+  inputs: Input[];
+  /** Its own relation, and what the warehouse holds under that name now. */
+  relation: string;
+  storedAs?: string | null;
+  /** The templates gave other SQL at another time, or on a second try. */
+  variesByRun: boolean;
+  problem?: string;
+}
+
+export interface Input {
+  node: Node;
+  /** As the SQL names it, which is production's when it is deferred. */
+  relation: string;
+}
+
+export async function recipeOf(
+  indexes: Indexes,
+  node: Node,
+  answers: Answers,
+  options: DeferOptions & { signal?: AbortSignal },
+): Promise<Recipe> {
+  const renderAt = (invocation: Invocation): Promise<Recipe> =>
+    answers.asking((link) => render(indexes, node, link, invocation, options), options.signal);
+  const recipe = await renderAt(newInvocation());
+  if (recipe.problem) return recipe;
+  // Whichever way a template reaches the clock, moving the clock shows it.
+  const later = await renderAt({ ...newInvocation(), startedAt: Date.now() + EVERY_FIELD_LATER_MS });
+  const textOf = ({ sql, hooks, reads }: Recipe): string => JSON.stringify([sql, hooks, reads]);
+  return { ...recipe, variesByRun: textOf(later) !== textOf(recipe) };
+}
+
+/** The nearest ancestors that are in the warehouse. */
+export function storedParents(graph: { parents(node: Node): Node[] }, node: Node): Node[] {
+  const parents = new Set(graph.parents(node));
+  for (const parent of parents)
+    if (isEphemeral(parent)) for (const each of graph.parents(parent)) parents.add(each);
+  return [...parents].filter((parent) => !isEphemeral(parent));
+}
+
+/** About 1 year, 4 months, 1 hour, 1 minute and 1 second, and no whole number of weeks. */
+const EVERY_FIELD_LATER_MS = (((500 * 24 + 1) * 60 + 1) * 60 + 1) * 1000;
+
+function render(
+  indexes: Indexes,
+  node: Node,
+  link: AnswerLink,
+  invocation: Invocation,
+  options: DeferOptions,
+): Recipe {
+  const { adapterType } = indexes.configuration.profile;
+  const statementsOf = (script: string): string[] =>
+    splitStatements(script, adapterType).map(({ text }) => text);
+  const reads: string[] = [];
+  const read = link.read.bind(link);
+  link.read = (sql, purpose) => {
+    if (purpose === undefined) reads.push(sql);
+    return read(sql, purpose);
+  };
+
+  const compiled = new Compilation(indexes, link, invocation, options).compile(node);
+  const context = new Context(indexes, {
+    ...options,
+    node,
+    invocation,
+    connect: (own) => new Database(own, link),
+  });
+  const hooksOf = (kind: string): string[] =>
+    listAt(node.config, kind).flatMap((hook) =>
+      statementsOf(context.render(textAt(asDict(hook), 'sql') ?? '')),
+    );
+  const inputOf = (parent: Node): Input => {
+    const hasOwnQuoting = parent.resourceType === 'source' && indexes.configuration.isAtLeast('1.9');
+    const relation =
+      options.relationFor?.(context, parent) ?? referenceTo(context.dialect, parent, hasOwnQuoting);
+    return { node: parent, relation: str(relation) };
+  };
+  const own = relationOf(context.dialect, node);
+  const recipe: Recipe = {
+    sql: compiled.sql ?? '',
+    header: statementsOf(compiled.header ?? ''),
+    hooks: [[], []],
+    reads,
+    writes: [],
+    inputs: [],
+    relation: own.str(),
+    variesByRun: false,
+    problem: compiled.problem?.message,
+  };
+  try {
+    recipe.hooks = [hooksOf('pre-hook'), hooksOf('post-hook')];
+    recipe.inputs = storedParents(indexes.graph, node).map(inputOf);
+    recipe.storedAs = context.database?.getRelation(own.fields.path)?.fields.type;
+  } catch (error) {
+    recipe.problem ??= problemFrom(error, placeOf(node)).message;
+  }
+  return { ...recipe, writes: link.heldBack.flatMap(statementsOf) };
+}
