@@ -1,3 +1,3 @@
 export { Checker } from './checker';
 export type * from './types';
-export { CheckWatcher } from './watcher';
+export { CheckWatcher } from '../workspace/checkWatcher';

@@ -14,7 +14,7 @@ import { definitionAt, referencesAt } from '../ide/columns/navigation';
 import { queryNodesIn } from '../analysis/columns/positions';
 import type { RemovalProblem } from '../checks/columns/removals';
 import { validateNode } from '../runs/execute/validate';
-import { ColumnWatcher } from '../checks/columns/watcher';
+import { ColumnWatcher } from '../workspace/columnWatcher';
 import { isInsideTag } from '../ide/meaning/tokens';
 import type { ProjectSession } from '../workspace/session';
 import type { Problem } from '../project';

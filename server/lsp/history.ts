@@ -1,5 +1,5 @@
 import { buildsOf } from '../runs/build/builds';
-import { scriptOf } from '../runs/history/script';
+import { scriptOf } from '../runs/build/script';
 import { sessionAt } from './build';
 import type { Server } from './server';
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { buildsOf } from '../../server/runs/build/builds';
 import { Freshness } from '../../server/runs/freshness/freshness';
 import { freshnessLenses } from '../../server/runs/freshness/lenses';
-import { scriptOf } from '../../server/runs/history/script';
+import { scriptOf } from '../../server/runs/build/script';
 import { testLabel, testsByNode } from '../../server/runs/testing/tests';
 import { dbtPath } from '../support';
 import { build, failurePlaces } from '../support/builds';

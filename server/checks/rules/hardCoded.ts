@@ -8,7 +8,7 @@ import { queryNodeAt } from '../../analysis/columns/positions';
 import { unquoted } from '../../analysis/columns/tables';
 import { relativesOf } from '../../project/relatives';
 import type { ProjectSession } from '../../workspace/session';
-import { callOf } from '../../ide/authoring/calls';
+import { callOf } from '../../project/calls';
 
 /** Reports a name that certainly is one of the project's tables: its schema, and its database if given, match. */
 export const hardCodedTableCheck: Check = {

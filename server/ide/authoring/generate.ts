@@ -7,7 +7,7 @@ import { columnsOf, type NodeColumns } from '../../analysis/columns';
 import { dialectOfProject } from '../../analysis/columns/graph';
 import { displayName } from '../lineage/describe';
 import type { ProjectSession } from '../../workspace/session';
-import { callOf } from './calls';
+import { callOf } from '../../project/calls';
 import { documentedColumn } from './entries';
 import { type FileEdit, requireEditable, writeProperties } from './properties';
 

@@ -8,7 +8,7 @@ import { columnsOf } from '../../analysis/columns';
 import { dialectOfProject } from '../../analysis/columns/graph';
 import { unquoted } from '../../analysis/columns/tables';
 import type { ProjectSession } from '../../workspace/session';
-import { callOf } from './calls';
+import { callOf } from '../../project/calls';
 import { asLiteral } from './literals';
 import { editFile, type FileEdit, requireEditable, writeProperties } from './properties';
 

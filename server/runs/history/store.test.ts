@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../../test/support';
-import { scriptOf } from './script';
+import { scriptOf } from '../build/script';
 import { type FinishedRun, MOST_RUNS, MOST_SQL_PER_RUN, RunHistory } from './store';
 
 function finished(startedAt: number, ...sql: string[]): FinishedRun {

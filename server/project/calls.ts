@@ -1,6 +1,6 @@
-import { repr } from '../../jinja';
-import type { Node, Project } from '../../project';
-import { jinjaString } from './literals';
+import { repr } from '../jinja';
+import type { Node, Project } from '.';
+import { jinjaString } from '../ide/authoring/literals';
 
 /** The shortest `ref()` or `source()` that means this node in the project. */
 export function callOf(project: Project, node: Node): string {

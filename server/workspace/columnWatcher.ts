@@ -1,9 +1,9 @@
-import type { Node, Problem } from '../../project';
-import { Restartable } from '../../base/restartable';
-import type { ProjectSession } from '../../workspace/session';
-import { columnProblems, hasColumns } from './problems';
-import { type RemovalProblem, Removals } from './removals';
-import { columnsOf } from '../../analysis/columns/service';
+import type { Node, Problem } from '../project';
+import { Restartable } from '../base/restartable';
+import type { ProjectSession } from './session';
+import { columnProblems, hasColumns } from '../checks/columns/problems';
+import { type RemovalProblem, Removals } from '../checks/columns/removals';
+import { columnsOf } from '../analysis/columns/service';
 
 export interface WatcherHost {
   openFiles: ReadonlySet<string>;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { groupBy } from '../project';
 import { Restartable } from '../base/restartable';
-import type { Change, ProjectSession } from '../workspace/session';
-import { Checker } from './checker';
-import type { Finding } from './types';
+import type { Change, ProjectSession } from './session';
+import { Checker } from '../checks/checker';
+import type { Finding } from '../checks/types';
 
 export interface WatcherHost {
   /** The open files of this project. */

@@ -6,7 +6,7 @@ import {
   type RunScript,
   type RunSummary,
 } from '../../protocol/history';
-import { commandLine } from '../build/terminal';
+import { commandLine } from './terminal';
 
 /** The statements of a run, or of one node, in the order sent. */
 export function scriptOf(run: RunSummary & RunDetails, nodeId?: string): RunScript {
