@@ -18,6 +18,7 @@ type Need = () => Promise<unknown>;
 
 const CHECKS = [
   ['oxlint/bin/oxlint'],
+  ['tsx/dist/cli.mjs', 'scripts/lintLayers.ts'],
   ['prettier/bin/prettier.cjs', '--check', '--log-level', 'warn', '.'],
   ['typescript/bin/tsc'],
 ];
@@ -78,7 +79,7 @@ async function installHost(): Promise<void> {
 async function runChecks(): Promise<void> {
   for (const [tool = '', ...args] of CHECKS) {
     if (await runTool(tool, args)) passed++;
-    else fail(`${tool.split('/')[0]} found problems, listed above.`);
+    else fail(`${tool.split('/')[0]} ${args.join(' ')} found problems, listed above.`);
   }
 }
 

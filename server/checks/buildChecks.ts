@@ -19,11 +19,11 @@ const planCheck: Check = {
     'window-mismatch',
     'unnamed-column',
   ],
-  ofNode(session, node) {
-    if (whyNoPlan(node) || session.project.configuration.fatalProblem) return [];
-    const runs = runsOf(session, node);
+  ofNode(analysis, node) {
+    if (whyNoPlan(node) || analysis.project.configuration.fatalProblem) return [];
+    const runs = runsOf(analysis, node);
     return [duplicateFindings, missingTableFindings, windowFindings, unnamedColumnFindings].flatMap((find) =>
-      find(session, node, runs),
+      find(analysis, node, runs),
     );
   },
 };

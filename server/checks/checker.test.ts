@@ -8,7 +8,7 @@ function checkerOf({ session }: Fixture, checks?: Check[]) {
   const onError = (error: unknown) => {
     throw error;
   };
-  return new Checker(session, { onError }, checks);
+  return new Checker(session.analysis, { onError }, checks);
 }
 
 function summary(fixture: Fixture, { place, severity, code }: Finding) {
@@ -168,7 +168,7 @@ describe('a ref that dbt cannot see', () => {
       file,
       finding!.fixes![0]!.edits![0]!.text + fixture.workspace.files.read(file),
     );
-    expect(fixture.session.compiler.compile(fixture.node('m')).sql).toMatch(/^select /m);
+    expect(fixture.session.analysis.compiler.compile(fixture.node('m')).sql).toMatch(/^select /m);
   });
 });
 
@@ -255,7 +255,9 @@ describe('the runner', () => {
     await expect(cancelling.all(abort.signal)).rejects.toThrow('aborted');
     const errors: unknown[] = [];
     const broken: Check = { codes: [], ofProject: () => Promise.reject(new Error('broken')) };
-    const checker = new Checker(fixture.session, { onError: (error) => errors.push(error) }, [broken]);
+    const checker = new Checker(fixture.session.analysis, { onError: (error) => errors.push(error) }, [
+      broken,
+    ]);
     expect((await checker.all(signal)).map(({ code }) => code)).toEqual(['unknown-ref']);
     expect(errors).toEqual([new Error('broken')]);
   });

@@ -1,6 +1,6 @@
 import { Memo, MemoMap, type Node, type Project, unique, Pacer } from '../project';
 import { callProblems } from '../project/graphProblems';
-import type { ProjectSession } from '../workspace/session';
+import type { Analysis } from '../analysis';
 import { explain } from './explain';
 import { mergeFindings } from './merge';
 import { isEditable, isInEditablePackage, isInstalledFile } from '../project/ownership';
@@ -21,14 +21,14 @@ export class Checker {
   private readonly project: Project;
   private readonly checks: readonly Check[];
   private readonly byNode = new WeakMap<Node, Memo<readonly Finding[]>>();
-  private readonly byFile = new MemoMap((file) => this.each((check) => check.ofFile?.(this.session, file)));
+  private readonly byFile = new MemoMap((file) => this.each((check) => check.ofFile?.(this.analysis, file)));
 
   constructor(
-    private readonly session: ProjectSession,
+    private readonly analysis: Analysis,
     private readonly options: CheckerOptions,
     checks: readonly Check[] = CHECKS,
   ) {
-    this.project = session.project;
+    this.project = analysis.project;
     const isIgnored = ({ codes }: Check): boolean =>
       codes.length > 0 && codes.every((code) => options.ignored?.includes(code));
     this.checks = checks.filter(
@@ -60,7 +60,7 @@ export class Checker {
 
   /** Everything, in short slices. It asks the warehouse nothing. */
   async all(signal: AbortSignal): Promise<Finding[]> {
-    const { project, session } = this;
+    const { project, analysis } = this;
     await project.index({ signal });
     const pacer = new Pacer(signal);
     const findings = [
@@ -68,7 +68,7 @@ export class Checker {
       ...(await pacer.flatMap(project.nodes(), (node) => this.ofNode(node))),
       ...(await pacer.flatMap(this.editableFiles(), (file) => this.byFile.get(file))),
       ...(await pacer.flatMap(this.checks, (check) =>
-        this.attempt(() => check.ofProject?.(session, signal), signal),
+        this.attempt(() => check.ofProject?.(analysis, signal), signal),
       )),
     ];
     // The user can do nothing about an installed package, short of an error that stops dbt.
@@ -83,12 +83,12 @@ export class Checker {
 
   /** The slow checks, which may ask the warehouse. */
   async inDepth(nodes: readonly Node[], options: DepthOptions): Promise<Finding[]> {
-    const { project, session } = this;
+    const { project, analysis } = this;
     const pacer = new Pacer(options.signal);
     const own = nodes.filter((node) => node.enabled && isInEditablePackage(project, node));
     return pacer.flatMap(own, (node) =>
       pacer.flatMap(this.checks, (check) =>
-        this.attempt(() => check.inDepth?.(session, node, options), options.signal),
+        this.attempt(() => check.inDepth?.(analysis, node, options), options.signal),
       ),
     );
   }
@@ -96,7 +96,7 @@ export class Checker {
   /** Its own fixes, and those that its check works out on demand. */
   async fixes(finding: Finding): Promise<NonNullable<Finding['fixes']>> {
     const checks = this.checks.filter(({ codes }) => codes.includes(finding.code));
-    const later = await Promise.all(checks.map((check) => check.fixes?.(this.session, finding) ?? []));
+    const later = await Promise.all(checks.map((check) => check.fixes?.(this.analysis, finding) ?? []));
     return [...(finding.fixes ?? []), ...later.flat()];
   }
 
@@ -108,15 +108,15 @@ export class Checker {
   }
 
   private checkNode(node: Node): Finding[] {
-    const { project, session } = this;
+    const { project, analysis } = this;
     const { graph } = project.indexes;
     if (!graph.isEnabled(node)) return [];
     const isRefused = [...node.problems, ...callProblems(graph, node)].some(
       ({ severity }) => severity === 'error',
     );
     return [
-      ...(isRefused ? [] : this.guarded(() => renderingFindings(session, node))),
-      ...(isInEditablePackage(project, node) ? this.each((check) => check.ofNode?.(session, node)) : []),
+      ...(isRefused ? [] : this.guarded(() => renderingFindings(analysis, node))),
+      ...(isInEditablePackage(project, node) ? this.each((check) => check.ofNode?.(analysis, node)) : []),
     ];
   }
 

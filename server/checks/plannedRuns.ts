@@ -4,7 +4,7 @@ import { listAt, type Node, type Project, type Span } from '../project';
 import { type RunState, SHOW_PLAN_COMMAND } from '../protocol/plan';
 import { isEditable } from '../project/ownership';
 import type { Fix } from './types';
-import type { ProjectSession } from '../workspace/session';
+import type { Analysis } from '../analysis';
 import { locateOrigin, placeInModel } from '../analysis/plans/places';
 import { offlinePlan } from '../analysis/plans/planning';
 
@@ -18,15 +18,15 @@ export type HookStep = Step & { origin: HookOrigin };
  * A node's first build and a later one. None where dbt's own materialization runs with no hook that
  * touches a table: that is most nodes, and planning them all would slow the check of a large project.
  */
-export function runsOf(session: ProjectSession, node: Node): Run[] {
+export function runsOf(analysis: Analysis, node: Node): Run[] {
   const plan = (extent: 'hooks' | 'node'): Run[] =>
     (['first-run', 'table-exists'] as const).map((state) => ({
-      ...offlinePlan(session, node, { extent, assumeExists: state === 'table-exists' }),
+      ...offlinePlan(analysis, node, { extent, assumeExists: state === 'table-exists' }),
       state,
     }));
   const hasHooks = ['pre-hook', 'post-hook'].some((kind) => listAt(node.config, kind).length > 0);
   const isWorthPlanning =
-    hasOwnMaterialization(session.project, node) ||
+    hasOwnMaterialization(analysis.project, node) ||
     (hasHooks && plan('hooks').some(({ steps, problem }) => problem || steps.some(touchesTables)));
   return isWorthPlanning ? plan('node') : [];
 }

@@ -1,33 +1,32 @@
 import * as l10n from '@vscode/l10n';
 import type { Compiled } from '../compile';
 import { Compilation } from '../compile/compileNode';
-import type { Node, Place, Problem } from '../project';
+import { isCompilable, type Node, type Place, type Problem } from '../project';
 import { symbolsOf } from '../analysis/symbols';
-import { isCompilable } from '../ide/preview';
-import type { ProjectSession } from '../workspace/session';
+import type { Analysis } from '../analysis';
 import { conditionNames } from '../analysis/symbols/conditions';
 import type { Finding, Fix } from './types';
 
 /** The faults that show only when a template is rendered in earnest, under `execute`. */
-export function renderingFindings(session: ProjectSession, node: Node): Finding[] {
-  if (!isCompilable(node) || session.project.configuration.fatalProblem) return [];
-  const first = session.compiler.compileInPassing(node);
+export function renderingFindings(analysis: Analysis, node: Node): Finding[] {
+  if (!isCompilable(node) || analysis.project.configuration.fatalProblem) return [];
+  const first = analysis.compiler.compileInPassing(node);
   // The build after this one takes the other branch.
   const assumeExists = first.branch === 'full';
-  const other = first.branch && !first.problem && session.compiler.compile(node, { assumeExists });
-  const findings = other ? findingsOf(session, other, assumeExists) : findingsOf(session, first);
+  const other = first.branch && !first.problem && analysis.compiler.compile(node, { assumeExists });
+  const findings = other ? findingsOf(analysis, other, assumeExists) : findingsOf(analysis, first);
   const isPartial = [first, other].some((each) => each && each.asksWarehouse && each.unanswered.length > 0);
-  return findings.length === 0 && isPartial ? refsBehindAnswers(session, node) : findings;
+  return findings.length === 0 && isPartial ? refsBehindAnswers(analysis, node) : findings;
 }
 
 /** A name is wrong whatever the warehouse answers. Any other fault may come from a missing answer. */
 const CERTAIN =
   /^(?:(?:unknown|disabled|ambiguous)-(?:ref|source|function|metric|var)|hidden-ref|jinja-syntax|unsupported)$/;
 
-function findingsOf(session: ProjectSession, compiled: Compiled, assumeExists?: boolean): Finding[] {
+function findingsOf(analysis: Analysis, compiled: Compiled, assumeExists?: boolean): Finding[] {
   const { node, problem, asksWarehouse, unanswered } = compiled;
   if (!problem || problem.code === 'needs-warehouse' || problem.code === 'warehouse-unavailable') return [];
-  if (problem.code === 'hidden-ref') return hiddenRefs(session, node, problem, assumeExists);
+  if (problem.code === 'hidden-ref') return hiddenRefs(analysis, node, problem, assumeExists);
   const isGuess = asksWarehouse && unanswered.length > 0;
   if (isGuess && !CERTAIN.test(problem.code)) return [];
   // The table may have to be there for the template to get by, so what the warehouse refuses proves nothing.
@@ -35,8 +34,8 @@ function findingsOf(session: ProjectSession, compiled: Compiled, assumeExists?: 
 }
 
 /** A render stops at the first ref that dbt did not see while parsing. This one lets them all through. */
-function hiddenRefs(session: ProjectSession, node: Node, first: Problem, assumeExists?: boolean): Finding[] {
-  const { project, compiler } = session;
+function hiddenRefs(analysis: Analysis, node: Node, first: Problem, assumeExists?: boolean): Finding[] {
+  const { project, compiler } = analysis;
   const seen = new Set(project.parents(node));
   const hidden = new Map<Node, Place>();
   const { answers } = compiler;
@@ -55,12 +54,14 @@ function hiddenRefs(session: ProjectSession, node: Node, first: Problem, assumeE
     true,
   ).compile(node);
   if (hidden.size === 0) return [first];
-  return [...hidden].map(([target, place]) => hiddenRef(session, node, callOf(session, node, target), place));
+  return [...hidden].map(([target, place]) =>
+    hiddenRef(analysis, node, callOf(analysis, node, target), place),
+  );
 }
 
 /** With no answers from the warehouse, a render skips the loops and branches that depend on them. */
-function refsBehindAnswers(session: ProjectSession, node: Node): Finding[] {
-  const { project } = session;
+function refsBehindAnswers(analysis: Analysis, node: Node): Finding[] {
+  const { project } = analysis;
   const { codeOffset, rawCode } = node;
   if (codeOffset === undefined) return [];
   const seen = new Set(project.parents(node));
@@ -73,23 +74,25 @@ function refsBehindAnswers(session: ProjectSession, node: Node): Finding[] {
       const conditions = conditionNames(occurrence);
       if (conditions.has('var') || conditions.has('target') || !target.node.enabled) return [];
       if (!conditions.has('execute') && !conditions.has('is_incremental')) return [];
-      return [{ ...hiddenRef(session, node, callOf(session, node, target.node), span), severity: 'warning' }];
+      return [
+        { ...hiddenRef(analysis, node, callOf(analysis, node, target.node), span), severity: 'warning' },
+      ];
     });
 }
 
-function hiddenRef(session: ProjectSession, node: Node, call: string, place: Place): Finding {
+function hiddenRef(analysis: Analysis, node: Node, call: string, place: Place): Finding {
   const hint = `-- depends_on: {{ ${call} }}`;
   return {
     code: 'hidden-ref',
     severity: 'error',
     message: `dbt cannot see ${call} while it parses, and fails when it gets here. Add the line: ${hint}`,
     place,
-    fixes: addLine(session, node, hint),
+    fixes: addLine(analysis, node, hint),
   };
 }
 
 /** The shortest call that means `target` in `node`. */
-function callOf({ project }: ProjectSession, node: Node, target: Node): string {
+function callOf({ project }: Analysis, node: Node, target: Node): string {
   const version = target.version === undefined ? undefined : String(target.version);
   const isLatest = version === undefined || version === String(target.latestVersion);
   const needsPackage = project.resolveRef(node, { name: target.name, version }) !== target;
@@ -98,7 +101,7 @@ function callOf({ project }: ProjectSession, node: Node, target: Node): string {
   return `ref(${[...names, ...(isLatest ? [] : [`v=${number}`])].join(', ')})`;
 }
 
-function addLine({ project }: ProjectSession, node: Node, line: string): Fix[] {
+function addLine({ project }: Analysis, node: Node, line: string): Fix[] {
   if (node.codeOffset === undefined || node.language !== 'sql') return [];
   const lineEnd = project.files.read(node.file)?.includes('\r\n') ? '\r\n' : '\n';
   // A snapshot's code starts right after its opening tag, and a leading `{%-` would swallow the line end.

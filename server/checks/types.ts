@@ -1,5 +1,5 @@
 import type { Node, Place, Problem, Span } from '../project';
-import type { ProjectSession } from '../workspace/session';
+import type { Analysis } from '../analysis';
 
 /**
  * One source of diagnostics, for the editor and `headwater check` alike. List it in registry.ts.
@@ -9,15 +9,15 @@ export interface Check {
   /** Each must have a row in docs/diagnostics.md. */
   codes: readonly string[];
   /** Offline and quick. Run again only when something that it read from the project has changed. */
-  ofNode?(session: ProjectSession, node: Node): readonly Finding[];
+  ofNode?(analysis: Analysis, node: Node): readonly Finding[];
   /** The same, for each file: models, macros, properties and dbt_project.yml. */
-  ofFile?(session: ProjectSession, file: string): readonly Finding[];
+  ofFile?(analysis: Analysis, file: string): readonly Finding[];
   /** For slow work. The editor runs it on the nodes of open files, when typing pauses. */
-  inDepth?(session: ProjectSession, node: Node, options: DepthOptions): Promise<readonly Finding[]>;
+  inDepth?(analysis: Analysis, node: Node, options: DepthOptions): Promise<readonly Finding[]>;
   /** Offline, after each change, once the index is complete. Long work must yield and heed the signal. */
-  ofProject?(session: ProjectSession, signal: AbortSignal): readonly Finding[] | Promise<readonly Finding[]>;
+  ofProject?(analysis: Analysis, signal: AbortSignal): readonly Finding[] | Promise<readonly Finding[]>;
   /** Asked when the user looks at a finding with one of `codes`, for fixes too costly to attach. */
-  fixes?(session: ProjectSession, finding: Finding): readonly Fix[] | Promise<readonly Fix[]>;
+  fixes?(analysis: Analysis, finding: Finding): readonly Fix[] | Promise<readonly Fix[]>;
   /** For a feature that shows its findings in the editor by itself. */
   onlyOnCommandLine?: boolean;
 }

@@ -68,7 +68,7 @@ function deferFlags(flags: FlagValues): string[] {
 
 function checkOptions(session: ProjectSession): void {
   const { dbt, settings, project } = session;
-  const deferring = deferChoice(session);
+  const deferring = deferChoice(session.analysis);
   if (deferring && deferring.folder === undefined) throw new UsageError('--defer needs --state DIR.');
   if (dbt.kind === 'none' && settings.dbtPath) throw new UsageError(dbt.message);
   const badVars = project.configuration.problems.find(({ code }) => code === 'invalid-vars');

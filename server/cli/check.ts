@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { Checker, type Finding } from '../checks';
-import { isCompilable } from '../ide/preview';
-import { groupBy, type Project } from '../project';
+import { groupBy, isCompilable, type Project } from '../project';
 import { type Call, type Command, UsageError } from './command';
 
 export const command: Command = {
@@ -28,7 +27,7 @@ async function run(call: Call): Promise<number> {
   const { project } = session;
   const ignored = (call.option('ignore') ?? '').split(',').map((code) => code.trim());
   const faults = new Set<string>();
-  const checker = new Checker(session, {
+  const checker = new Checker(session.analysis, {
     onCommandLine: true,
     ignored,
     onError: (error) => faults.add(String(error)),
@@ -51,7 +50,7 @@ async function run(call: Call): Promise<number> {
 
 /** Fetches what the templates ask for. Says whether the warehouse is worth asking further. */
 async function askWarehouse({ session, signal, log }: Call): Promise<boolean> {
-  const { project, compiler } = session;
+  const { project, compiler } = session.analysis;
   for (const node of project.nodes().filter(isCompilable)) {
     if (compiler.compile(node).unanswered.length === 0) continue;
     const { problem } = await compiler.compileAsking(node, { signal });

@@ -1,18 +1,17 @@
 import type { Compiled } from '../compile';
 import { deferOptions } from '../analysis/defer';
-import { isCompilable } from '../ide/preview';
-import type { Node, Project } from '../project';
+import { isCompilable, type Node, type Project } from '../project';
 import type { Call, Command } from './command';
 import { describeProblem, isError, manifestEntry, stringifyExactly } from './manifest';
 
 export const command: Command = { usage: '[NAME…]', run };
 
 async function run(call: Call): Promise<number> {
-  const { project, compiler } = call.session;
+  const { project, compiler } = call.session.analysis;
   const errors = new Set<string>();
   const nodes = call.names.length > 0 ? namedNodes(project, call.names, errors) : allNodes(project, errors);
   const entries: Record<string, unknown> = {};
-  const deferring = deferOptions(call.session, nodes);
+  const deferring = deferOptions(call.session.analysis, nodes);
   for (const node of nodes) {
     call.signal.throwIfAborted();
     const compiled = await compiler.compileAsking(node, {

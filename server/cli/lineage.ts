@@ -14,9 +14,9 @@ export const command: Command = {
     const report =
       column === undefined
         ? reportNode(session.project, node)
-        : await reportColumn(session, node, column, signal);
+        : await reportColumn(session.analysis, node, column, signal);
     call.print(session.project.redact(call.json ? JSON.stringify(report.data, null, 2) : report.tree));
-    const faults = faultsAbove(session, node);
+    const faults = faultsAbove(session.analysis, node);
     for (const fault of faults) call.log(fault);
     return faults.length > 0 ? 1 : 0;
   },

@@ -26,10 +26,10 @@ async function planNode(call: Call): Promise<number> {
   if (call.option('args') !== undefined) throw new UsageError('--args goes with --operation.');
   const state = runStateOf(call);
   const node = nodeNamed(session, name);
-  let plan = await buildPlan(session, node, { state, fullRefresh, mayAsk: true, signal });
+  let plan = await buildPlan(session.analysis, node, { state, fullRefresh, mayAsk: true, signal });
   // Offline, a full refresh of a table that is not there would say nothing.
   if (fullRefresh && plan.exists === undefined && !plan.problem)
-    plan = await buildPlan(session, node, { state: 'full-refresh', mayAsk: true, signal });
+    plan = await buildPlan(session.analysis, node, { state: 'full-refresh', mayAsk: true, signal });
 
   const json = { node: plan.node.id, run_state: plan.state, exists: plan.exists ?? null, notes: plan.notes };
   if (call.json) call.print(JSON.stringify({ ...json, ...toJson(project, plan) }, null, 2));

@@ -31,7 +31,7 @@ test.each([1, 2, 3])(
     const originals = projectFiles();
     const listing = [...originals].map(([name, text]) => `//- ${name}\n${text.replaceAll('$0', '')}`);
     const fixture = await openFixture(listing.join(''), { env: { HARBOUR_NAME: 'a' } });
-    const { project, compiler } = fixture.session;
+    const { project, compiler } = fixture.session.analysis;
     const pick = picker(seed);
     const [saved, buffers] = [new Map(originals), new Map<string, string>()];
     const type = (name: string, text: string | undefined) => {

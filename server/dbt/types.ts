@@ -1,31 +1,6 @@
-export type NodeStatus = 'running' | 'success' | 'pass' | 'warn' | 'fail' | 'error' | 'skipped' | 'cancelled';
+import type { NodeResult, SentStatement } from '../protocol/build';
 
-export interface NodeResult {
-  nodeId: string;
-  status: NodeStatus;
-  /** Milliseconds since the epoch, by dbt's clock. */
-  startedAt: number;
-  elapsedMs?: number;
-  /** The adapter's answer, or the error. */
-  message?: string;
-  rows?: number;
-  /** For a data test, the failing rows counted. */
-  failures?: number;
-  queryId?: string;
-}
-
-/** A statement as dbt logged it. dbt leaves out bound values and shortens a seed's inserts. */
-export interface SentStatement {
-  /** Absent for dbt's own questions, such as listing a schema. */
-  nodeId?: string;
-  sql: string;
-  /** `unfinished` when dbt ended without hearing back. */
-  status: 'success' | 'error' | 'unfinished';
-  startedAt: number;
-  elapsedMs?: number;
-  rows?: number;
-  queryId?: string;
-}
+export type { NodeResult, NodeStatus, SentStatement } from '../protocol/build';
 
 export type OutputLevel = 'info' | 'warn' | 'error';
 

@@ -4,7 +4,7 @@ import type { Project } from '../project';
 import { Code } from '../sql';
 import { timeFiltersIn, type TimeWindow } from '../sql/treasureData';
 import { queryNodeAt, sqlOffsets } from '../analysis/columns/positions';
-import type { ProjectSession } from '../workspace/session';
+import type { Analysis } from '../analysis';
 import { entitiesOf, type Entity } from './meaning/entity';
 import { TREASURE_DATA } from './meaning/glossary';
 import type { Site } from './meaning/site';
@@ -55,10 +55,10 @@ export function treasureDataWordAt(site: Site): Range | undefined {
 }
 
 /** What a filter covers if the query is run now. The compiled SQL is read where there is any, so vars count. */
-export function windowsOf(session: ProjectSession, site: Site, { name }: SqlCall, now: number): TimeWindow[] {
+export function windowsOf(analysis: Analysis, site: Site, { name }: SqlCall, now: number): TimeWindow[] {
   const { fragment, document } = site;
   const node = fragment.role === 'code' ? queryNodeAt(site.project, document.file, name.start) : undefined;
-  const compiled = node && session.compiler.compile(node, session.compileOptions(node));
+  const compiled = node && analysis.compiler.compile(node, analysis.compileOptions(node));
   const texts = compiled
     ? sqlOffsets(compiled, name.start).map((start) => compiled.sql?.slice(start) ?? '')
     : [];

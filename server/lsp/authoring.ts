@@ -7,14 +7,13 @@ import {
   ShowMessageNotification,
   type TextEdit,
 } from 'vscode-languageserver';
+import type { TextChange } from '../base/textChange';
 import type * as Authoring from '../ide/authoring';
-import { formatFile, NoFormatter } from '../ide/authoring/format';
+import { formatFile, NoFormatter } from '../runs/format';
 import { possibleReplacements } from '../checks/rules/hardCoded';
-import type { TextChange } from '../ide/authoring/yaml/edit';
-import { displayName } from '../ide/lineage/describe';
 import type { ProjectSession } from '../workspace/session';
 import { nodeAt } from '../ide/sidebar';
-import { isReferable, type Node } from '../project';
+import { displayName, isReferable, type Node } from '../project';
 import { type AuthoringEdit, GENERATE_STAGING_COMMAND, type NodeChoice } from '../protocol/authoring';
 import type { NodeReference } from '../protocol/sidebar';
 import { asText } from '../protocol/text';
@@ -56,7 +55,7 @@ function serveEdits(server: Server): void {
 
   server.onRequest('headwater/authoringEdit', async (params, signal) => {
     const [{ editFor, textAfter }, session, node] = await subject(params);
-    const edit = await editFor(session, node, params.action, signal);
+    const edit = await editFor(session.analysis, node, params.action, signal);
     return edit ? toClientEdit(server, edit, textAfter(session.project, edit)) : null;
   });
   server.onRequest('headwater/description', async (params) => {
@@ -66,7 +65,7 @@ function serveEdits(server: Server): void {
   });
   server.onRequest('headwater/inheritableDescriptions', async (params, signal) => {
     const [{ inheritances }, session, node] = await subject(params);
-    return (await inheritances(session, node, signal)).map(({ written, ...shown }) => shown);
+    return (await inheritances(session.analysis, node, signal)).map(({ written, ...shown }) => shown);
   });
   server.onRequest('headwater/testChoices', async (params) => {
     const [{ testChoices }, { project }, node] = await subject(params);
@@ -139,11 +138,13 @@ async function actionsAt(
       },
     ];
   }
-  return (await possibleReplacements(session, file, offset, signal)).map(({ title, edits = [] }) => ({
-    title,
-    kind: CodeActionKind.QuickFix,
-    edit: { changes: { [server.convert.toUri(file)]: toTextEdits(server, file, edits) } },
-  }));
+  return (await possibleReplacements(session.analysis, file, offset, signal)).map(
+    ({ title, edits = [] }) => ({
+      title,
+      kind: CodeActionKind.QuickFix,
+      edit: { changes: { [server.convert.toUri(file)]: toTextEdits(server, file, edits) } },
+    }),
+  );
 }
 
 function toClientEdit(server: Server, edit: Authoring.FileEdit, after: string): AuthoringEdit {

@@ -6,7 +6,8 @@ import {
   type TextEdit,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import { CheckWatcher, type Finding, type Fix } from '../checks';
+import { CheckWatcher } from '../workspace/checkWatcher';
+import { type Finding, type Fix } from '../checks';
 import type { ProjectSession } from '../workspace/session';
 import { groupBy } from '../project';
 import { indexWithProgress } from './indexing';

@@ -5,7 +5,6 @@ import {
   type Diagnostic,
   DiagnosticSeverity,
 } from 'vscode-languageserver';
-import { columnsOf } from '../analysis/columns';
 import { type ColumnCompletion, completionsAt } from '../ide/columns/completion';
 import { cteAt, cteQuery, ctesInFile } from '../ide/columns/ctes';
 import type { ColumnGraph } from '../analysis/columns/graph';
@@ -33,7 +32,7 @@ function serveEditing(server: Server): void {
   // Inside a tag there is no column, and the answer about Jinja must not wait for every ancestor's SQL.
   const graphFor = (cursor: Cursor, signal: AbortSignal): ColumnGraph | undefined =>
     /\.(?:sql|csv)(?:\.\w+)?$/i.test(cursor.file) && !isInsideTag(cursor.session.project, cursor)
-      ? columnsOf(cursor.session).graph(signal)
+      ? cursor.session.analysis.columns.graph(signal)
       : undefined;
   server.declare({ completionProvider: { triggerCharacters: ['.'] } });
   providers.completion.push(async (cursor, _params, signal) => {
@@ -65,7 +64,7 @@ function serveEditing(server: Server): void {
 function serveCtes(server: Server): void {
   const { convert } = server;
   server.providers.codeLens.push(({ session, file }, { textDocument: { uri } }) => {
-    const ctes = ctesInFile(session, file);
+    const ctes = ctesInFile(session.analysis, file);
     return ctes.map(({ id, nameSpan }) => {
       // A loop in the template puts several CTEs on one line.
       const isShared = ctes.some((other) => other.id !== id && other.nameSpan.start === nameSpan.start);
@@ -77,8 +76,9 @@ function serveCtes(server: Server): void {
   server.onRequest('headwater/cteQuery', (params, signal) => {
     const session = server.session(params.uri);
     const file = convert.toPath(params.uri);
-    const id = 'cte' in params ? params.cte : cteAt(session, file, convert.toOffset(file, params.position));
-    return id ? cteQuery(session, id, signal) : null;
+    const id =
+      'cte' in params ? params.cte : cteAt(session.analysis, file, convert.toOffset(file, params.position));
+    return id ? cteQuery(session.analysis, id, signal) : null;
   });
 }
 

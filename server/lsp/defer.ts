@@ -5,7 +5,7 @@ import type { Server } from './server';
 
 export function register(server: Server): void {
   server.onRequest('headwater/checkManifest', ({ root, file }) => {
-    checkManifest(sessionAt(server, root), file);
+    checkManifest(sessionAt(server, root).analysis, file);
     return null;
   });
 }

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { labelOf } from '../runs/build/job';
+import { dottedName } from '../project';
 import {
   estimateQuery,
   type PreparedQuery,
@@ -94,6 +94,8 @@ function failure(server: Server, error: unknown, signal: AbortSignal): ExecuteOu
     status: 'failed',
     message: server.workspace.redact(error instanceof Error ? error.message : String(error)),
     location: span && server.convert.toLocation(span),
-    unbuilt: root ? { root, nodeIds: unbuilt.map(({ id }) => id), names: unbuilt.map(labelOf) } : undefined,
+    unbuilt: root
+      ? { root, nodeIds: unbuilt.map(({ id }) => id), names: unbuilt.map(dottedName) }
+      : undefined,
   };
 }

@@ -23,7 +23,7 @@ export function register(server: Server): void {
     line: convert.toRange(span).start.line,
   });
   providers.hover.push((cursor) => {
-    const hover = hoverAt(cursor.session, cursor, locate);
+    const hover = hoverAt(cursor.session.analysis, cursor, locate);
     return (
       hover && [{ contents: { kind: 'markdown', value: hover.markdown }, range: convert.toRange(hover.span) }]
     );

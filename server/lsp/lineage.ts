@@ -1,4 +1,3 @@
-import { columnsOf } from '../analysis/columns';
 import { nodeColumnAt } from '../ide/columns/symbols';
 import { detailsOf, lineageOf, readCatalog, searchNodes } from '../ide/lineage';
 import type { ProjectSession } from '../workspace/session';
@@ -8,22 +7,22 @@ export function register(server: Server): void {
   const sessionAt = (root: string): ProjectSession => server.session(server.convert.toUri(root));
 
   server.onRequest('headwater/lineage', (params, signal) =>
-    lineageOf(sessionAt(params.root), params, signal),
+    lineageOf(sessionAt(params.root).analysis, params, signal),
   );
   server.onRequest('headwater/lineageSearch', ({ root, text }) => searchNodes(sessionAt(root).project, text));
   server.onRequest('headwater/lineageCatalog', async ({ root, nodeIds }, signal) => {
-    await readCatalog(sessionAt(root), nodeIds, signal);
+    await readCatalog(sessionAt(root).analysis, nodeIds, signal);
     return null;
   });
   server.onRequest('headwater/lineageColumnAt', async ({ uri, position }, signal) => {
     const session = server.session(uri);
     const file = server.convert.toPath(uri);
     const cursor = { file, offset: server.convert.toOffset(file, position) };
-    const found = await nodeColumnAt(columnsOf(session).graph(signal), cursor);
+    const found = await nodeColumnAt(session.analysis.columns.graph(signal), cursor);
     return found ? { root: session.root, nodeId: found.node, column: found.column } : null;
   });
   server.onRequest('headwater/lineageDetails', async ({ root, nodeId, column }) => {
-    const details = await detailsOf(sessionAt(root), nodeId, column);
+    const details = await detailsOf(sessionAt(root).analysis, nodeId, column);
     if (!details) return null;
     return {
       ...details,

@@ -133,7 +133,7 @@ function serveSymbols(server: Server): void {
   server.declare({ documentSymbolProvider: true, workspaceSymbolProvider: true, foldingRangeProvider: true });
   connection.onDocumentSymbol(
     atCursor(server, ({ session, file }) => {
-      const items = outlineOf(session, file);
+      const items = outlineOf(session.analysis, file);
       const { documentSymbol } = server.clientCapabilities.textDocument ?? {};
       return documentSymbol?.hierarchicalDocumentSymbolSupport ? items.map(toSymbol) : flattened(items);
     }),

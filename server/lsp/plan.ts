@@ -14,8 +14,8 @@ export function register(server: Server): void {
     const built = nodes.filter(({ resourceType }) => !/\.ya?ml$/.test(file) || resourceType === 'snapshot');
     const node = built.find(({ id }) => id === nodeId) ?? built[0];
     if (!node) return null;
-    if (ask === 'again') session.compiler.forgetAnswers();
-    const plan = await buildPlan(session, node, {
+    if (ask === 'again') session.analysis.compiler.forgetAnswers();
+    const plan = await buildPlan(session.analysis, node, {
       state,
       mayAsk: ask !== undefined,
       signal,

@@ -14,7 +14,8 @@ export function register(server: Server): void {
 
   function open(uri: string): { session: ProjectSession; previews: Previews; file: string } {
     const session = server.session(uri);
-    const previews = bySession.get(session) ?? new Previews(session);
+    const previews =
+      bySession.get(session) ?? new Previews(session.analysis, () => session.noteChange('answers'));
     bySession.set(session, previews);
     return { session, previews, file: convert.toPath(uri) };
   }
@@ -28,7 +29,7 @@ export function register(server: Server): void {
 
   server.onRequest('headwater/preview', async ({ uri, nodeId, ask }, signal) => {
     const { session, previews, file } = open(uri);
-    if (ask === 'again') session.compiler.forgetAnswers();
+    if (ask === 'again') session.analysis.compiler.forgetAnswers();
     const preview = ask ? await previews.showAsking(file, nodeId, signal) : previews.show(file, nodeId);
     return preview ? describe(server, session, preview, previews.choices(file)) : null;
   });
@@ -77,7 +78,7 @@ function describe(server: Server, session: ProjectSession, preview: NodePreview,
     unanswered: unanswered.map(redact),
     askFailure: preview.askFailure && redact(preview.askFailure),
     branch,
-    deferral: deferralIn(session, preview.compiled),
-    isBranchChosen: session.chosenBranches.has(node.id),
+    deferral: deferralIn(session.analysis, preview.compiled),
+    isBranchChosen: session.analysis.chosenBranches.has(node.id),
   };
 }

@@ -1,4 +1,3 @@
-import { columnsOf } from '../analysis/columns';
 import { findNode } from '../ide/lineage/describe';
 import type { ProjectSession } from '../workspace/session';
 import { docsOf, nodeAt, placeToOpen, relativesOn, testsOn } from '../ide/sidebar';
@@ -9,7 +8,7 @@ import type { Server } from './server';
 
 export function register(server: Server): void {
   server.workspace.on('opened', (session) => {
-    columnsOf(session).on('catalog', () => server.notify('headwater/sidebarChanged', {}));
+    session.analysis.columns.on('catalog', () => server.notify('headwater/sidebarChanged', {}));
   });
 
   server.onRequest('headwater/nodeAt', ({ uri, position }) => {
@@ -19,7 +18,7 @@ export function register(server: Server): void {
   });
   server.onRequest('headwater/sidebarDocs', (reference) => {
     const { session, node } = lookUp(server, reference);
-    return node ? docsOf(session, node) : null;
+    return node ? docsOf(session.analysis, node) : null;
   });
   server.onRequest('headwater/sidebarRelatives', async (params, signal) => {
     if (params.side === 'children') await sessionAt(server, params.root).project.index({ signal });
@@ -33,7 +32,7 @@ export function register(server: Server): void {
   });
   server.onRequest('headwater/sidebarLocation', async (params) => {
     const { session, node } = lookUp(server, params);
-    return node ? server.convert.toLocation(await placeToOpen(session, node, params.column)) : null;
+    return node ? server.convert.toLocation(await placeToOpen(session.analysis, node, params.column)) : null;
   });
 }
 

@@ -1,4 +1,4 @@
-import { labelOf } from '../runs/build/job';
+import { dottedName } from '../project';
 import { declarationOf } from '../runs/build/places';
 import { testLabel, testsByNode } from '../runs/testing/tests';
 import type { TestGroup } from '../protocol/testing';
@@ -13,7 +13,7 @@ export function register(server: Server): void {
     await project.index({ signal });
     const groups = testsByNode(project).map(({ tested, tests }): TestGroup => ({
       nodeId: tested?.id,
-      label: tested ? labelOf(tested) : '',
+      label: tested ? dottedName(tested) : '',
       uri: tested && convert.toUri(tested.file),
       tests: tests.map((test) => ({
         nodeId: test.id,

@@ -1,6 +1,6 @@
 import { repr } from '../jinja';
-import type { Node, Project } from '.';
-import { jinjaString } from '../ide/authoring/literals';
+import type { Project } from './project';
+import type { Node } from './types';
 
 /** The shortest `ref()` or `source()` that means this node in the project. */
 export function callOf(project: Project, node: Node): string {
@@ -11,4 +11,8 @@ export function callOf(project: Project, node: Node): string {
   if (meant?.packageName !== node.packageName) parts.unshift(jinjaString(node.packageName));
   if (meant?.id !== node.id && (node.version ?? null) !== null) parts.push(`v=${repr(node.version ?? null)}`);
   return `ref(${parts.join(', ')})`;
+}
+
+function jinjaString(text: string): string {
+  return `'${text.replace(/['\\]/g, '\\$&')}'`;
 }

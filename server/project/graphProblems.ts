@@ -19,7 +19,7 @@ export function describeUnresolved(
   return [`ambiguous-${kind}`, `'${label}' is in the packages ${packages}. Say which is meant.`];
 }
 
-export function labelOf({ name, package: packageName, version }: Omit<RefCall, 'place'>): string {
+export function refLabel({ name, package: packageName, version }: Omit<RefCall, 'place'>): string {
   return [packageName, name, version && `v${version}`].filter(Boolean).join('.');
 }
 
@@ -34,14 +34,14 @@ export function callProblems(graph: Graph, node: Node): Problem[] {
     return [node.resourceType === 'unit_test' ? problem : { ...problem, severity: 'warning' }];
   };
   return [
-    ...node.refs.flatMap((call) => check('ref', labelOf(call), call.place, graph.ref(from, call))),
+    ...node.refs.flatMap((call) => check('ref', refLabel(call), call.place, graph.ref(from, call))),
     ...node.sources.flatMap(({ source, table, place }) =>
       check('source', `${source}.${table}`, place, graph.source(from, source, table)),
     ),
     ...node.functions.flatMap((call) =>
-      check('function', labelOf(call), call.place, graph.function(from, call)),
+      check('function', refLabel(call), call.place, graph.function(from, call)),
     ),
-    ...node.metrics.flatMap((call) => check('metric', labelOf(call), call.place, graph.metric(from, call))),
+    ...node.metrics.flatMap((call) => check('metric', refLabel(call), call.place, graph.metric(from, call))),
   ];
 }
 

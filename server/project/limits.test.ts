@@ -29,5 +29,5 @@ test.each(
   const problems = session.project.problems();
   expect(problems.map(({ place }) => place.file)).toEqual([path(file)]);
   expect(problems[0].message).toMatch(message);
-  expect(session.compiler.compile(node('fine')).sql).toBe('select 1');
+  expect(session.analysis.compiler.compile(node('fine')).sql).toBe('select 1');
 });

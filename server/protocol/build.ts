@@ -1,7 +1,4 @@
-import type { NodeResult } from '../dbt/types';
 import './messages';
-
-export type { NodeResult, NodeStatus, SentStatement } from '../dbt/types';
 
 declare module './messages' {
   interface Requests {
@@ -75,4 +72,33 @@ export interface BuildResult {
   /** Failures that belong to no node. */
   errors: string[];
   nodes: NodeResult[];
+}
+
+export type NodeStatus = 'running' | 'success' | 'pass' | 'warn' | 'fail' | 'error' | 'skipped' | 'cancelled';
+
+export interface NodeResult {
+  nodeId: string;
+  status: NodeStatus;
+  /** Milliseconds since the epoch, by dbt's clock. */
+  startedAt: number;
+  elapsedMs?: number;
+  /** The adapter's answer, or the error. */
+  message?: string;
+  rows?: number;
+  /** For a data test, the failing rows counted. */
+  failures?: number;
+  queryId?: string;
+}
+
+/** A statement as dbt logged it. dbt leaves out bound values and shortens a seed's inserts. */
+export interface SentStatement {
+  /** Absent for dbt's own questions, such as listing a schema. */
+  nodeId?: string;
+  sql: string;
+  /** `unfinished` when dbt ended without hearing back. */
+  status: 'success' | 'error' | 'unfinished';
+  startedAt: number;
+  elapsedMs?: number;
+  rows?: number;
+  queryId?: string;
 }

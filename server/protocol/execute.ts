@@ -1,7 +1,4 @@
-import type { Cell, CostEstimate, QueryProgress, ResultColumn } from '../warehouse/types';
 import type { TextLocation, TextRange } from './messages';
-
-export type { Cell, ColumnKind, CostEstimate, QueryProgress, ResultColumn } from '../warehouse/types';
 
 declare module './messages' {
   interface Requests {
@@ -103,4 +100,44 @@ export interface UnconfirmedWrite {
 export interface Table {
   columns: ResultColumn[];
   rows: Cell[][];
+}
+
+export interface QueryProgress {
+  queryId?: string;
+  state: string;
+  fraction?: number;
+}
+
+export interface ResultColumn {
+  name: string;
+  /** As the warehouse spells it. */
+  type: string;
+  kind: ColumnKind;
+}
+
+export type ColumnKind =
+  | 'integer'
+  | 'decimal'
+  | 'float'
+  | 'boolean'
+  | 'text'
+  | 'date'
+  | 'time'
+  | 'timestamp'
+  | 'binary'
+  | 'json'
+  | 'nested'
+  | 'other';
+
+/**
+ * A number that a double cannot hold exactly (a decimal, a big integer, NaN) is its text. So are
+ * dates, times and JSON documents. Binary is `0x` and hex digits; a row with named fields an object.
+ */
+export type Cell = null | boolean | number | string | Cell[] | { [key: string]: Cell };
+
+/** A figure is absent when the warehouse does not know it, as for a table with no statistics. */
+export interface CostEstimate {
+  bytes?: number;
+  rows?: number;
+  tables: { name: string; bytes?: number; rows?: number }[];
 }

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import { deferArguments } from './deferArguments';
 import { currentTarget, type DbtOutcome, isAtLeast, selectorsFor } from '../dbt';
 import type { Node } from '../project';
 import type { DbtCompilation } from '../protocol/preview';
-import { deferArguments } from '../analysis/defer';
-import type { ProjectSession } from '../workspace/session';
+import type { RunHost } from './host';
 
 /** How dbt says that a template asked for the warehouse under `--no-introspect`. */
 const NO_CONNECTION = /connection never acquired/i;
@@ -14,7 +14,7 @@ const NO_CONNECTION = /connection never acquired/i;
  * included, so without `mayConnect` it is kept from connecting, or not started if it cannot be.
  */
 export async function compileWithDbt(
-  session: ProjectSession,
+  session: RunHost,
   node: Node,
   mayConnect: boolean,
   signal?: AbortSignal,
@@ -30,7 +30,7 @@ export async function compileWithDbt(
 
   const args = [
     ...(mayConnect ? [] : ['--no-introspect', '--no-populate-cache']),
-    ...(session.compileOptions(node).fullRefresh ? ['--full-refresh'] : []),
+    ...(session.analysis.compileOptions(node).fullRefresh ? ['--full-refresh'] : []),
     ...deferArguments(session, 'compile'),
     // dbt would also compile the node's tests, and run what their templates send.
     ...(isRecent

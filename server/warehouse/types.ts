@@ -1,4 +1,7 @@
 import type { DbtInstallation, Json, Profile } from '../project/types';
+import type { Cell, CostEstimate, QueryProgress, ResultColumn } from '../protocol/execute';
+
+export type { Cell, ColumnKind, CostEstimate, QueryProgress, ResultColumn } from '../protocol/execute';
 
 export interface WarehouseOptions {
   profile: Profile;
@@ -53,52 +56,12 @@ export interface QueryOptions extends SessionOptions {
   onRows?(columns: ResultColumn[], rows: Cell[][]): void;
 }
 
-export interface QueryProgress {
-  queryId?: string;
-  state: string;
-  fraction?: number;
-}
-
 export interface QueryResult {
   columns: ResultColumn[];
   rows: Cell[][];
   truncated: boolean;
   elapsedMs: number;
   queryId?: string;
-}
-
-export interface ResultColumn {
-  name: string;
-  /** As the warehouse spells it. */
-  type: string;
-  kind: ColumnKind;
-}
-
-export type ColumnKind =
-  | 'integer'
-  | 'decimal'
-  | 'float'
-  | 'boolean'
-  | 'text'
-  | 'date'
-  | 'time'
-  | 'timestamp'
-  | 'binary'
-  | 'json'
-  | 'nested'
-  | 'other';
-
-/**
- * A number that a double cannot hold exactly (a decimal, a big integer, NaN) is its text. So are
- * dates, times and JSON documents. Binary is `0x` and hex digits; a row with named fields an object.
- */
-export type Cell = Json;
-
-/** A figure is absent when the warehouse does not know it, as for a table with no statistics. */
-export interface CostEstimate {
-  bytes?: number;
-  rows?: number;
-  tables: { name: string; bytes?: number; rows?: number }[];
 }
 
 /**

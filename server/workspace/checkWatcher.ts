@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Change } from '../runs/host';
 import { groupBy } from '../project';
 import { Restartable } from '../base/restartable';
-import type { Change, ProjectSession } from './session';
+import type { ProjectSession } from './session';
 import { Checker } from '../checks/checker';
 import type { Finding } from '../checks/types';
 
@@ -41,7 +42,7 @@ export class CheckWatcher {
     private readonly session: ProjectSession,
     private readonly host: WatcherHost,
   ) {
-    this.checker = new Checker(session, { onError: host.onError });
+    this.checker = new Checker(session.analysis, { onError: host.onError });
     this.job = new Restartable((signal) => this.run(signal), host.onError);
     session.on('changed', (change) => this.restart(change));
     session.onClose(() => {

@@ -3,7 +3,6 @@ import { Restartable } from '../base/restartable';
 import type { ProjectSession } from './session';
 import { columnProblems, hasColumns } from '../checks/columns/problems';
 import { type RemovalProblem, Removals } from '../checks/columns/removals';
-import { columnsOf } from '../analysis/columns/service';
 
 export interface WatcherHost {
   openFiles: ReadonlySet<string>;
@@ -40,7 +39,7 @@ export class ColumnWatcher {
       this.job.restart(PAUSE_MS);
     });
     session.on('built', () => (this.mayAskAgain = true));
-    columnsOf(session).on('catalog', () => this.job.restart(PAUSE_MS));
+    session.analysis.columns.on('catalog', () => this.job.restart(PAUSE_MS));
     session.onClose(() => {
       this.closed.abort();
       this.job.stop();
@@ -54,8 +53,8 @@ export class ColumnWatcher {
     const nodes = [...new Set(files.flatMap((file) => session.project.nodesInFile(file)))].filter(hasColumns);
     this.watch(nodes);
     if (nodes.length === 0) return host.report([]);
-    const problems = await columnProblems(session, nodes, signal);
-    const graph = columnsOf(session).graph(signal);
+    const problems = await columnProblems(session.analysis, nodes, signal);
+    const graph = session.analysis.columns.graph(signal);
     for (const node of nodes) {
       if (host.openFiles.has(node.file)) problems.push(...(await this.removals.problemsOf(graph, node)));
     }
@@ -74,7 +73,7 @@ export class ColumnWatcher {
     this.mayAskAgain = false;
     const { signal } = this.closed;
     if (toAsk.length === 0) return;
-    columnsOf(this.session)
+    this.session.analysis.columns
       .readCatalog(toAsk, signal)
       .catch((error: unknown) => signal.aborted || this.host.onError(error));
   }

@@ -1,17 +1,11 @@
 import { EventEmitter } from 'node:events';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Compiler, type CompileOptions, openProject } from '../compile';
+import { Analysis } from '../analysis';
 import { DbtRunner, findDbt, type FoundDbt, readableProfile } from '../dbt';
-import {
-  type Files,
-  isInside,
-  isVerifiedAdapter,
-  type Node,
-  type Project,
-  type ProjectOptions,
-} from '../project';
+import { type Files, isInside, isVerifiedAdapter, type Project, type ProjectOptions } from '../project';
 import type { Cause } from '../protocol/workspace';
+import type { RunHost, SessionEvents } from '../runs/host';
 import { describeAdapter, openWarehouse, type Warehouse, type WarehouseOptions } from '../warehouse';
 import type { Settings } from './settings';
 
@@ -28,28 +22,16 @@ export interface SessionOptions {
   onError(error: unknown): void;
 }
 
-export interface Change {
-  causes: ReadonlySet<Cause>;
-  files: ReadonlySet<string>;
-}
-
-interface SessionEvents {
-  changed: [Change];
-  built: [];
-}
-
 /** What dbt, DuckDB and other tools write inside a project. A build changes thousands of these. */
 const OUTPUT =
   /^(target|logs|venv|node_modules)([\\/]|$)|(^|[\\/])\.(git|venv)([\\/]|$)|\.(duckdb|wal|log|pyc)$/;
 
-/** One open project, with all that is kept for it: its compiler, its dbt and its warehouse. */
-export class ProjectSession extends EventEmitter<SessionEvents> {
+/** One open project, with all that is kept for it: its analysis, its dbt and its warehouse. */
+export class ProjectSession extends EventEmitter<SessionEvents> implements RunHost {
   readonly project: Project;
-  readonly compiler: Compiler;
+  readonly analysis: Analysis;
   readonly runner: DbtRunner;
   dbt: FoundDbt;
-  /** The incremental models whose branch the user has chosen in the preview, by node id. */
-  readonly chosenBranches = new Map<string, 'incremental' | 'full'>();
   private connection: { key: unknown; warehouse: Warehouse } | undefined;
   private pendingChange: { causes: Set<Cause>; files: Set<string> } | undefined;
   private readonly closers: (() => unknown)[] = [];
@@ -65,8 +47,13 @@ export class ProjectSession extends EventEmitter<SessionEvents> {
     super();
     this.setMaxListeners(0);
     this.dbt = this.findDbt();
-    this.project = openProject(root, files, this.projectOptions());
-    this.compiler = new Compiler(this.project, () => this.warehouseForTemplates());
+    this.analysis = new Analysis(root, {
+      files,
+      options: this.projectOptions(),
+      deferSettings: () => this.settings,
+      warehouse: () => this.warehouseForTemplates(),
+    });
+    this.project = this.analysis.project;
     this.runner = new DbtRunner({
       project: this.project,
       dbt: () => {
@@ -91,7 +78,6 @@ export class ProjectSession extends EventEmitter<SessionEvents> {
     return this.options.storageDir;
   }
 
-  /** The connection for the current profile and target. Throws a message when there can be none. */
   warehouse(): Warehouse {
     this.requireTrust();
     if (this.options.offline) throw new Error('This needs the warehouse, and --offline forbids asking it.');
@@ -118,17 +104,9 @@ export class ProjectSession extends EventEmitter<SessionEvents> {
     return answered;
   }
 
-  /** Call before starting any process. */
   requireTrust(): void {
     if (this.isClosed) throw new Error('This project has been closed.');
     if (!this.trusted) throw new Error('Trust this workspace to run dbt or connect to the warehouse.');
-  }
-
-  /** Compile with these to get the SQL that the preview shows. */
-  compileOptions(node: Node): CompileOptions {
-    const branch = this.chosenBranches.get(node.id);
-    if (branch === undefined) return {};
-    return branch === 'full' ? { fullRefresh: true } : { assumeExists: true };
   }
 
   /** Also looks for dbt again, which may have been installed since. */
@@ -139,9 +117,9 @@ export class ProjectSession extends EventEmitter<SessionEvents> {
     if (!isDeepStrictEqual(before, [this.options, this.dbt])) this.applyOptions();
   }
 
-  /** Call after anything that may have changed the warehouse. */
   noteBuilt(): void {
-    this.compiler.forgetAnswers();
+    this.analysis.compiler.forgetAnswers();
+    this.analysis.columns.forgetCatalog();
     this.emit('built');
     this.noteChange('built');
   }
@@ -179,6 +157,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> {
 
   private applyOptions(): void {
     this.project.setOptions(this.projectOptions());
+    this.analysis.columns.forgetCatalog();
     this.noteChange('options');
   }
 

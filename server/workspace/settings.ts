@@ -1,26 +1,16 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
+import type { DeferSettings } from '../analysis/defer';
+import type { RunSettings } from '../runs/host';
 
 /** The choices for the projects of one workspace folder. Paths are absolute. */
-export interface Settings {
-  dbtPath?: string;
-  /** The Python extension's interpreter: a place to look for dbt. */
-  pythonPath?: string;
+export interface Settings extends DeferSettings, RunSettings {
   /** The text of `--vars`. */
   vars?: string;
-  extraArguments: readonly string[];
   profilesDir?: string;
   envFile?: string;
-  protectedTargets: readonly string[];
   /** The codes of the diagnostics that are not shown. */
   ignoredDiagnostics: readonly string[];
-  /** The folder of the manifest to defer to. */
-  deferState?: string;
-  favorState?: boolean;
-  /** Selectors of the nodes whose tables must not be scanned. */
-  excludeFromFingerprints?: readonly string[];
-  /** Unset: the one that the project configures, or else whichever is installed. */
-  formatter?: 'sqlfmt' | 'sqlfluff';
 }
 
 export const defaultSettings: Settings = {

@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import type { Change } from '../runs/host';
 import { temporaryFolder } from '../../test/support';
 import { DEFAULT_FILES, type Fixture, openFixture } from '../../test/support/workspace';
-import type { Change } from './session';
 import { defaultSettings, readSettings } from './settings';
 import { statusOf } from './status';
 
 function sqlOf({ session, node }: Fixture, name: string): string | undefined {
-  return session.compiler.compile(node(name)).sql;
+  return session.analysis.compiler.compile(node(name)).sql;
 }
 
 describe('projects', () => {
@@ -67,7 +67,7 @@ describe('projects', () => {
     await fixture.workspace.configure(folders, false);
     const compiled = fixture.workspace
       .sessions()
-      .map(({ project, compiler }) => compiler.compile(project.nodesNamed('a')[0]).sql);
+      .map(({ analysis: { project, compiler } }) => compiler.compile(project.nodesNamed('a')[0]).sql);
     expect(compiled).toEqual(['select 0', 'select 1']);
   });
 });

@@ -3,8 +3,9 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import type { Change } from '../runs/host';
 import { Files, findProjects, isInside, PROJECT_FILE } from '../project';
-import { type Change, ProjectSession } from './session';
+import { ProjectSession } from './session';
 import type { Settings } from './settings';
 
 export interface WorkspaceHost {

@@ -13,7 +13,7 @@ const path = workspace.files.real(root);
 await workspace.configure([{ path, settings: { ...defaultSettings, dbtPath: dbtPath() } }], true);
 const session = workspace.sessionFor(path)!;
 const { project } = session;
-const checker = new Checker(session, { onError: console.error });
+const checker = new Checker(session.analysis, { onError: console.error });
 
 await measure('indexing', () => project.index({ signal }));
 await measure('the first check', () => checker.all(signal));

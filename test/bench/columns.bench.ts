@@ -2,7 +2,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
-import { columnsOf } from '../../server/analysis/columns';
 import { copyProject, dbtPath } from '../support';
 
 const TARGET_MS = 100;
@@ -14,7 +13,7 @@ process.exitCode = await callCommand({ usage: '', run: measure }, flags, []);
 
 async function measure({ session }: Call): Promise<number> {
   const { project } = session;
-  const columns = columnsOf(session);
+  const columns = session.analysis.columns;
   const models = project.nodes().filter((node) => node.resourceType === 'model' && node.language === 'sql');
   const delays = monitorEventLoopDelay({ resolution: 1 });
   delays.enable();

@@ -37,7 +37,10 @@ if (!process.argv[2]) {
 }
 
 /** Types a comment at the end of each model, one key at a time. */
-async function timeEdits(workspace: Workspace, { project, compiler }: ProjectSession): Promise<number[]> {
+async function timeEdits(
+  workspace: Workspace,
+  { analysis: { project, compiler } }: ProjectSession,
+): Promise<number[]> {
   await project.index();
   const times = [];
   for (const { id, file } of project.nodes().filter((node) => node.resourceType === 'model')) {

@@ -26,7 +26,8 @@ if (root) {
   process.exitCode = await callCommand({ usage: '', run: compare }, flags, []);
 }
 
-async function compare({ session: { project, compiler } }: Call): Promise<number> {
+async function compare({ session }: Call): Promise<number> {
+  const { project, compiler } = session.analysis;
   const models = project
     .nodes()
     .filter((node) => node.resourceType === 'model' && node.language === 'sql')

@@ -4,7 +4,6 @@ import { createHash } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
-import { columnsOf } from '../../server/analysis/columns';
 import { type Facts, factsFrom } from '../../server/analysis/columns/facts';
 import type { ColumnGraph } from '../../server/analysis/columns/graph';
 import { columnProblems, wrongReferences } from '../../server/checks/columns/problems';
@@ -44,10 +43,10 @@ async function measure({ session, print }: Call): Promise<number> {
     .nodes()
     .filter((node) => node.resourceType === 'model' && node.language === 'sql');
   if (flags.ask) {
-    for (const node of nodes) await session.compiler.compileAsking(node);
-    await columnsOf(session).readCatalog(nodes);
+    for (const node of nodes) await session.analysis.compiler.compileAsking(node);
+    await session.analysis.columns.readCatalog(nodes);
   }
-  const graph = columnsOf(session).graph();
+  const graph = session.analysis.columns.graph();
   const models: Facts[] = [];
   for (const node of nodes) models.push(await graph.facts(node));
   const sample = shuffled(
@@ -65,7 +64,9 @@ async function measure({ session, print }: Call): Promise<number> {
     print(`${name}: ${count} of ${of}${of > 0 ? ` (${((100 * count) / of).toFixed(1)}%)` : ''}`);
     if (flags.details) for (const line of details) print(`  ${line}`);
   }
-  const reported = (await columnProblems(session, nodes)).filter(({ code }) => code === 'unknown-column');
+  const reported = (await columnProblems(session.analysis, nodes)).filter(
+    ({ code }) => code === 'unknown-column',
+  );
   print(`Unknown-column diagnostics, to be checked one by one: ${reported.length}`);
   for (const { place, message } of reported) print(`  ${place.file}: ${message}`);
   return figures.every(({ count, of, target }) => of > 0 && count >= of * target) ? 0 : 1;

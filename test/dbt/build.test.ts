@@ -107,7 +107,7 @@ test('builds past an open connection, reports each node, and places each failure
   expect(run.nodes.find(({ nodeId }) => nodeId === 'seed.shop.ids')).toMatchObject({ rows: 2 });
   expect(scriptOf(run, 'model.shop.good').text).toMatch(/create\s+table[^]*as hook/);
   // dbt renders a header once, while parsing: the Jinja that this one gives is sent as text.
-  const { header } = session.compiler.compile(fixture.node('good'));
+  const { header } = session.analysis.compiler.compile(fixture.node('good'));
   expect(header).toBe("set variable note = '7 {{ 1 + 1 }}';");
   expect(scriptOf(run, 'model.shop.good').text).toContain(header);
   expect(JSON.stringify([run, result])).not.toContain(SECRET);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { columnProblems, columnsOf } from '../../server/analysis/columns';
+import { columnProblems } from '../../server/checks/columns/problems';
 import { validateNode } from '../../server/runs/execute/validate';
 import type { ProjectSession } from '../../server/workspace/session';
 import { openSession } from '../columns/session';
@@ -45,7 +45,7 @@ beforeAll(async () => {
 
 afterAll(() => session?.close());
 
-const columns = (id: string) => columnsOf(session).of(session.project.node(id));
+const columns = (id: string) => session.analysis.columns.of(session.project.node(id));
 
 test('inferred column names equal those of the built tables', async () => {
   const ids = Object.keys(built.names).filter((id) => !id.startsWith('source.'));
@@ -58,12 +58,12 @@ test('inferred column names equal those of the built tables', async () => {
       true,
     ]);
   }
-  expect(await columnProblems(session)).toEqual([]);
+  expect(await columnProblems(session.analysis)).toEqual([]);
 });
 
 test("changing a seed's or a source's column changes no built column that the lineage calls unrelated", async () => {
   for (const { node, column, changed } of built.changes) {
-    const { downstream } = await columnsOf(session).trace(session.project.node(node), column);
+    const { downstream } = await session.analysis.columns.trace(session.project.node(node), column);
     const related = new Set(downstream.map((each) => `${each.node}.${each.column}`));
     expect([node, column, changed.filter((name) => !related.has(name))]).toEqual([node, column, []]);
   }
@@ -72,7 +72,7 @@ test("changing a seed's or a source's column changes no built column that the li
 
 test('a column that is only passed on is related to just what it changes', async () => {
   const { node, changed } = built.changes.find(({ column }) => column === 'email');
-  const { downstream } = await columnsOf(session).trace(session.project.node(node), 'email');
+  const { downstream } = await session.analysis.columns.trace(session.project.node(node), 'email');
   expect(downstream.map((each) => `${each.node}.${each.column}`).sort()).toEqual(changed);
 });
 
@@ -81,9 +81,9 @@ test("the adapter's catalog makes a source's columns known, and Validate SQL fin
   session.project.files.setBuffer(file, "select id,\n  statuss\nfrom {{ source('webshop', 'orders') }}");
   const nodes = session.project.nodesInFile(file);
   const errors = async () =>
-    (await columnProblems(session, nodes)).filter(({ severity }) => severity === 'error');
+    (await columnProblems(session.analysis, nodes)).filter(({ severity }) => severity === 'error');
   expect(await errors()).toEqual([]);
-  await columnsOf(session).readCatalog(nodes);
+  await session.analysis.columns.readCatalog(nodes);
   expect((await columns('model.shop.stg_orders')).columns[0].type).toBe('BIGINT');
   const place = { file, start: 13, end: 20 };
   expect(await errors()).toMatchObject([{ code: 'unknown-column', place }]);

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { install } from '../../scripts/toolchain/install';
 import { pythonPath } from '../../scripts/toolchain/paths';
-import { formatFile } from '../../server/ide/authoring/format';
+import { formatFile } from '../../server/runs/format';
 import { openFixture } from '../support/workspace';
 
 const MODEL = "models/-o'dd name.sql";

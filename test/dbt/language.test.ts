@@ -37,7 +37,7 @@ async function open(type: string, files = '') {
       fixture.ask(SQL, text, (cursor) => completionsAt(project, cursor).choices.map(({ label }) => label)),
     hover: (text) =>
       fixture.ask(SQL, text, (cursor) =>
-        hoverAt(fixture.session, cursor, () => ({ uri: '', line: 0 })).markdown.replaceAll('\\', ''),
+        hoverAt(fixture.session.analysis, cursor, () => ({ uri: '', line: 0 })).markdown.replaceAll('\\', ''),
       ),
   };
 }

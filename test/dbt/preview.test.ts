@@ -32,7 +32,7 @@ test.each(["interval '2' month", "'a'::blob", '[1.50]', '[9007199254740993]', "'
   async (value) => {
     const model = `//- models/odd.sql\n{{ run_query("select ${value}")[0][0] if execute }}`;
     const { session, node } = await openFixture(PROJECT + model, WITH_DBT);
-    const { problem } = await session.compiler.compileAsking(node('odd'));
+    const { problem } = await session.analysis.compiler.compileAsking(node('odd'));
     expect(problem).toMatchObject({ code: 'unsupported', message: expect.stringContaining('from a query') });
   },
 );

@@ -109,7 +109,7 @@ beforeAll(async () => {
 async function open(fixture: string) {
   const { session, path } = await openFixture(fixture, { settings: { dbtPath: dbtPath() } });
   const errors = session.project.problems().filter(({ severity }) => severity === 'error');
-  return { ...session, errors, path };
+  return { ...session.analysis, errors, path };
 }
 
 test.each(Object.keys(ACCEPTED))("%s gives dbt's result", async (name) => {

@@ -9,7 +9,7 @@ export async function author(
   name: string,
   action: AuthoringAction,
 ): Promise<[file: string, text: string]> {
-  const edit = await editFor(fixture.session, fixture.node(name), action);
+  const edit = await editFor(fixture.session.analysis, fixture.node(name), action);
   if (!edit) throw new Error('There was nothing to change.');
   const [file, text] = [relative(fixture.root, edit.file), textAfter(fixture.session.project, edit)];
   fixture.write(file, text);

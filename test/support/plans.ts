@@ -52,7 +52,7 @@ export async function planAll(
   for (const node of session.project
     .nodes()
     .filter(({ relationName, resourceType }) => relationName && resourceType !== 'seed')) {
-    plans[node.name] = await buildPlan(session, node, { state, mayAsk: true, ...request });
+    plans[node.name] = await buildPlan(session.analysis, node, { state, mayAsk: true, ...request });
   }
   return plans;
 }
@@ -63,7 +63,7 @@ export async function buildFindings(session: ProjectSession): Promise<Finding[]>
   const onError = (error: unknown): never => {
     throw error;
   };
-  const checker = new Checker(session, { onError }, BUILD_CHECKS);
+  const checker = new Checker(session.analysis, { onError }, BUILD_CHECKS);
   const codes = BUILD_CHECKS.flatMap((check) => check.codes);
   const findings = [
     ...(await checker.all(signal)),

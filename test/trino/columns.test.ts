@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { columnProblems, columnsOf } from '../../server/analysis/columns';
+import { columnProblems } from '../../server/checks/columns/problems';
 import { cteAt, cteQuery } from '../../server/ide/columns/ctes';
 import { validateNode } from '../../server/runs/execute/validate';
 import type { ProjectSession } from '../../server/workspace/session';
@@ -41,7 +41,7 @@ function scratch(sql: string) {
 test('inferred column names equal those of the built tables', async () => {
   expect(built).toHaveLength(3);
   for (const { unique_id: id, relation_name: table } of built) {
-    expect(names(await columnsOf(session).of(session.project.node(id)))).toEqual(
+    expect(names(await session.analysis.columns.of(session.project.node(id)))).toEqual(
       names(await query(`select * from ${table}`)),
     );
   }
@@ -52,7 +52,7 @@ test('changing a seed column changes no column that the lineage calls unrelated'
   const all = names(await query(`select * from ${seed.relation_name}`));
   const related = {};
   for (const column of all) {
-    const { downstream } = await columnsOf(session).trace(session.project.node(seed.unique_id), column);
+    const { downstream } = await session.analysis.columns.trace(session.project.node(seed.unique_id), column);
     related[column] = downstream.length;
     const items = all.map((name) => (name === column ? `max(${name}) over () as ${name}` : name));
     for (const { unique_id: id, compiled_code: sql } of built.filter((node) => node !== seed)) {
@@ -78,17 +78,17 @@ test.each([
   const node = scratch(
     template.replaceAll(/NATION|REGION/g, (name) => `{{ source('tiny', '${name.toLowerCase()}') }}`),
   );
-  await columnsOf(session).readCatalog([node]);
-  expect(names(await columnsOf(session).of(node))).toEqual(
-    names(await query(session.compiler.compile(node).sql)),
+  await session.analysis.columns.readCatalog([node]);
+  expect(names(await session.analysis.columns.of(node))).toEqual(
+    names(await query(session.analysis.compiler.compile(node).sql)),
   );
 });
 
 test('the catalog is remembered, and read again after a build', async () => {
   const node = scratch("select a, b from {{ source('late', 'arrival') }}");
   const problems = async () => {
-    await columnsOf(session).readCatalog([node]);
-    return (await columnProblems(session, [node])).map(({ message }) => message);
+    await session.analysis.columns.readCatalog([node]);
+    return (await columnProblems(session.analysis, [node])).map(({ message }) => message);
   };
   await query(`create table ${schema}.arrival (a bigint)`);
   expect(await problems()).toEqual(['arrival has no column "b".']);
@@ -96,7 +96,10 @@ test('the catalog is remembered, and read again after a build', async () => {
   expect(await problems()).toHaveLength(1);
   session.noteBuilt();
   expect(await problems()).toEqual([]);
-  expect((await columnsOf(session).of(node)).columns.map(({ type }) => type)).toEqual(['bigint', 'varchar']);
+  expect((await session.analysis.columns.of(node)).columns.map(({ type }) => type)).toEqual([
+    'bigint',
+    'varchar',
+  ]);
 });
 
 test("Validate SQL puts Trino's answer on the source text", async () => {
@@ -112,6 +115,6 @@ test('a nested CTE runs with those around it, and without one that is broken', a
   const sql = `with broken as (select nope), big as (select amount from {{ ref('seed_sample') }} where amount > 1400),
     wrapper as (with total as (select sum(amount) as yen from big) select 1 from total) select 1`;
   const node = scratch(sql);
-  const piece = await cteQuery(session, cteAt(session, node.file, sql.indexOf('yen')));
+  const piece = await cteQuery(session.analysis, cteAt(session.analysis, node.file, sql.indexOf('yen')));
   expect((await query(piece.sql)).rows).toEqual([[3500]]);
 });

@@ -76,7 +76,7 @@ test.each(['dbt', 'dbt14'] as const)(
         settings: { ...session.settings, deferState: fixture.path('prod state'), favorState },
       });
     const previewOf = async (name: string) =>
-      (await session.compiler.compileAsking(fixture.node(name), deferOptions(session))).sql;
+      (await session.analysis.compiler.compileAsking(fixture.node(name), deferOptions(session.analysis))).sql;
 
     deferWith(false);
     const names = ['report', 'later', 'not_null_unbuilt_place'];

@@ -106,7 +106,7 @@ test('each prediction for on_schema_change is what dbt then does', async () => {
   const plans = await planAll(session, 'now');
   const predicted: Record<string, unknown> = {};
   for (const model of Object.keys(plans)) {
-    const change = await schemaChangeOf(session, session.project.nodesNamed(model)[0] as Node, {
+    const change = await schemaChangeOf(session.analysis, session.project.nodesNamed(model)[0] as Node, {
       mayAsk: true,
     });
     const { fails, adds, drops } = predict(change!);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Compiled, KnownTable } from '../../compile';
 import { type DocumentedColumn, isEphemeral, Memo, type Node } from '../../project';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../analysis';
 import type { Summary } from './facts';
 import { type SeedColumn, seedColumns } from './seeds';
 
@@ -15,10 +15,10 @@ export class EvidenceReader {
   private readonly declarations = new WeakMap<Node, Memo<Declared>>();
   private readonly informed = new WeakMap<Node, { key: unknown[]; compiled: Memo<Compiled> }>();
 
-  constructor(private readonly session: ProjectSession) {}
+  constructor(private readonly analysis: Analysis) {}
 
   declared(node: Node): Declared {
-    const { project } = this.session;
+    const { project } = this.analysis;
     const read = (): Declared => ({
       documented: project.columns(node),
       seed: node.resourceType === 'seed' ? seedColumns(node, project.files.read(node.file) ?? '') : undefined,
@@ -33,8 +33,8 @@ export class EvidenceReader {
    * that the parent will have once it is built. So it needs no warehouse, and follows unsaved edits.
    */
   compiled(node: Node, knownTables: readonly KnownTable[]): Compiled {
-    const { compiler } = this.session;
-    const options = this.session.compileOptions(node);
+    const { compiler } = this.analysis;
+    const options = this.analysis.compileOptions(node);
     const plain = compiler.compile(node, options);
     if (!plain.asksWarehouse || knownTables.length === 0) return plain;
     const key = [plain, ...knownTables.flatMap((table) => [table.node, table.columns])];

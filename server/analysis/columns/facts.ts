@@ -1,5 +1,5 @@
 import type { Compiled, KnownTable } from '../../compile';
-import type { DocumentedColumn, Node } from '../../project';
+import { type DocumentedColumn, dottedName, type Node } from '../../project';
 import {
   analyse,
   type Analysis,
@@ -18,7 +18,7 @@ import {
 import type { CatalogColumn } from './catalog';
 import type { Declared } from './evidence';
 import { builtFrom, mayChangeColumns } from './materializations';
-import { labelOf, lookupAmong, type NodeTable, unquoted } from './tables';
+import { lookupAmong, type NodeTable, unquoted } from './tables';
 import type { NodeColumn, NodeColumns } from './types';
 
 /** All that a node's columns are worked out from. */
@@ -67,7 +67,7 @@ export function factsFrom(evidence: Evidence, parsed: Parsed | undefined): Facts
     }));
     return finish(evidence, columns, listed ? undefined : reason);
   }
-  const own: Table = { id: node.id, label: labelOf(node), columns: [], complete: false };
+  const own: Table = { id: node.id, label: dottedName(node), columns: [], complete: false };
   const lookup = lookupAmong([...evidence.parents, { node, table: own }], compiled?.sql ?? '');
   const analysis = parsed ? analyse(parsed, lookup) : unreadAnalysis(whyNoSql(evidence));
   const built = builtFrom(analysis.output, node);
@@ -123,7 +123,7 @@ function finish(
     columns: { columns, complete, reason },
     table: {
       id: node.id,
-      label: labelOf(node),
+      label: dottedName(node),
       columns: columns.map(({ name, type }) => ({ name, type })),
       complete,
     },

@@ -1,3 +1,2 @@
-export { columnProblems } from '../../checks/columns/problems';
-export { type Columns, columnsOf } from './service';
+export { Columns } from './service';
 export type * from './types';

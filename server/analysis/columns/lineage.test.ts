@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { type Fixture, openFixture } from '../../../test/support/workspace';
-import { columnsOf } from '.';
 
 const PROJECT = `
   //- seeds/payments.csv
@@ -17,10 +16,10 @@ const PROJECT = `
 const short = (id: string) => id.split('.').at(-1);
 const listed = (columns) => columns.map(({ node, column, kind }) => `${short(node)}.${column} ${kind}`);
 const trace = (fixture: Fixture, node: string, column: string) =>
-  columnsOf(fixture.session).trace(fixture.node(node), column);
+  fixture.session.analysis.columns.trace(fixture.node(node), column);
 
 async function namesOf(fixture: Fixture, node: string) {
-  const { columns, complete } = await columnsOf(fixture.session).of(fixture.node(node));
+  const { columns, complete } = await fixture.session.analysis.columns.of(fixture.node(node));
   return columns.map(({ name }) => name).join(' ') + (complete ? '' : ' ...');
 }
 
@@ -61,7 +60,7 @@ describe('lineage', () => {
     expect(await namesOf(fixture, 'report')).toBe('id cents');
     fixture.edit('models/paid.sql', "select note from {{ ref('payments') }}");
     expect(await namesOf(fixture, 'report')).toBe('note');
-    expect(await columnsOf(fixture.session).copiedFrom(fixture.node('report'), 'note')).toEqual([
+    expect(await fixture.session.analysis.columns.copiedFrom(fixture.node('report'), 'note')).toEqual([
       { node: 'model.shop.paid', column: 'note' },
       { node: 'seed.shop.payments', column: 'note' },
     ]);
@@ -69,7 +68,7 @@ describe('lineage', () => {
 
   test('an edit that keeps the columns leaves the children as they were worked out', async () => {
     const fixture = await openFixture(PROJECT);
-    const facts = async (name) => columnsOf(fixture.session).graph().facts(fixture.node(name));
+    const facts = async (name) => fixture.session.analysis.columns.graph().facts(fixture.node(name));
     const before = await facts('tally');
     fixture.edit('models/report.sql', "select id, cents from {{ ref('paid') }} where id > 1");
     expect((await facts('tally')).query).toBe(before.query);
@@ -130,7 +129,7 @@ describe("a node's columns", () => {
       //- seeds/s.yml
       seeds: [{ name: s, config: { delimiter: ';', column_types: { 売上: bigint } } }]`);
     fixture.write('seeds/s.csv', '\uFEFFid;"a;b";売上\r\n1;2;3\r\n');
-    const { columns } = await columnsOf(fixture.session).of(fixture.node('s'));
+    const { columns } = await fixture.session.analysis.columns.of(fixture.node('s'));
     expect(columns.map(({ name, type }) => [name, type])).toEqual([
       ['id', undefined],
       ['a;b', undefined],
@@ -194,7 +193,7 @@ describe('a template that asks for the columns of its parents', () => {
   test('may write a type that is not known into a cast', async () => {
     const fixture = await fixtureWith(`select 1 as one {% for each in columns_of('new') %}
       , cast({{ each.name }} as {{ each.data_type }}) as {{ each.name }} {% endfor %} from {{ ref('new') }}`);
-    const { columns, complete } = await columnsOf(fixture.session).of(fixture.node('asking'));
+    const { columns, complete } = await fixture.session.analysis.columns.of(fixture.node('asking'));
     expect([complete, ...columns.map(({ type }) => type)]).toEqual([true, undefined, undefined, 'double']);
   });
 

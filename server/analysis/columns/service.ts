@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Node } from '../../project';
 import { findColumn } from '../../sql';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../analysis';
+import type { Warehouse } from '../../warehouse';
 import { Catalog } from './catalog';
 import { EvidenceReader } from './evidence';
 import { ColumnGraph } from './graph';
@@ -9,34 +10,32 @@ import { FactMemory } from './memory';
 import { Tracer } from './trace';
 import type { ColumnId, ColumnService, ColumnTrace, NodeColumns } from './types';
 
-export function columnsOf(session: ProjectSession): Columns {
-  const columns = bySession.get(session) ?? new Columns(session);
-  bySession.set(session, columns);
-  return columns;
-}
-
 /** Emits `catalog` when the warehouse has told something new. */
 export class Columns extends EventEmitter<{ catalog: [] }> implements ColumnService {
   private readonly memory = new FactMemory();
   private readonly catalog: Catalog;
   private readonly reader: EvidenceReader;
 
-  constructor(private readonly session: ProjectSession) {
+  constructor(
+    private readonly analysis: Analysis,
+    warehouse: () => Warehouse | undefined,
+  ) {
     super();
-    this.reader = new EvidenceReader(session);
-    this.catalog = new Catalog(() => ({
-      warehouse: session.warehouse(),
-      adapterType: session.project.profile().adapterType,
-    }));
-    session.on('built', () => this.catalog.forget());
-    session.prependListener('changed', ({ causes }) => {
-      if (causes.has('options')) this.catalog.forget();
+    this.reader = new EvidenceReader(analysis);
+    this.catalog = new Catalog(() => {
+      const connection = warehouse();
+      if (!connection) throw new Error('The warehouse may not be asked.');
+      return { warehouse: connection, adapterType: analysis.project.profile().adapterType };
     });
   }
 
+  forgetCatalog(): void {
+    this.catalog.forget();
+  }
+
   graph(signal?: AbortSignal): ColumnGraph {
-    const { session, catalog, memory, reader } = this;
-    return new ColumnGraph({ project: session.project, catalog, memory, reader }, signal);
+    const { analysis, catalog, memory, reader } = this;
+    return new ColumnGraph({ project: analysis.project, catalog, memory, reader }, signal);
   }
 
   async of(node: Node): Promise<NodeColumns> {
@@ -79,5 +78,3 @@ export async function copyChain(graph: ColumnGraph, start: ColumnId): Promise<Co
   }
   return chain.slice(1);
 }
-
-const bySession = new WeakMap<ProjectSession, Columns>();

@@ -39,13 +39,6 @@ export function lookupAmong(candidates: readonly NodeTable[], sql: string): Tabl
   };
 }
 
-export function labelOf(node: Node): string {
-  if (node.sourceName !== undefined) return `${node.sourceName}.${node.name}`;
-  return node.version === undefined || node.version === null
-    ? node.name
-    : `${node.name}.v${String(node.version)}`;
-}
-
 export function unquoted(name: string): string {
   return name.replace(/^(["`])(.*)\1$/s, '$2').toLowerCase();
 }

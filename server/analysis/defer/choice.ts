@@ -1,7 +1,14 @@
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../analysis';
 import { MANIFEST_FILE } from './state';
+
+export interface DeferSettings {
+  extraArguments: readonly string[];
+  /** The folder of the manifest to defer to. */
+  deferState?: string;
+  favorState?: boolean;
+}
 
 export interface DeferChoice {
   /** Absent when deferring is on and nothing names a state, which dbt refuses. */
@@ -13,7 +20,8 @@ export interface DeferChoice {
  * Undefined when builds do not defer. Besides our settings, this reads the extra arguments and the
  * environment as dbt does, or a preview would differ from the build.
  */
-export function deferChoice({ settings, project, root }: ProjectSession): DeferChoice | undefined {
+export function deferChoice({ deferSettings, project }: Analysis): DeferChoice | undefined {
+  const settings = deferSettings();
   const env = project.env();
   const { values } = parseArgs({
     args: [...settings.extraArguments],
@@ -35,7 +43,7 @@ export function deferChoice({ settings, project, root }: ProjectSession): DeferC
     env.DBT_ARTIFACT_STATE_PATH,
   ].find((each): each is string => typeof each === 'string' && each !== '');
   return {
-    folder: named && path.resolve(root, named),
+    folder: named && path.resolve(project.root, named),
     favorsState: settings.favorState === true || isOn('favor-state', env.DBT_FAVOR_STATE),
   };
 }

@@ -28,13 +28,14 @@ test.each([
   [['--no-defer'], { DBT_DEFER: 'true', DBT_STATE: 'state' }, undefined],
 ])('the arguments %j with the environment %j defer to %s', async (extraArguments, env, folder) => {
   const fixture = await open({ settings: { extraArguments }, env });
-  expect(deferChoice(fixture.session)?.folder).toBe(folder && fixture.path(folder));
+  expect(deferChoice(fixture.session.analysis)?.folder).toBe(folder && fixture.path(folder));
 });
 
 test('a manifest that goes bad is an error, and never a quiet return to this target', async () => {
   const fixture = await open({ settings: { extraArguments: ['--defer', '--state=state'] } });
   const { session } = fixture;
-  const compile = () => session.compiler.compile(fixture.node('child'), deferOptions(session));
+  const compile = () =>
+    session.analysis.compiler.compile(fixture.node('child'), deferOptions(session.analysis));
   expect(compile().sql).toContain('"lake"."prod"."parent"');
   for (const [text, message] of [
     [MANIFEST.slice(0, 50), 'is not valid JSON'],
@@ -53,7 +54,7 @@ test("dbt's own output, and another project's manifest, are refused", async () =
   const fixture = await open();
   fixture.write('target/manifest.json', MANIFEST);
   fixture.write('other/manifest.json', MANIFEST.replace('model.shop', 'model.other'));
-  const check = (file: string) => () => checkManifest(fixture.session, fixture.path(file));
+  const check = (file: string) => () => checkManifest(fixture.session.analysis, fixture.path(file));
   expect(check('state/manifest.json')).not.toThrow();
   expect(check('target/manifest.json')).toThrow('dbt overwrites the manifest');
   expect(check('other/manifest.json')).toThrow('has none of the models of shop');
@@ -63,7 +64,10 @@ test('production is not favored for a parent that the same command selects', asy
   const fixture = await open({ settings: { extraArguments: ['--defer', '--state=state', '--favor-state'] } });
   const { session } = fixture;
   const compile = (selected: string[]) =>
-    session.compiler.compile(fixture.node('child'), deferOptions(session, selected.map(fixture.node)));
+    session.analysis.compiler.compile(
+      fixture.node('child'),
+      deferOptions(session.analysis, selected.map(fixture.node)),
+    );
   expect(compile(['child']).unanswered).toEqual([]);
   expect(compile(['child', 'parent']).unanswered).toEqual(['Does "lake"."dev"."parent" exist?']);
 });

@@ -2,8 +2,7 @@ import { AnswerLink } from '../../compile/answers';
 import { type Plan, Planner, type PlanOptions } from '../../compile/plan';
 import { JinjaError } from '../../jinja';
 import { isEphemeral, type Node, ProblemError } from '../../project';
-import { columnsOf } from '../columns';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../analysis';
 
 export interface Asking {
   /** False for a keystroke, which gets only the answers that are known. */
@@ -12,7 +11,7 @@ export interface Asking {
 }
 
 export async function withPlanner<T>(
-  { project, compiler: { answers } }: ProjectSession,
+  { project, compiler: { answers } }: Analysis,
   node: Node,
   options: PlanOptions,
   { mayAsk, signal }: Asking,
@@ -26,13 +25,13 @@ export async function withPlanner<T>(
 
 /** For a check. A model that does not compile, or a warehouse that is away, is reported elsewhere. */
 export async function askPlanner<T>(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   asking: Asking,
   work: (planner: Planner) => T,
 ): Promise<T | undefined> {
   try {
-    return await withPlanner(session, node, {}, asking, work);
+    return await withPlanner(analysis, node, {}, asking, work);
   } catch (error) {
     if (error instanceof JinjaError || error instanceof ProblemError) return undefined;
     throw error;
@@ -40,16 +39,16 @@ export async function askPlanner<T>(
 }
 
 /** The same whatever the warehouse has said, so that a check does not come and go. */
-export function offlinePlan({ project }: ProjectSession, node: Node, options: PlanOptions): Plan {
+export function offlinePlan({ project }: Analysis, node: Node, options: PlanOptions): Plan {
   const { indexes } = project;
   const link = new AnswerLink(() => undefined);
   return new Planner(indexes, link, indexes.configuration.base.invocation, node, options).plan();
 }
 
 /** The columns of an incremental model, if its SQL lists them all. No other plan needs them. */
-export async function listedColumns(session: ProjectSession, node: Node): Promise<string[] | undefined> {
+export async function listedColumns(analysis: Analysis, node: Node): Promise<string[] | undefined> {
   if (node.config.get('materialized') !== 'incremental') return undefined;
-  const { columns, complete } = await columnsOf(session).of(node);
+  const { columns, complete } = await analysis.columns.of(node);
   return complete ? columns.map(({ name }) => name) : undefined;
 }
 

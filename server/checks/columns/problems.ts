@@ -1,11 +1,10 @@
 import type { Node, Problem } from '../../project';
 import type { Reference } from '../../sql';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { nearestNames } from '../../base/spelling';
 import type { Facts } from '../../analysis/columns/facts';
 import { type ColumnGraph, isQueryNode } from '../../analysis/columns/graph';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
-import { columnsOf } from '../../analysis/columns/service';
 import { unquoted } from '../../analysis/columns/tables';
 
 /**
@@ -13,12 +12,12 @@ import { unquoted } from '../../analysis/columns/tables';
  * own. It uses what the catalog has told so far, and asks the warehouse nothing.
  */
 export async function columnProblems(
-  session: ProjectSession,
+  analysis: Analysis,
   nodes?: readonly Node[],
   signal?: AbortSignal,
 ): Promise<Problem[]> {
-  const { project } = session;
-  const graph = columnsOf(session).graph(signal);
+  const { project } = analysis;
+  const graph = analysis.columns.graph(signal);
   const problems: Problem[] = [];
   for (const node of nodes ?? project.nodes().filter(({ packageName }) => packageName === project.name())) {
     if (!hasColumns(node)) continue;

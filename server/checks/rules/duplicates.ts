@@ -2,7 +2,7 @@ import { codeTokens, type Plan } from '../../compile/plan';
 import { truthy } from '../../jinja';
 import { isVerifiedAdapter, type Node, type Project, textAt, warningAt } from '../../project';
 import type { Finding } from '../types';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { unsteadyInputOf } from '../../analysis/inputs/hiddenInputs';
 import { setConfigFix } from '../configEdit';
 import { placeInModel } from '../../analysis/plans/places';
@@ -10,13 +10,13 @@ import { offlinePlan } from '../../analysis/plans/planning';
 import { isOfHook, type Run } from '../plannedRuns';
 
 /** An incremental model that inserts all of its rows again on each run. */
-export function duplicateFindings(session: ProjectSession, node: Node, runs: readonly Run[]): Finding[] {
-  const { project } = session;
+export function duplicateFindings(analysis: Analysis, node: Node, runs: readonly Run[]): Finding[] {
+  const { project } = analysis;
   const { adapterType } = project.configuration.profile;
   if (!appends(project, node) || /\bis_incremental\b/.test(node.rawCode)) return [];
   const [first, later] = [false, true].map(
     (assumeExists) =>
-      runs[Number(assumeExists)] ?? offlinePlan(session, node, { extent: 'node', assumeExists }),
+      runs[Number(assumeExists)] ?? offlinePlan(analysis, node, { extent: 'node', assumeExists }),
   );
   if (!first?.sql || !later || first.sql !== later.sql || mayAvoidDuplicates(node, later)) return [];
   const words = codeTokens(first.sql, adapterType).map(({ value }) => value);

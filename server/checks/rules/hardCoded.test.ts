@@ -21,7 +21,7 @@ select * from {{ ref('m') }}
 
 async function fixed(sql: string): Promise<string> {
   const { session, node } = await openFixture(PROJECT + sql);
-  const findings = await hardCodedTableCheck.inDepth!(session, node('m'), {
+  const findings = await hardCodedTableCheck.inDepth!(session.analysis, node('m'), {
     mayAsk: false,
     signal: new AbortController().signal,
   });
@@ -63,7 +63,7 @@ test.each([
   ['select * from dev.ord$0ers', []],
 ])('at the cursor in %j offers %j', async (sql, titles) => {
   const { session, cursor } = await openFixture(PROJECT + sql);
-  expect((await possibleReplacements(session, cursor.file, cursor.offset)).map(({ title }) => title)).toEqual(
-    titles,
-  );
+  expect(
+    (await possibleReplacements(session.analysis, cursor.file, cursor.offset)).map(({ title }) => title),
+  ).toEqual(titles);
 });

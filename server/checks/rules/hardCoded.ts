@@ -7,24 +7,24 @@ import { dialectOfProject, isQueryNode } from '../../analysis/columns/graph';
 import { queryNodeAt } from '../../analysis/columns/positions';
 import { unquoted } from '../../analysis/columns/tables';
 import { relativesOf } from '../../project/relatives';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { callOf } from '../../project/calls';
 
 /** Reports a name that certainly is one of the project's tables: its schema, and its database if given, match. */
 export const hardCodedTableCheck: Check = {
   codes: ['hard-coded-table'],
-  inDepth: async (session, node, { signal }) => {
-    const names = writtenTables(session, node).filter(({ parts }) => parts.length > 1);
-    if (names.length > 0) await session.project.index({ signal });
+  inDepth: async (analysis, node, { signal }) => {
+    const names = writtenTables(analysis, node).filter(({ parts }) => parts.length > 1);
+    if (names.length > 0) await analysis.project.index({ signal });
     return names.flatMap((name): Finding[] => {
-      const tables = tablesNamed(session.project, node, name).filter((table) => isExactly(table, name));
+      const tables = tablesNamed(analysis.project, node, name).filter((table) => isExactly(table, name));
       const [first] = tables;
       if (!first) return [];
       const message = l10n.t(
         "This is the table of {0}. Written by name, it is missing from dbt's graph, and does not follow the target.",
-        callOf(session.project, first),
+        callOf(analysis.project, first),
       );
-      const fixes = tables.map((table) => fixFor(session.project, name, table, tables.length === 1));
+      const fixes = tables.map((table) => fixFor(analysis.project, name, table, tables.length === 1));
       return [{ code: 'hard-coded-table', severity: 'warning', message, place: name.span, fixes }];
     });
   },
@@ -32,15 +32,15 @@ export const hardCodedTableCheck: Check = {
 
 /** For a name at the cursor that only ends like a table of the project, as one of another target does. */
 export async function possibleReplacements(
-  session: ProjectSession,
+  analysis: Analysis,
   file: string,
   offset: number,
   signal?: AbortSignal,
 ): Promise<Fix[]> {
-  const { project } = session;
+  const { project } = analysis;
   const node = queryNodeAt(project, file, offset);
   const name =
-    node && writtenTables(session, node).find(({ span }) => span.start <= offset && offset <= span.end);
+    node && writtenTables(analysis, node).find(({ span }) => span.start <= offset && offset <= span.end);
   if (!node || !name) return [];
   await project.index({ signal });
   const tables = tablesNamed(project, node, name);
@@ -57,11 +57,11 @@ interface WrittenTable {
 }
 
 /** The tables that the node reads by a name which stands whole in its file. Names that Jinja makes are left out. */
-function writtenTables(session: ProjectSession, node: Node): WrittenTable[] {
+function writtenTables(analysis: Analysis, node: Node): WrittenTable[] {
   if (!isQueryNode(node) || node.language !== 'sql' || node.codeOffset === undefined) return [];
-  const compiled = session.compiler.compile(node, session.compileOptions(node));
-  const code = new Code(compiled.sql ?? '', dialectOfProject(session.project).adapterType);
-  const text = session.project.files.read(node.file) ?? '';
+  const compiled = analysis.compiler.compile(node, analysis.compileOptions(node));
+  const code = new Code(compiled.sql ?? '', dialectOfProject(analysis.project).adapterType);
+  const text = analysis.project.files.read(node.file) ?? '';
   const found = tableNames(code).flatMap(({ parts, range }) => {
     const span = literalSpan(compiled, range);
     return span && text.slice(span.start, span.end) === code.sql.slice(range.start, range.end)

@@ -1,19 +1,19 @@
 import type { Step } from '../../compile/plan';
 import { type Node, warningAt } from '../../project';
 import type { Finding, Fix } from '../types';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { setConfigFix } from '../configEdit';
 import { locateOrigin } from '../../analysis/plans/places';
 import { isOfHook, placeOfStep, type Run, showPlanFix } from '../plannedRuns';
 
 /** A statement that needs a table which an earlier one removed, or which nothing has made yet. */
-export function missingTableFindings(session: ProjectSession, node: Node, runs: readonly Run[]): Finding[] {
+export function missingTableFindings(analysis: Analysis, node: Node, runs: readonly Run[]): Finding[] {
   const failures = runs.flatMap((run) => {
     const step = run.steps.find(({ failure }) => failure);
     return step?.failure ? [{ run, step, ...step.failure }] : [];
   });
   const dropped = failures.filter(({ cause }) => cause);
-  const { project } = session;
+  const { project } = analysis;
   const [first] = dropped;
   if (first?.cause) {
     const { run, step, cause, table } = first;
@@ -27,7 +27,7 @@ export function missingTableFindings(session: ProjectSession, node: Node, runs: 
       { place: locateOrigin(project, cause.origin), message: `This ${removal} ${table}.` },
       { place: locateOrigin(project, step.origin), message: 'This needs it.' },
     ];
-    const fixes = [...renameFixes(session, node, step), showPlanFix(run.state)];
+    const fixes = [...renameFixes(analysis, node, step), showPlanFix(run.state)];
     return [
       { ...warningAt(placeOfStep(project, node, cause), 'uses-dropped-table', message), related, fixes },
     ];
@@ -54,7 +54,7 @@ function useOf({ effect }: Step): string {
 }
 
 /** dbt-trino's `rename` trusts the list of tables that it made before the hooks ran. */
-function renameFixes({ project }: ProjectSession, node: Node, step: Step): Fix[] {
+function renameFixes({ project }: Analysis, node: Node, step: Step): Fix[] {
   const isTrinoTable =
     project.configuration.profile.adapterType === 'trino' && node.config.get('materialized') === 'table';
   if (!isTrinoTable || isOfHook(step) || step.effect.verb !== 'rename') return [];

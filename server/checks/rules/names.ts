@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { Dict, str } from '../../jinja';
 import { builtinNames } from '../../compile';
-import { describeUnresolved, dictAt, labelOf, MemoMap, warningAt } from '../../project';
+import { describeUnresolved, dictAt, refLabel, MemoMap, warningAt } from '../../project';
 import type { Project, Span } from '../../project';
 import { type Document, type Occurrence, symbolsOf } from '../../analysis/symbols';
 import { conditionNames, enclosingMacro } from '../../analysis/symbols/conditions';
@@ -100,7 +100,7 @@ const DESCRIBERS: Partial<Record<Occurrence['kind'], Describer>> = {
 function unknownModel(project: Project, document: Document, occurrence: Occurrence): Unknown {
   const { name, qualifier, version, isFunction } = occurrence;
   const { nodes, properties } = project.indexes;
-  const label = labelOf({ name, package: qualifier, version });
+  const label = refLabel({ name, package: qualifier, version });
   const [code, message] = describeUnresolved(isFunction ? 'function' : 'ref', label, {});
   const isEvident = isAlwaysRendered(document, occurrence) || 'ifNear';
   const namesakes = nodes.named(name).filter(({ enabled }) => enabled);

@@ -7,12 +7,12 @@ import { showPlanFix } from '../plannedRuns';
 /** BigQuery cannot replace a table with one that is laid out differently, so dbt drops it first. */
 export const partitionChangeCheck: Check = {
   codes: ['partition-change'],
-  async inDepth(session, node, asking) {
-    const { project } = session;
+  async inDepth(analysis, node, asking) {
+    const { project } = analysis;
     const materialized = node.config.get('materialized');
     if (project.configuration.profile.adapterType !== 'bigquery' || whyNoPlan(node)) return [];
     if (materialized !== 'table' && materialized !== 'incremental') return [];
-    if ((await askPlanner(session, node, asking, (planner) => planner.isReplaceable())) !== false) return [];
+    if ((await askPlanner(analysis, node, asking, (planner) => planner.isReplaceable())) !== false) return [];
     const outcome =
       materialized === 'table'
         ? 'The next build drops the table first'

@@ -5,7 +5,7 @@ import type { Check, Finding, Fix } from '../types';
 import { setConfigFix } from '../configEdit';
 import { placeInModel } from '../../analysis/plans/places';
 import { type Asking, askPlanner, listedColumns } from '../../analysis/plans/planning';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 
 const OPTIONS = ['ignore', 'fail', 'append_new_columns', 'sync_all_columns'] as const;
 
@@ -25,26 +25,26 @@ export interface Prediction {
 
 export const schemaChangeCheck: Check = {
   codes: ['schema-change'],
-  async inDepth(session, node, asking) {
-    const change = await schemaChangeOf(session, node, asking);
-    return change ? [findingFor(session, node, change)] : [];
+  async inDepth(analysis, node, asking) {
+    const change = await schemaChangeOf(analysis, node, asking);
+    return change ? [findingFor(analysis, node, change)] : [];
   },
 };
 
 /** Undefined when they do not differ, when the next run replaces the table, or when either is unknown. */
 export async function schemaChangeOf(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   asking: Asking,
 ): Promise<SchemaChange | undefined> {
   const { config } = node;
   if (config.get('materialized') !== 'incremental' || config.get('full_refresh') === true) return undefined;
   if (node.language !== 'sql' || !node.enabled) return undefined;
-  const table = await askPlanner(session, node, asking, (planner) => planner.tableColumns());
+  const table = await askPlanner(analysis, node, asking, (planner) => planner.tableColumns());
   if (!table) return undefined;
   const model =
-    (await listedColumns(session, node)) ??
-    (await askPlanner(session, node, asking, (planner) => planner.modelColumns()));
+    (await listedColumns(analysis, node)) ??
+    (await askPlanner(analysis, node, asking, (planner) => planner.modelColumns()));
   if (!model) return undefined;
   const [added, removed] = [without(model, table), without(table, model)];
   const option = OPTIONS.find((each) => each === textAt(config, 'on_schema_change')) ?? 'ignore';
@@ -65,13 +65,13 @@ function without(names: readonly string[], others: readonly string[]): string[] 
   return names.filter((name) => !excluded.has(name.toLowerCase()));
 }
 
-function findingFor(session: ProjectSession, node: Node, change: SchemaChange): Finding {
-  const place = placeInModel(session.project, node, 'on_schema_change');
+function findingFor(analysis: Analysis, node: Node, change: SchemaChange): Finding {
+  const place = placeInModel(analysis.project, node, 'on_schema_change');
   const finding = warningAt(place, 'schema-change', messageFor(change));
   const { fails, adds, drops } = predict(change);
   // Adding columns is what the option was set for, and loses nothing.
   const isHarmless = !fails && drops.length === 0 && change.removed.length === 0 && adds.length > 0;
-  return { ...finding, severity: isHarmless ? 'info' : 'warning', fixes: fixesFor(session, node, change) };
+  return { ...finding, severity: isHarmless ? 'info' : 'warning', fixes: fixesFor(analysis, node, change) };
 }
 
 function messageFor(change: SchemaChange): string {
@@ -101,7 +101,7 @@ function listed(names: readonly string[]): string {
   return names.map((name) => `'${name}'`).join(', ');
 }
 
-function fixesFor({ project }: ProjectSession, node: Node, { option, removed }: SchemaChange): Fix[] {
+function fixesFor({ project }: Analysis, node: Node, { option, removed }: SchemaChange): Fix[] {
   const refresh = {
     title: l10n.t('Build with full refresh'),
     command: { id: NODE_BUILD_COMMANDS.fullRefresh },

@@ -3,16 +3,12 @@ import { type Node, type Project, type Span, warningAt } from '../../project';
 import { Code } from '../../sql/code';
 import { isInstalledFile } from '../../project/ownership';
 import type { Finding } from '../types';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { locateOrigin } from '../../analysis/plans/places';
 import { type HookStep, isOfHook, type Run } from '../plannedRuns';
 
 /** `create table … as select 1`, which Treasure Data takes and stock Trino does not. */
-export function unnamedColumnFindings(
-  { project }: ProjectSession,
-  _node: Node,
-  runs: readonly Run[],
-): Finding[] {
+export function unnamedColumnFindings({ project }: Analysis, _node: Node, runs: readonly Run[]): Finding[] {
   const { adapterType, credentials } = project.configuration.profile;
   if (adapterType !== 'trino' || /\btreasure-?data\.(com|co\.jp)\b/.test(String(credentials.host))) return [];
   const creating = runs.flatMap(({ steps }) => steps.filter(isOfHook));

@@ -2,12 +2,12 @@ import type { Name, Step } from '../../compile/plan';
 import { type Node, warningAt } from '../../project';
 import { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from '../../sql/treasureData';
 import type { Finding } from '../types';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { locateOrigin } from '../../analysis/plans/places';
 import { isOfHook, placeOfStep, type Run, showPlanFix } from '../plannedRuns';
 
 /** A hook that clears one span of time to make room for the model's rows, which are of another. */
-export function windowFindings({ project }: ProjectSession, node: Node, runs: readonly Run[]): Finding[] {
+export function windowFindings({ project }: Analysis, node: Node, runs: readonly Run[]): Finding[] {
   const run = runs.find(({ state }) => state === 'table-exists');
   if (!run?.sql || run.sqlDependsOnWarehouse) return [];
   const now = project.configuration.base.invocation.startedAt;

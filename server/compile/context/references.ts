@@ -1,6 +1,6 @@
 import { Builtin, JinjaError, str, textOf, truthy, typeName, Undefined, unsupported } from '../../jinja';
 import type { Kwargs, Value } from '../../jinja';
-import { DbtError, describeUnresolved, isEphemeral, labelOf } from '../../project';
+import { DbtError, describeUnresolved, isEphemeral, refLabel } from '../../project';
 import type { CallKind, Node, RefCall, Resolution } from '../../project';
 import { referenceTo, relationOf } from '../adapter/nodeRelation';
 import { Attributes, Unknowable } from '../adapter/objects';
@@ -18,7 +18,7 @@ export function refCall(context: Context): Builtin {
       version: version === undefined ? undefined : str(version),
     };
     if (!context.database) return note(context, context.options.captured?.refs, call);
-    const target = found('ref', labelOf(call), context.indexes.graph.ref(context.packageName, call));
+    const target = found('ref', refLabel(call), context.indexes.graph.ref(context.packageName, call));
     if (!context.trustsRefs) checkSeenWhileParsing(context, call, target);
     const other = context.options.relationFor?.(context, target);
     if (other === undefined && isEphemeral(target)) context.ephemerals.add(target);
@@ -50,7 +50,7 @@ export function functionCall(context: Context): Builtin {
     if (!context.database) return note(context, context.options.captured?.functions, call);
     const target = found(
       'function',
-      labelOf(call),
+      refLabel(call),
       context.indexes.graph.function(context.packageName, call),
     );
     return referenceTo(context.dialect, target, true);
@@ -62,7 +62,7 @@ export function metricCall(context: Context): Builtin {
     const call = namedCall(context, 'metric', args);
     context.options.captured?.metrics.push(call);
     if (context.database)
-      found('metric', labelOf(call), context.indexes.graph.metric(context.packageName, call));
+      found('metric', refLabel(call), context.indexes.graph.metric(context.packageName, call));
     const fields = {
       metric_name: call.name,
       package_name: call.package ?? null,

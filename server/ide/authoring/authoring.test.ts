@@ -40,7 +40,7 @@ describe('a staging model', () => {
   test('selects everything when no column is known, and says so', async () => {
     const { session, node } = await openFixture(SOURCES);
     expect(
-      await editFor(session, node('raw.LineItems'), { kind: 'generateStaging', path: 'models/x' }),
+      await editFor(session.analysis, node('raw.LineItems'), { kind: 'generateStaging', path: 'models/x' }),
     ).toMatchObject({
       changes: [{ text: "select *\nfrom {{ source('raw', 'LineItems') }}\n" }],
       doubt: expect.stringContaining('warehouse'),
@@ -82,7 +82,9 @@ describe("a model's YAML", () => {
     const before = 'models:\n- name: new\n  columns:\n  - name: MY NAME # mine\n';
     const fixture = await openFixture(`${MODEL}//- models/x.yml\n${before}`);
     expect((await author(fixture, 'new', { kind: 'generateYaml' }))[1]).toBe(`${before}  - name: id\n`);
-    expect(await editFor(fixture.session, fixture.node('new'), { kind: 'generateYaml' })).toBeUndefined();
+    expect(
+      await editFor(fixture.session.analysis, fixture.node('new'), { kind: 'generateYaml' }),
+    ).toBeUndefined();
   });
 
   test('is not written a second time while the first is broken', async () => {
@@ -147,7 +149,7 @@ models:
       - name: key
         description: ""
 `);
-    expect(await inheritances(fixture.session, fixture.node('mart'))).toMatchObject([
+    expect(await inheritances(fixture.session.analysis, fixture.node('mart'))).toMatchObject([
       { column: 'key', from: 'stg.id', description: 'Nearer.' },
       { column: 'day', from: 'raw.orders.Order Date', description: 'The day.' },
     ]);

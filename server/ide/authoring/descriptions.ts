@@ -1,9 +1,7 @@
-import { below, type Node, type Project, type Span, textAt } from '../../project';
+import { below, displayName, type Node, type Project, type Span, textAt } from '../../project';
 import type { InheritableDescription } from '../../protocol/authoring';
-import { columnsOf } from '../../analysis/columns';
 import { copyChain } from '../../analysis/columns/service';
-import { displayName } from '../lineage/describe';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { documentedColumn, type Owner, ownerOf } from './entries';
 import { asDescription, docsBlockOf, typedFor } from './literals';
 import { type FileEdit, requireEditable, writeProperties } from './properties';
@@ -37,14 +35,14 @@ export function describe(project: Project, node: Node, column: string | undefine
 
 /** For each column with no description, that of the nearest column which it is an unchanged copy of. */
 export async function inheritances(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   signal?: AbortSignal,
 ): Promise<Inheritance[]> {
-  const { project } = session;
+  const { project } = analysis;
   requireEditable(project, node);
-  await columnsOf(session).readCatalog([node], signal);
-  const graph = columnsOf(session).graph(signal);
+  await analysis.columns.readCatalog([node], signal);
+  const graph = analysis.columns.graph(signal);
   const found: Inheritance[] = [];
   for (const { name } of (await graph.summary(node)).columns.columns) {
     if (writtenDescription(documentedColumn(node, name))) continue;
@@ -64,14 +62,16 @@ export async function inheritances(
 }
 
 export async function inherit(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   columns: readonly string[],
   signal?: AbortSignal,
 ): Promise<FileEdit | undefined> {
-  const chosen = (await inheritances(session, node, signal)).filter(({ column }) => columns.includes(column));
+  const chosen = (await inheritances(analysis, node, signal)).filter(({ column }) =>
+    columns.includes(column),
+  );
   const additions = chosen.map(({ column, written }) => ({ column, description: written }));
-  return chosen.length > 0 ? writeProperties(session.project, node, additions) : undefined;
+  return chosen.length > 0 ? writeProperties(analysis.project, node, additions) : undefined;
 }
 
 function writtenDescription(owner: Owner | undefined): string {

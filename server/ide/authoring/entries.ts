@@ -2,6 +2,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { Dict } from '../../jinja';
 import {
+  displayName,
   groupBy,
   type Node,
   type Project,
@@ -10,7 +11,6 @@ import {
   textAt,
 } from '../../project';
 import { unquoted } from '../../analysis/columns/tables';
-import { displayName } from '../lineage/describe';
 
 /** A node's or a column's mapping in a properties file. */
 export type Owner = Properties['columns'][number];

@@ -1,31 +1,30 @@
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { groupBy, isInside, type Node, type Project } from '../../project';
+import { displayName, groupBy, isInside, type Node, type Project } from '../../project';
 import { modelFolders } from '../../project/packages';
 import { type Dialect, quotedIfNeeded } from '../../sql';
-import { columnsOf, type NodeColumns } from '../../analysis/columns';
+import { type NodeColumns } from '../../analysis/columns';
 import { dialectOfProject } from '../../analysis/columns/graph';
-import { displayName } from '../lineage/describe';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { callOf } from '../../project/calls';
 import { documentedColumn } from './entries';
 import { type FileEdit, requireEditable, writeProperties } from './properties';
 
 /** Adds the node's entry, and the columns that it lacks. Undefined when it lacks nothing. */
 export async function generateYaml(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   signal?: AbortSignal,
 ): Promise<FileEdit | undefined> {
-  requireEditable(session.project, node);
-  const { columns, reason } = await freshColumns(session, node, signal);
+  requireEditable(analysis.project, node);
+  const { columns, reason } = await freshColumns(analysis, node, signal);
   const lacking = columns.filter(({ name }) => !documentedColumn(node, name));
   if (lacking.length === 0 && node.properties) {
     if (reason) throw new Error(l10n.t('No more columns of {0} are known. {1}', displayName(node), reason));
     return undefined;
   }
   const additions = lacking.map(({ name, type }) => ({ column: name, dataType: type }));
-  return { ...writeProperties(session.project, node, additions), doubt: reason };
+  return { ...writeProperties(analysis.project, node, additions), doubt: reason };
 }
 
 /** Named and placed like the project's other staging models, those of the same source first. Needs the index. */
@@ -48,15 +47,15 @@ export function stagingPath(project: Project, table: Node): string {
 }
 
 export async function generateStaging(
-  session: ProjectSession,
+  analysis: Analysis,
   table: Node,
   path: string,
   signal?: AbortSignal,
 ): Promise<FileEdit> {
-  const { project } = session;
+  const { project } = analysis;
   const file = project.files.real(resolve(project.root, path.endsWith('.sql') ? path : `${path}.sql`));
   requireFreePath(project, file);
-  const { columns, reason } = await freshColumns(session, table, signal);
+  const { columns, reason } = await freshColumns(analysis, table, signal);
   const items = selectItems(
     columns.map(({ name }) => name),
     dialectOfProject(project),
@@ -66,10 +65,10 @@ export async function generateStaging(
   return { file, isNew: true, changes: [{ start: 0, end: 0, text }], sharedAnchors: [], doubt: reason };
 }
 
-async function freshColumns(session: ProjectSession, node: Node, signal?: AbortSignal): Promise<NodeColumns> {
-  await columnsOf(session).readCatalog([node], signal);
-  const columns = await columnsOf(session).of(node);
-  return { ...columns, reason: columns.complete ? undefined : session.project.redact(columns.reason ?? '') };
+async function freshColumns(analysis: Analysis, node: Node, signal?: AbortSignal): Promise<NodeColumns> {
+  await analysis.columns.readCatalog([node], signal);
+  const columns = await analysis.columns.of(node);
+  return { ...columns, reason: columns.complete ? undefined : analysis.project.redact(columns.reason ?? '') };
 }
 
 function requireFreePath(project: Project, file: string): void {

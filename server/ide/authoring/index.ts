@@ -1,6 +1,6 @@
 import type { Node } from '../../project';
 import type { AuthoringAction } from '../../protocol/authoring';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { describe, inherit } from './descriptions';
 import { generateStaging, generateYaml } from './generate';
 import type { FileEdit } from './properties';
@@ -13,23 +13,23 @@ export { testChoices } from './tests';
 
 /** Works out an action's edit, and writes nothing. Undefined when there is nothing to change. */
 export async function editFor(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   action: AuthoringAction,
   signal?: AbortSignal,
 ): Promise<FileEdit | undefined> {
   switch (action.kind) {
     case 'describe':
-      return describe(session.project, node, action.column, action.text);
+      return describe(analysis.project, node, action.column, action.text);
     case 'addTest':
-      return addTest(session, node, action.column, action.test);
+      return addTest(analysis, node, action.column, action.test);
     case 'removeTest':
-      return removeTest(session.project, node, action.testId);
+      return removeTest(analysis.project, node, action.testId);
     case 'inherit':
-      return inherit(session, node, action.columns, signal);
+      return inherit(analysis, node, action.columns, signal);
     case 'generateYaml':
-      return generateYaml(session, node, signal);
+      return generateYaml(analysis, node, signal);
     case 'generateStaging':
-      return generateStaging(session, node, action.path, signal);
+      return generateStaging(analysis, node, action.path, signal);
   }
 }

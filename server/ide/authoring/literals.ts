@@ -27,8 +27,4 @@ export function docsBlockOf(description: string): { name: string; packageName?: 
   return { name, packageName };
 }
 
-export function jinjaString(text: string): string {
-  return `'${text.replace(/['\\]/g, '\\$&')}'`;
-}
-
 const DOC_CALL = /(?<!\{)(\{\{\s*doc\(\s*(?:'[\w-]+'|"[\w-]+")(?:\s*,\s*(?:'[\w-]+'|"[\w-]+"))?\s*\)\s*\}\})/;

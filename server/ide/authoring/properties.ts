@@ -1,11 +1,12 @@
 import { relative } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import type { TextChange } from '../../base/textChange';
 import { type Json, listAt, type Node, type Project, readYamlFile } from '../../project';
 import { quotedIfNeeded } from '../../sql';
 import { dialectOfProject } from '../../analysis/columns/graph';
 import { documentedColumn, fileForNewEntry, type Owner, ownerOf, sectionOf, whyReadOnly } from './entries';
 import { asLiteral } from './literals';
-import { applyChanges, editYaml, type TextChange, type YamlChange } from './yaml/edit';
+import { applyChanges, editYaml, type YamlChange } from './yaml/edit';
 
 export interface FileEdit {
   file: string;

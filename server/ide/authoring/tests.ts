@@ -4,10 +4,9 @@ import { type Json, loadYaml, type Node, type Project, toJson } from '../../proj
 import type { NewTest, TestChoice } from '../../protocol/authoring';
 import { quotedIfNeeded } from '../../sql';
 import { lexiconsOf } from '../../sql/tokens';
-import { columnsOf } from '../../analysis/columns';
 import { dialectOfProject } from '../../analysis/columns/graph';
 import { unquoted } from '../../analysis/columns/tables';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { callOf } from '../../project/calls';
 import { asLiteral } from './literals';
 import { editFile, type FileEdit, requireEditable, writeProperties } from './properties';
@@ -40,13 +39,13 @@ export function testChoices(project: Project, node: Node, column?: string): Test
 }
 
 export async function addTest(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   column: string | undefined,
   test: NewTest,
 ): Promise<FileEdit> {
-  const { project } = session;
-  const [name, values] = await definitionOf(session, node, column, test);
+  const { project } = analysis;
+  const [name, values] = await definitionOf(analysis, node, column, test);
   const isSame = (other: Node): boolean =>
     fullNameOf(other) === name &&
     Object.entries(values).every(
@@ -78,18 +77,18 @@ const BUILTIN_TESTS: Record<string, string[]> = {
 };
 
 async function definitionOf(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   column: string | undefined,
   test: NewTest,
 ): Promise<[name: string, values: Record<string, Json>]> {
-  const { project } = session;
+  const { project } = analysis;
   if (test.kind === 'other') {
     const values = Object.entries(test.arguments).map(([key, typed]) => [key, readArgument(typed)]);
     return [test.name, Object.fromEntries(values)];
   }
   if (test.kind === 'acceptedValues') {
-    const { columns } = await columnsOf(session).of(node);
+    const { columns } = await analysis.columns.of(node);
     const type = columns.find(({ name }) => name === column)?.type;
     return ['accepted_values', acceptedValues(project, test.values, type)];
   }

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { columnProblems } from '../../checks/columns/problems';
 import { type Fixture, openFixture } from '../../../test/support/workspace';
 import { completionsAt } from './completion';
 import { cteAt, cteQuery, ctesInFile } from './ctes';
 import { hoverAt } from './hover';
-import { columnProblems, columnsOf } from '../../analysis/columns';
 import { definitionAt, referencesAt } from './navigation';
 import { Removals } from '../../checks/columns/removals';
 
@@ -21,7 +21,7 @@ select id, amount, amount * 2 as twice from {{ ref('payments') }}
 `;
 
 const open = (sql: string, more = '') => openFixture(`${BASE}${more}//- models/m.sql\n${sql}`);
-const graphOf = (fixture: Fixture) => columnsOf(fixture.session).graph();
+const graphOf = (fixture: Fixture) => fixture.session.analysis.columns.graph();
 
 /** As `file:line text`. */
 function shown(fixture: Fixture, span) {
@@ -112,7 +112,7 @@ test('references follow a column downstream for as long as it keeps its name', a
 describe('problems', () => {
   async function problems(sql, more?) {
     const fixture = await open(sql, more);
-    const found = await columnProblems(fixture.session);
+    const found = await columnProblems(fixture.session.analysis);
     return found.map(
       ({ code, message, place }) =>
         `${shown(fixture, fixture.session.project.locate(place))}: ${code}: ${message}`,
@@ -168,7 +168,7 @@ describe('Preview CTE', () => {
   const lenses = (fixture) =>
     ctesInFile(fixture.session, fixture.path('models/m.sql')).map(({ nameSpan }) => shown(fixture, nameSpan));
   async function query({ session, cursor }: Fixture) {
-    return (await cteQuery(session, cteAt(session, cursor.file, cursor.offset))).sql;
+    return (await cteQuery(session.analysis, cteAt(session.analysis, cursor.file, cursor.offset))).sql;
   }
 
   test('includes the ephemeral model that the CTE reads, which has no lens of its own', async () => {

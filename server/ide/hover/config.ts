@@ -2,8 +2,16 @@ import * as l10n from '@vscode/l10n';
 import { hooksWithOrigins } from '../../compile/plan/origins';
 import type { HookKind } from '../../compile/plan/types';
 import { str } from '../../jinja';
-import { asDict, canonicalKey, listAt, textAt, unique, type Node, type Span } from '../../project';
-import { displayName } from '../lineage/describe';
+import {
+  asDict,
+  canonicalKey,
+  displayName,
+  listAt,
+  type Node,
+  type Span,
+  textAt,
+  unique,
+} from '../../project';
 import { listed } from '../markdown';
 import { locateOrigin, locateSetting } from '../../analysis/plans/places';
 import { configValues } from '../adapter/configKeys';

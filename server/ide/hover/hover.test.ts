@@ -11,7 +11,7 @@ async function markdownAt(file: string, text: string, options?) {
     uri: 'file:',
     line: workspace.files.read(file).slice(0, start).split('\n').length - 1,
   });
-  return ask(file, text, (cursor) => hoverAt(session, cursor, locate, NOW)?.markdown);
+  return ask(file, text, (cursor) => hoverAt(session.analysis, cursor, locate, NOW)?.markdown);
 }
 
 /** As a reader sees it: without escapes, fences and the targets of links. */

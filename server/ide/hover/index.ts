@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { Syntax } from '../../jinja';
 import { hasJinja, unique, type Node, type Span } from '../../project';
 import { describeWindow } from '../../sql/treasureData';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { documented, macroEntity, parameterLabel, signatureOf } from '../meaning/entity';
 import { nodeAround, siteAt, type Cursor, type Site } from '../meaning/site';
 import { subjectAt, type Subject } from '../meaning/subject';
@@ -22,19 +22,19 @@ export interface Hover {
 
 /** Asks the warehouse nothing. */
 export function hoverAt(
-  session: ProjectSession,
+  analysis: Analysis,
   cursor: Cursor,
   locate: Locate,
   now = Date.now(),
 ): Hover | undefined {
-  const { project } = session;
+  const { project } = analysis;
   const write = new Writer(project, locate);
   const subject = subjectAt(project, cursor);
-  const markdown = subject && describe(session, write, subject);
+  const markdown = subject && describe(analysis, write, subject);
   if (subject) return markdown ? { span: subject.span, markdown } : undefined;
   const document = symbolsOf(project).document(cursor.file);
   const site = document && siteAt(project, document, cursor.offset);
-  return site && treasureDataHover(session, write, site, now);
+  return site && treasureDataHover(analysis, write, site, now);
 }
 
 /** What a symbol is, wherever it is named. */
@@ -71,18 +71,18 @@ export function describeVar(write: Writer, name: string, fromPackage: string): s
   ]);
 }
 
-function describe(session: ProjectSession, write: Writer, subject: Subject): string | undefined {
-  const { project } = session;
+function describe(analysis: Analysis, write: Writer, subject: Subject): string | undefined {
+  const { project } = analysis;
   const { document, span } = subject;
   switch (subject.kind) {
     case 'symbol':
-      return describeSymbol(session, write, subject);
+      return describeSymbol(analysis, write, subject);
     case 'nodes':
       return subject.nodes.length === 1
         ? describeNode(write, subject.nodes[0] as Node)
         : listNodes(write, subject.nodes);
     case 'entity':
-      return describeName(session, write, subject);
+      return describeName(analysis, write, subject);
     case 'setting': {
       // A test's config is not that of the model that the entry describes.
       const node = nodeAround(project, document, span.start);
@@ -95,27 +95,23 @@ function describe(session: ProjectSession, write: Writer, subject: Subject): str
   }
 }
 
-function describeSymbol(
-  session: ProjectSession,
-  write: Writer,
-  subject: Subject & { kind: 'symbol' },
-): string {
+function describeSymbol(analysis: Analysis, write: Writer, subject: Subject & { kind: 'symbol' }): string {
   const { document, target, occurrence, span } = subject;
   const { call, fragment, kind } = occurrence;
   const isScoped = target.kind === 'var' && occurrence.qualifier !== undefined;
   const general = describeTarget(write, target, (isScoped && occurrence.qualifier) || document.packageName);
-  const site = call && siteAt(session.project, document, span.start);
+  const site = call && siteAt(analysis.project, document, span.start);
   if (!call || !site || site.fragment !== fragment) return general;
   if (target.kind === 'macro' && kind === 'macro') {
     // The call of a `{% call %}` block cannot be taken out of it.
     const isBlock = site.path.some((node) => node.typename === 'CallBlock' && node.call === call);
     return paragraphs([
       general,
-      !isBlock && describeWatched(write, l10n.t('This call gives'), watch(session, site, call)),
+      !isBlock && describeWatched(write, l10n.t('This call gives'), watch(analysis, site, call)),
     ]);
   }
   if (target.kind !== 'var') return general;
-  const value = session.project.variable(target.name, document.packageName)?.value;
+  const value = analysis.project.variable(target.name, document.packageName)?.value;
   const fallback = argumentOf(call, 1, 'default');
   if (value === undefined && fallback)
     return paragraphs([
@@ -128,12 +124,12 @@ function describeSymbol(
   const isTemplate = typeof value === 'string' && hasJinja(value);
   return paragraphs([
     general,
-    isTemplate && describeWatched(write, l10n.t('This call gives'), watch(session, site, call)),
+    isTemplate && describeWatched(write, l10n.t('This call gives'), watch(analysis, site, call)),
   ]);
 }
 
 function describeName(
-  session: ProjectSession,
+  analysis: Analysis,
   write: Writer,
   subject: Subject & { kind: 'entity' },
 ): string | undefined {
@@ -152,7 +148,7 @@ function describeName(
       /^[^]*?%\}/.exec(site.fragment.source.slice(local.binder.start, local.binder.end)) ?? [];
     return paragraphs([
       write.block(tag || name),
-      isWatchable && describeWatched(write, l10n.t('Here it is'), watch(session, site, expression)),
+      isWatchable && describeWatched(write, l10n.t('Here it is'), watch(analysis, site, expression)),
     ]);
   }
   const general = describeEntity(write, entity, document.packageName);
@@ -175,16 +171,11 @@ function holdsBody(node: Syntax.Node): boolean {
   return node.typename === 'Capture' || (node.typename === 'Filter' && holdsBody(node.target));
 }
 
-function treasureDataHover(
-  session: ProjectSession,
-  write: Writer,
-  site: Site,
-  now: number,
-): Hover | undefined {
+function treasureDataHover(analysis: Analysis, write: Writer, site: Site, now: number): Hover | undefined {
   const call = treasureDataCallAt(site);
   const range = call?.index === undefined ? call?.name : call.literal;
   if (!call || !range) return undefined;
-  const windows = unique(windowsOf(session, site, call, now).map(describeWindow));
+  const windows = unique(windowsOf(analysis, site, call, now).map(describeWindow));
   const markdown = paragraphs([
     write.block(signatureOf(call.entity)),
     write.text(call.entity.summary),

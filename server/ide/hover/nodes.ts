@@ -1,9 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import { below, isEphemeral, textAt, unique, type Entry, type Node } from '../../project';
+import { below, displayName, type Entry, isEphemeral, type Node, textAt, unique } from '../../project';
 import { tablesOf } from '../../project/nodes/sources';
 import { testsOf } from '../../project/properties';
 import { Dict, str } from '../../jinja';
-import { displayName } from '../lineage/describe';
 import { listed } from '../markdown';
 import { paragraphs, table, type Writer } from './writer';
 

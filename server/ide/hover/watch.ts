@@ -1,6 +1,6 @@
 import { Builtin, JinjaError, walk, type Range, type Syntax, type Value } from '../../jinja';
 import { deepCopy, type Node } from '../../project';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { nodeAround, type Site } from '../meaning/site';
 import { touches } from '../../analysis/symbols/calls';
 import { localAt } from '../../analysis/symbols/locals';
@@ -22,18 +22,18 @@ const WATCHER = '_headwater_watch';
  * What an expression gives when its model is rendered, with the loops and variables around it in force.
  * Where the render never gets there, an expression that needs no variable is rendered alone.
  */
-export function watch(session: ProjectSession, site: Site, expression: Syntax.Node): Watched | undefined {
+export function watch(analysis: Analysis, site: Site, expression: Syntax.Node): Watched | undefined {
   const { fragment } = site;
   const node = nodeOf(site, expression);
   if (!node) return undefined;
   const [code, base] = fragment.role === 'code' ? [node.rawCode, node.codeOffset ?? 0] : [fragment.source, 0];
   const repeats = site.path.some(({ typename }) => typename === 'For' || typename === 'Macro');
   const range = { start: expression.start - base, end: expression.end - base };
-  const inPlace = render(session, node, code, range, repeats ? MOST_VALUES + 1 : 1);
+  const inPlace = render(analysis, node, code, range, repeats ? MOST_VALUES + 1 : 1);
   if (inPlace || usesLocals(site, expression)) return inPlace;
   const alone = fragment.source.slice(expression.start, expression.end);
   return render(
-    session,
+    analysis,
     node,
     `{{ ${alone} }}`,
     { start: '{{ '.length, end: '{{ '.length + alone.length },
@@ -49,7 +49,7 @@ function nodeOf({ project, document, fragment }: Site, expression: Syntax.Node):
 }
 
 function render(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   code: string,
   { start, end }: Range,
@@ -64,9 +64,9 @@ function render(
       throw new JinjaError('limit', 'The rest need not be rendered.');
     return value;
   });
-  const { unanswered, asksWarehouse, problem } = session.compiler.compile(
+  const { unanswered, asksWarehouse, problem } = analysis.compiler.compile(
     { ...node, rawCode, codeOffset: 0, language: 'sql', problems: [] },
-    { ...session.compileOptions(node), names: { [WATCHER]: watcher } },
+    { ...analysis.compileOptions(node), names: { [WATCHER]: watcher } },
   );
   const failedAt =
     problem && problem.code !== 'jinja-syntax' && 'start' in problem.place ? problem.place.start : -1;

@@ -7,11 +7,10 @@ import type {
   Side,
   TraceEdge,
 } from '../../protocol/lineage';
-import { columnsOf } from '../../analysis/columns';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { Tracer } from '../../analysis/columns/trace';
 import type { ColumnEdge, ColumnTrace as FullTrace } from '../../analysis/columns/types';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 
 export interface TracedPath extends FullTrace {
   node: Node;
@@ -32,19 +31,15 @@ export class ColumnView {
     private readonly gap: string | undefined,
   ) {}
 
-  static async open(
-    session: ProjectSession,
-    focus: Node | undefined,
-    signal?: AbortSignal,
-  ): Promise<ColumnView> {
-    const graph = columnsOf(session).graph(signal);
+  static async open(analysis: Analysis, focus: Node | undefined, signal?: AbortSignal): Promise<ColumnView> {
+    const graph = analysis.columns.graph(signal);
     const gap = focus && (await graph.facts(focus)).query?.analysis.gap;
-    const known = memories.get(session);
+    const known = memories.get(analysis);
     const isForFocus = known !== undefined && known.focusId === focus?.id;
     // Only what was drawn while this node's SQL could be read is worth going back to.
     const memory = isForFocus ? known : { focusId: focus?.id, columns: new Map() };
-    memories.set(session, memory);
-    return new ColumnView(graph, memory, gap && session.project.redact(gap));
+    memories.set(analysis, memory);
+    return new ColumnView(graph, memory, gap && analysis.project.redact(gap));
   }
 
   async columnsOf(nodes: readonly Node[]): Promise<Record<string, NodeColumns>> {
@@ -90,12 +85,12 @@ export class ColumnView {
 }
 
 export function readCatalog(
-  session: ProjectSession,
+  analysis: Analysis,
   nodeIds: readonly string[],
   signal?: AbortSignal,
 ): Promise<void> {
-  return columnsOf(session).readCatalog(
-    nodeIds.flatMap((id) => session.project.node(id) ?? []),
+  return analysis.columns.readCatalog(
+    nodeIds.flatMap((id) => analysis.project.node(id) ?? []),
     signal,
   );
 }
@@ -141,4 +136,4 @@ interface Memory {
   path?: { key: string; path: TracedPath };
 }
 
-const memories = new WeakMap<ProjectSession, Memory>();
+const memories = new WeakMap<Analysis, Memory>();

@@ -1,9 +1,8 @@
 import { str } from '../../jinja';
-import type { Node, Problem, Project, Span } from '../../project';
+import { displayName, type Node, type Problem, type Project, type Span, versionOf } from '../../project';
 import type { LineageDetails, LineageMatch } from '../../protocol/lineage';
-import { columnsOf } from '../../analysis/columns';
 import { placeWithin } from '../columns/navigation';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { awaitIndex, isTest, Links } from './links';
 
 const MOST_MATCHES = 30;
@@ -28,47 +27,36 @@ export function summarise(project: Project, node: Node): LineageMatch {
   };
 }
 
-/** As in `raw.payments` or `orders v2`. */
-export function displayName(node: Node): string {
-  const version = versionOf(node);
-  if (version !== undefined) return `${node.name} v${version}`;
-  return node.sourceName === undefined ? node.name : `${node.sourceName}.${node.name}`;
-}
-
-export function versionOf({ version }: Node): string | undefined {
-  return version === undefined || version === null ? undefined : str(version);
-}
-
 /** A disabled node is found too, as its file can be the one in the editor. */
 export function findNode(project: Project, id: string): Node | undefined {
   return project.node(id) ?? project.disabledNodes().find((node) => node.id === id);
 }
 
 /** Why a node's parents may not be all known. Only compiling finds a call of a macro that does not exist. */
-export function problemOf(session: ProjectSession, node: Node, compiles: boolean): Problem | undefined {
-  const { project, compiler } = session;
+export function problemOf(analysis: Analysis, node: Node, compiles: boolean): Problem | undefined {
+  const { project, compiler } = analysis;
   const isCompiled =
     compiles && node.enabled && ['model', 'snapshot', 'analysis', 'test'].includes(node.resourceType);
   const problem =
     project.problemsOf(node).find(({ severity }) => severity === 'error') ??
-    (isCompiled ? compiler.compile(node, session.compileOptions(node)).problem : undefined);
+    (isCompiled ? compiler.compile(node, analysis.compileOptions(node)).problem : undefined);
   return problem && { ...problem, message: project.redact(problem.message) };
 }
 
 export async function detailsOf(
-  session: ProjectSession,
+  analysis: Analysis,
   nodeId: string,
   column?: string,
 ): Promise<NodeDetails | undefined> {
-  const { project } = session;
+  const { project } = analysis;
   const indexed = await awaitIndex(project, false);
   const node = findNode(project, nodeId);
   if (!node) return undefined;
-  const problem = problemOf(session, node, indexed);
+  const problem = problemOf(analysis, node, indexed);
   const start = node.codeOffset ?? 0;
   const definedInYaml = node.properties?.place.file === node.file;
   const ofColumn =
-    column === undefined ? undefined : await placeWithin(columnsOf(session).graph(), node, column);
+    column === undefined ? undefined : await placeWithin(analysis.columns.graph(), node, column);
   return {
     nodeId,
     description: project.description(node),

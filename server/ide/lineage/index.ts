@@ -1,6 +1,6 @@
 import type { Node } from '../../project';
 import type { LineageParams, LineageResult } from '../../protocol/lineage';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { ColumnView, traceToDraw } from './columns';
 import { findNode, problemOf, summarise } from './describe';
 import { awaitIndex, isTest, Links } from './links';
@@ -12,18 +12,18 @@ export { detailsOf, searchNodes } from './describe';
 
 /** The part of the project that a query asks for, ready to be drawn. */
 export async function lineageOf(
-  session: ProjectSession,
+  analysis: Analysis,
   { focusId, query, waitForIndex }: Omit<LineageParams, 'root'>,
   signal?: AbortSignal,
 ): Promise<LineageResult> {
-  const { project } = session;
+  const { project } = analysis;
   const { selector, trace: start } = query;
   if (selector === undefined && focusId === undefined) return { kind: 'noNode' };
   const indexed = await awaitIndex(project, waitForIndex || selector !== undefined || start !== undefined);
   signal?.throwIfAborted();
   const focus = focusId === undefined ? undefined : findNode(project, focusId);
   // The view analyses all that is above the focus, so it is not opened until a column is to be drawn.
-  const openView = (): Promise<ColumnView> => ColumnView.open(session, focus, signal);
+  const openView = (): Promise<ColumnView> => ColumnView.open(analysis, focus, signal);
   let view = start && (await openView());
   const trace = start && (await view?.trace(start, query.followsFilters ?? false));
 
@@ -38,7 +38,7 @@ export async function lineageOf(
   const nodes = drawn.nodes.map(({ node, hidden }) => ({
     ...summarise(project, links.lastWhole(node)),
     testCount: links.tests(node).length,
-    problem: problemOf(session, node, node === focus && indexed)?.message,
+    problem: problemOf(analysis, node, node === focus && indexed)?.message,
     hidden,
   }));
   const opened = drawn.nodes.map(({ node }) => node).filter(({ id }) => query.openNodes.includes(id));

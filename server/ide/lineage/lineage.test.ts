@@ -1,7 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { type Fixture, openFixture } from '../../../test/support/workspace';
 import { ANY_DEPTH, type LineageGraph, type LineageQuery } from '../../protocol/lineage';
-import { columnsOf } from '../../analysis/columns';
 import { detailsOf, lineageOf, searchNodes } from '.';
 import { MOST_NODES } from './neighbourhood';
 
@@ -45,7 +44,7 @@ async function draw(
   name: string,
   query: Partial<LineageQuery> = {},
 ): Promise<LineageGraph> {
-  const result = await lineageOf(fixture.session, {
+  const result = await lineageOf(fixture.session.analysis, {
     focusId: fixture.node(name).id,
     query: { depth: { upstream: 1, downstream: 1 }, expansions: [], openNodes: [], ...query },
     waitForIndex: true,
@@ -214,7 +213,7 @@ test('past the limit the graph is cut, and says so', async () => {
 
 test('no column is analysed for an opened node that is no longer drawn', async () => {
   const fixture = await openFixture(SHOP);
-  const analysed = vi.spyOn(columnsOf(fixture.session), 'graph');
+  const analysed = vi.spyOn(fixture.session.analysis.columns, 'graph');
   const query = { openNodes: ['model.shop.staged'] };
   expect((await draw(fixture, 'report', query)).columns).toEqual({});
   expect(analysed).not.toHaveBeenCalled();
@@ -284,13 +283,13 @@ test.each([
 
 test('details give the description as written, the tests and where the node is defined', async () => {
   const fixture = await openFixture(SHOP);
-  expect(await detailsOf(fixture.session, 'model.shop.paid')).toMatchObject({
+  expect(await detailsOf(fixture.session.analysis, 'model.shop.paid')).toMatchObject({
     description: 'Payments that <b>cleared</b>.',
     tags: ['money'],
     tests: expect.arrayContaining([{ name: 'unique', column: 'id' }]),
     definition: { file: fixture.path('models/paid.sql'), start: 0 },
   });
-  const source = await detailsOf(fixture.session, 'source.shop.raw.payments');
+  const source = await detailsOf(fixture.session.analysis, 'source.shop.raw.payments');
   expect(fixture.textOf(source.definition)).toContain('payments');
 });
 

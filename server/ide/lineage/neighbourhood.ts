@@ -1,6 +1,5 @@
-import type { Node } from '../../project';
+import { displayName, type Node } from '../../project';
 import type { Expansion, LineageEdge, LineageGroup, Side } from '../../protocol/lineage';
-import { displayName } from './describe';
 import type { Links } from './links';
 
 export const MOST_NODES = 1000;

@@ -45,7 +45,7 @@ test('lists each ancestor once, nearest first, and draws a shared branch once', 
 
 test('follows a column whatever its case, with the kind of each step', async () => {
   const { session, node } = await openFixture(DIAMOND);
-  const { data, tree } = await reportColumn(session, node('small'), 'DOLLARS', signal);
+  const { data, tree } = await reportColumn(session.analysis, node('small'), 'DOLLARS', signal);
   expect(data.upstream).toContainEqual({ node: 'seed.shop.raw', column: 'cents', kind: 'derived' });
   expect(data.upstream).toContainEqual({ node: 'model.shop.base', column: 'id', kind: 'filter' });
   expect(data.downstream).toEqual([{ node: 'model.shop.both', column: 'dollars', kind: 'copy' }]);
@@ -54,16 +54,16 @@ test('follows a column whatever its case, with the kind of each step', async () 
 
 test('a column that the node does not have is an error that lists those it has', async () => {
   const { session, node } = await openFixture(DIAMOND);
-  await expect(reportColumn(session, node('base'), 'cent', signal)).rejects.toThrow(
+  await expect(reportColumn(session.analysis, node('base'), 'cent', signal)).rejects.toThrow(
     'base has no column "cent". It has: id, cents.',
   );
 });
 
 test('names the broken file that cuts the lineage short', async () => {
   const { session, node, edit } = await openFixture(DIAMOND);
-  expect(faultsAbove(session, node('both'))).toEqual([]);
+  expect(faultsAbove(session.analysis, node('both'))).toEqual([]);
   edit('models/base.sql', `select * from {{ ref('gone') }}`);
-  expect(faultsAbove(session, node('both'))).toEqual([
+  expect(faultsAbove(session.analysis, node('both'))).toEqual([
     expect.stringMatching(/base\.sql: base is incomplete: .*gone/),
   ]);
 });

@@ -1,9 +1,8 @@
-import type { Node, Project } from '../../project';
+import { displayName, type Node, type Project } from '../../project';
 import type { Side } from '../../protocol/lineage';
-import { columnsOf } from '../../analysis/columns';
 import type { ColumnEdge, ColumnTrace, EdgeKind } from '../../analysis/columns/types';
-import type { ProjectSession } from '../../workspace/session';
-import { displayName, problemOf, summarise } from './describe';
+import type { Analysis } from '../../analysis';
+import { problemOf, summarise } from './describe';
 import { isTest } from './links';
 import { directRelatives, relativesOf } from '../../project/relatives';
 import { type Branch, drawTree } from './tree';
@@ -38,13 +37,13 @@ export function reportNode(project: Project, node: Node): LineageReport {
 }
 
 export async function reportColumn(
-  session: ProjectSession,
+  analysis: Analysis,
   node: Node,
   name: string,
   signal: AbortSignal,
 ): Promise<LineageReport> {
-  const { project } = session;
-  const service = columnsOf(session);
+  const { project } = analysis;
+  const service = analysis.columns;
   await service.readCatalog([node, ...relativesOf(project, [node], 'upstream')], signal);
   const { columns, complete } = await service.of(node);
   const column = columns.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase())?.name;
@@ -63,9 +62,9 @@ export async function reportColumn(
 }
 
 /** The faults that leave the node's upstream incomplete, each with its file. */
-export function faultsAbove(session: ProjectSession, node: Node): string[] {
-  return [...new Set([node, ...relativesOf(session.project, [node], 'upstream')])].flatMap((each) => {
-    const problem = problemOf(session, each, each === node);
+export function faultsAbove(analysis: Analysis, node: Node): string[] {
+  return [...new Set([node, ...relativesOf(analysis.project, [node], 'upstream')])].flatMap((each) => {
+    const problem = problemOf(analysis, each, each === node);
     return problem
       ? [`${each.originalFilePath}: ${displayName(each)} is incomplete: ${problem.message}`]
       : [];

@@ -1,15 +1,15 @@
 /** Macros call macros, and a model calls macros and whatever it refers to. */
 import { basename } from 'node:path';
 import {
+  displayName,
   groupBy,
-  placeOf,
-  startOf,
   type IndexedMacro,
   type Node,
+  placeOf,
   type Project,
   type Span,
+  startOf,
 } from '../../project';
-import { displayName } from '../lineage/describe';
 import { hasFile } from '../adapter/dispatch';
 import { nodeAround, nodeInCode, type Cursor } from '../meaning/site';
 import { subjectAt } from '../meaning/subject';

@@ -150,7 +150,7 @@ test.each([
     items
       .map(({ nameSpan, children }) => textOf(nameSpan) + (children.length ? `(${shown(children)})` : ''))
       .join(' ');
-  expect(await ask(file, text, (cursor) => shown(outlineOf(session, cursor.file)))).toBe(expected);
+  expect(await ask(file, text, (cursor) => shown(outlineOf(session.analysis, cursor.file)))).toBe(expected);
 });
 
 test('workspace symbols put the best match first', async () => {

@@ -1,7 +1,7 @@
 import { children, type Range, type Syntax } from '../../jinja';
 import type { Span } from '../../project';
 import { ctesInFile } from '../columns/ctes';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { parameterLabel, parametersOf } from '../meaning/entity';
 import { symbolsOf, type Document, type Fragment } from '../../analysis/symbols';
 import { calleeOf, nameRange } from '../../analysis/symbols/calls';
@@ -23,15 +23,15 @@ export interface OutlineItem extends NamedItem {
   children: OutlineItem[];
 }
 
-export function outlineOf(session: ProjectSession, file: string): OutlineItem[] {
-  const document = symbolsOf(session.project).document(file);
+export function outlineOf(analysis: Analysis, file: string): OutlineItem[] {
+  const document = symbolsOf(analysis.project).document(file);
   if (!document) return [];
   if (document.kind === 'project') return settingsIn(file, document.yaml);
   if (document.kind === 'properties') return entriesIn(file, document.yaml);
   const own = document.fragments.filter(({ role }) => role === 'code' || role === 'docs');
   const items = [
     ...own.flatMap((fragment) => itemsIn(fragment, fragment.tree)),
-    ...ctesIn(session, document),
+    ...ctesIn(analysis, document),
   ];
   return items.sort((a, b) => a.span.start - b.span.start);
 }
@@ -63,8 +63,8 @@ function itemsIn(fragment: Fragment, node: Syntax.Node): OutlineItem[] {
   return item(node.name.value, 'macro', node.name, node.tag === 'macro' ? parameters : `test ${parameters}`);
 }
 
-function ctesIn(session: ProjectSession, { file, kind }: Document): OutlineItem[] {
-  const ctes = kind === 'code' ? ctesInFile(session, file) : [];
+function ctesIn(analysis: Analysis, { file, kind }: Document): OutlineItem[] {
+  const ctes = kind === 'code' ? ctesInFile(analysis, file) : [];
   return ctes.map(({ id, span, nameSpan }) => ({
     name: id.name,
     kind: 'cte',

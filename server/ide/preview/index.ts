@@ -1,8 +1,8 @@
 import { type Compiled, type CompileOptions, toCompiled, toSource } from '../../compile';
-import type { Node, Problem, Span } from '../../project';
+import { isCompilable, type Node, type Problem, type Span } from '../../project';
 import type { Branch } from '../../protocol/preview';
 import { deferOptions } from '../../analysis/defer';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 
 export interface NodePreview {
   compiled: Compiled;
@@ -11,23 +11,20 @@ export interface NodePreview {
   askFailure?: string;
 }
 
-const COMPILED_KINDS = new Set(['model', 'snapshot', 'analysis', 'test', 'function']);
-
-/** Whether this is among the nodes that `dbt compile` gives SQL for and a user would ask about. */
-export function isCompilable(node: Node): boolean {
-  return COMPILED_KINDS.has(node.resourceType);
-}
-
 /** The previews of one project. Remembers each node's last good SQL, and the map of what it last gave. */
 export class Previews {
   /** By node id, and by file. */
   private readonly lastGoodSql = new Map<string, string>();
   private readonly lastGiven = new Map<string, Compiled>();
 
-  constructor(private readonly session: ProjectSession) {}
+  /** @param onChange Called when the SQL of a node may have changed without an edit. */
+  constructor(
+    private readonly analysis: Analysis,
+    private readonly onChange: () => void,
+  ) {}
 
   choices(file: string): Node[] {
-    return this.session.project.nodesInFile(file).filter(isCompilable);
+    return this.analysis.project.nodesInFile(file).filter(isCompilable);
   }
 
   /** The named node of a file, or its first. */
@@ -40,7 +37,7 @@ export class Previews {
   show(file: string, nodeId?: string): NodePreview | undefined {
     const node = this.nodeIn(file, nodeId);
     const compiled = node
-      ? this.session.compiler.compile(node, this.optionsFor(node))
+      ? this.analysis.compiler.compile(node, this.optionsFor(node))
       : this.vanishedNode(file);
     if (!compiled) return undefined;
     this.lastGiven.set(file, compiled);
@@ -53,11 +50,11 @@ export class Previews {
 
   /** Puts the template's open questions to the warehouse first. */
   async showAsking(file: string, nodeId?: string, signal?: AbortSignal): Promise<NodePreview | undefined> {
-    const { compiler } = this.session;
+    const { compiler } = this.analysis;
     const node = this.nodeIn(file, nodeId);
     if (!node) return this.show(file, nodeId);
     const asked = await compiler.compileAsking(node, { ...this.optionsFor(node), signal });
-    this.session.noteChange('answers');
+    this.onChange();
     // The buffer may have changed while the warehouse was answering.
     const preview = this.show(file, nodeId);
     if (!preview || preview.compiled.unanswered.length === 0) return preview;
@@ -65,17 +62,17 @@ export class Previews {
   }
 
   chooseBranch(node: Node, branch: Branch | undefined): void {
-    if (branch) this.session.chosenBranches.set(node.id, branch);
-    else this.session.chosenBranches.delete(node.id);
-    this.session.noteChange('answers');
+    if (branch) this.analysis.chosenBranches.set(node.id, branch);
+    else this.analysis.chosenBranches.delete(node.id);
+    this.onChange();
   }
 
   /** Both branches of an incremental model. Throws the problem of one that does not compile. */
   async branches(node: Node, signal?: AbortSignal): Promise<Record<Branch, string>> {
     const compile = async (options: CompileOptions): Promise<string> => {
-      const { sql, problem } = await this.session.compiler.compileAsking(node, {
+      const { sql, problem } = await this.analysis.compiler.compileAsking(node, {
         ...options,
-        ...deferOptions(this.session),
+        ...deferOptions(this.analysis),
         signal,
       });
       if (sql === undefined) throw new Error(problem?.message);
@@ -100,13 +97,13 @@ export class Previews {
   }
 
   private optionsFor(node: Node): CompileOptions {
-    return { ...this.session.compileOptions(node), ...deferOptions(this.session) };
+    return { ...this.analysis.compileOptions(node), ...deferOptions(this.analysis) };
   }
 
   /** A half-typed properties file names no node, though it did a moment ago. */
   private vanishedNode(file: string): Compiled | undefined {
     const node = this.lastGiven.get(file)?.node;
-    const problem = node && this.session.project.problems().find((found) => isErrorIn(file, found));
+    const problem = node && this.analysis.project.problems().find((found) => isErrorIn(file, found));
     return problem && { node, problem, sourceMap: [], heldBack: [], unanswered: [], asksWarehouse: false };
   }
 }

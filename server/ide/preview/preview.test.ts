@@ -4,7 +4,7 @@ import { Previews } from '.';
 
 async function openPreview(text: string, file = 'models/a.sql', trusted = false) {
   const fixture = await openFixture(text, { trusted });
-  const previews = new Previews(fixture.session);
+  const previews = new Previews(fixture.session.analysis, () => {});
   return { fixture, previews, show: (nodeId?: string) => previews.show(fixture.path(file), nodeId)! };
 }
 
@@ -69,9 +69,9 @@ test('the chosen branch is kept in the session, and both can be compared', async
     sql: 'select 1 where new',
     compiled: { branch: 'incremental', unanswered: [] },
   });
-  expect(fixture.session.compiler.compile(node, fixture.session.compileOptions(node)).branch).toBe(
-    'incremental',
-  );
+  expect(
+    fixture.session.analysis.compiler.compile(node, fixture.session.analysis.compileOptions(node)).branch,
+  ).toBe('incremental');
   previews.chooseBranch(node, 'full');
   expect(show()).toMatchObject({ sql: 'select 1', compiled: { branch: 'full', unanswered: [] } });
   expect(await previews.branches(node)).toEqual({ incremental: 'select 1 where new', full: 'select 1' });

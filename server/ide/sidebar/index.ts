@@ -1,22 +1,20 @@
 import { str } from '../../jinja';
-import { isTest, type Node, type Project, type Span, textAt, toJson } from '../../project';
+import { displayName, isTest, type Node, type Project, type Span, textAt, toJson } from '../../project';
 import type { ColumnDocs, NodeDocs, NodeHeading, NodeTest, Relation, Relative } from '../../protocol/sidebar';
 import { documentedColumn, whyReadOnly } from '../authoring/entries';
 import { declarationOf } from '../../runs/build/places';
-import { columnsOf } from '../../analysis/columns';
 import { spanOf } from '../../analysis/columns/positions';
 import { hasColumns } from '../../checks/columns/problems';
 import { unquoted } from '../../analysis/columns/tables';
-import { displayName } from '../lineage/describe';
-import type { ProjectSession } from '../../workspace/session';
+import type { Analysis } from '../../analysis';
 import { testLabel } from '../../runs/testing/tests';
 
 export { nodeAt } from './active';
 
 /** The columns that the SQL makes, then those that only the YAML has. It does not wait for the index. */
-export async function docsOf(session: ProjectSession, node: Node): Promise<NodeDocs> {
-  const { project } = session;
-  const made = hasColumns(node) ? await columnsOf(session).of(node) : { columns: [], complete: true };
+export async function docsOf(analysis: Analysis, node: Node): Promise<NodeDocs> {
+  const { project } = analysis;
+  const made = hasColumns(node) ? await analysis.columns.of(node) : { columns: [], complete: true };
   const madeNames = new Set(made.columns.map(({ name }) => name.toLowerCase()));
   const documented = new Map(project.columns(node).map((column) => [unquoted(column.name), column]));
   const tests = node.properties ? project.nodesInFile(node.properties.place.file) : [];
@@ -70,12 +68,12 @@ export function testsOn(project: Project, node: Node): NodeTest[] {
     .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
 }
 
-export async function placeToOpen(session: ProjectSession, node: Node, column?: string): Promise<Span> {
-  const { project } = session;
+export async function placeToOpen(analysis: Analysis, node: Node, column?: string): Promise<Span> {
+  const { project } = analysis;
   if (column === undefined) return declarationOf(project, node);
   const documented = documentedColumn(node, column);
   if (documented) return project.locate(documented.place);
-  const { query, compiled } = await columnsOf(session).graph().summary(node);
+  const { query, compiled } = await analysis.columns.graph().summary(node);
   const definition = query?.built.columns.find(({ name }) => name === column)?.definition;
   return (definition && compiled && spanOf(project, compiled, definition)) ?? declarationOf(project, node);
 }

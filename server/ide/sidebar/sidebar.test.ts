@@ -44,7 +44,7 @@ const PROJECT = `
 
 test('docs join the columns of the SQL with those of the YAML', async () => {
   const fixture = await openFixture(PROJECT);
-  expect(await docsOf(fixture.session, fixture.node('stg'))).toMatchObject({
+  expect(await docsOf(fixture.session.analysis, fixture.node('stg'))).toMatchObject({
     name: 'stg',
     variety: 'view',
     description: 'Staged.',
@@ -57,13 +57,13 @@ test('docs join the columns of the SQL with those of the YAML', async () => {
       { name: 'gone', isMissing: true },
     ],
   });
-  expect((await docsOf(fixture.session, fixture.node('raw.orders'))).doubt).toContain('warehouse');
+  expect((await docsOf(fixture.session.analysis, fixture.node('raw.orders'))).doubt).toContain('warehouse');
 });
 
 test('docs follow an unsaved, half-typed model', async () => {
   const fixture = await openFixture(PROJECT);
   fixture.edit('models/stg.sql', 'select id, {{ ref(');
-  const { columns, doubt } = await docsOf(fixture.session, fixture.node('stg'));
+  const { columns, doubt } = await docsOf(fixture.session.analysis, fixture.node('stg'));
   expect(doubt).toContain('does not compile');
   expect(columns.map(({ name, isMissing }) => [name, isMissing])).toEqual([
     ['ID', false],
@@ -101,8 +101,8 @@ test("tests are the node's own", async () => {
 test('a column opens at its YAML, or else at its SQL', async () => {
   const { session, node, textOf, path } = await openFixture(PROJECT);
   const [documented, made] = [
-    await placeToOpen(session, node('stg'), 'id'),
-    await placeToOpen(session, node('stg'), 'units'),
+    await placeToOpen(session.analysis, node('stg'), 'id'),
+    await placeToOpen(session.analysis, node('stg'), 'units'),
   ];
   expect([documented.file, textOf(documented)]).toEqual([path('models/schema.yml'), 'ID']);
   expect([made.file, textOf(made)]).toEqual([path('models/stg.sql'), 'units']);

@@ -97,6 +97,13 @@ export function isReferable({ resourceType }: Node): boolean {
   return resourceType === 'model' || resourceType === 'seed' || resourceType === 'snapshot';
 }
 
+const COMPILED_KINDS = new Set(['model', 'snapshot', 'analysis', 'test', 'function']);
+
+/** Whether this is among the nodes that `dbt compile` gives SQL for and a user would ask about. */
+export function isCompilable(node: Node): boolean {
+  return COMPILED_KINDS.has(node.resourceType);
+}
+
 export function isTest({ resourceType }: Node): boolean {
   return resourceType === 'test' || resourceType === 'unit_test';
 }

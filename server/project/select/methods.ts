@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { Dict, str, type Value } from '../../jinja';
-import type { Node, Project, ResourceType } from '..';
-import { versionOf } from '../../ide/lineage/describe';
+import { type Node, type Project, type ResourceType, versionOf } from '..';
 import { glob, splitPath, wildcard } from './wildcards';
 
 type Matcher = (node: Node) => boolean;

@@ -1,10 +1,11 @@
 import { EventEmitter } from 'node:events';
+import { dottedName } from '../../project';
 import { currentTarget, type DbtEvent, type DbtOutcome, type DbtRequest, type NodeResult } from '../../dbt';
 import type { BuildJob, BuildResult } from '../../protocol/build';
 import { RunHistory } from '../history/store';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { type BuildFailure, failuresOf } from './failures';
-import { dbtRequestFor, labelOf, touchesWarehouse } from './job';
+import { dbtRequestFor, touchesWarehouse } from './job';
 import { closingLines, terminalLine } from './terminal';
 
 export interface RunListener {
@@ -21,9 +22,9 @@ interface BuildEvents {
   historyChanged: [];
 }
 
-const bySession = new WeakMap<ProjectSession, Builds>();
+const bySession = new WeakMap<RunHost, Builds>();
 
-export function buildsOf(session: ProjectSession): Builds {
+export function buildsOf(session: RunHost): Builds {
   const builds = bySession.get(session) ?? new Builds(session);
   bySession.set(session, builds);
   return builds;
@@ -37,7 +38,7 @@ export class Builds extends EventEmitter<BuildEvents> {
   private standing: { failure: BuildFailure; text: string | undefined }[] = [];
   private lastPrepared: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly session: ProjectSession) {
+  constructor(private readonly session: RunHost) {
     super();
     this.history = new RunHistory(session.storageDir);
     session.on('changed', ({ causes }) => {
@@ -98,7 +99,7 @@ export class Builds extends EventEmitter<BuildEvents> {
     if (outcome.status !== 'success' || !touchesWarehouse(job.action) || this.session.dbt.kind !== 'python')
       return [];
     const nodes = job.nodeIds.flatMap((id) => this.session.project.node(id) ?? []);
-    const names = nodes.map(labelOf).join(', ');
+    const names = nodes.map(dottedName).join(', ');
     if (outcome.selectedNothing) {
       if (nodes.length === 0) return [`The project has nothing for "${job.title}" to run.`];
       if (job.action === 'test') return [`dbt found no tests for ${names}.`];
@@ -115,7 +116,8 @@ export class Builds extends EventEmitter<BuildEvents> {
       .filter((node) => kinds.includes(node.resourceType) && node.config.get('materialized') !== 'ephemeral')
       .filter((node) => !ran.has(node.id))
       .map(
-        (node) => `dbt did not run ${labelOf(node)}. Check that the extra dbt arguments do not exclude it.`,
+        (node) =>
+          `dbt did not run ${dottedName(node)}. Check that the extra dbt arguments do not exclude it.`,
       );
   }
 

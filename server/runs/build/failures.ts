@@ -4,7 +4,7 @@ import type { DbtOutcome, NodeResult, SentStatement } from '../../dbt';
 import type { Node, Project, Span } from '../../project';
 import { locatedByMessage, offsetAt } from '../../warehouse/locations';
 import { deferOptions } from '../../analysis/defer';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { hintFor } from './hints';
 import { declarationOf, lineSpan, restOfLine } from './places';
 
@@ -19,7 +19,7 @@ export interface BuildFailure {
 }
 
 /** What went wrong in a run, each at the best line that dbt's words and our source map give. */
-export function failuresOf(session: ProjectSession, outcome: DbtOutcome): BuildFailure[] {
+export function failuresOf(session: RunHost, outcome: DbtOutcome): BuildFailure[] {
   const ofProject = (outcome.status === 'cancelled' ? [] : outcome.errors).map((message): BuildFailure => ({
     code: 'dbt-error',
     severity: 'error',
@@ -33,11 +33,7 @@ export function failuresOf(session: ProjectSession, outcome: DbtOutcome): BuildF
   return [...ofProject, ...ofNodes];
 }
 
-function failureOfNode(
-  session: ProjectSession,
-  result: NodeResult,
-  all: readonly SentStatement[],
-): BuildFailure {
+function failureOfNode(session: RunHost, result: NodeResult, all: readonly SentStatement[]): BuildFailure {
   const { project } = session;
   const { nodeId, status, message = `dbt reported "${status}".` } = result;
   const node = project.node(nodeId);
@@ -55,14 +51,14 @@ function failureOfNode(
 }
 
 function spanOfError(
-  session: ProjectSession,
+  session: RunHost,
   node: Node,
   message: string,
   statements: SentStatement[],
 ): Span | undefined {
-  const { project, compiler } = session;
+  const { project, compiler } = session.analysis;
   if (node.resourceType === 'seed' || node.resourceType === 'unit_test' || node.test) return undefined;
-  const compiled = compiler.compile(node, deferOptions(session));
+  const compiled = compiler.compile(node, deferOptions(session.analysis));
   const sent = statements.findLast(({ status }) => status === 'error')?.sql;
   // Our compiler meets the same Jinja error as dbt's, and knows its place.
   if (sent === undefined) return compiled.problem && project.locate(compiled.problem.place);

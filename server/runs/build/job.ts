@@ -1,3 +1,4 @@
+import { deferArguments } from '../deferArguments';
 import {
   currentTarget,
   installAdvice,
@@ -6,17 +7,16 @@ import {
   selectorsFor,
   type DbtRequest,
 } from '../../dbt';
-import type { Node } from '../../project';
+import { dottedName, type Node } from '../../project';
 import type { BuildAction, BuildJob, BuildRequest, PreparedBuild } from '../../protocol/build';
-import { deferArguments } from '../../analysis/defer';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 
 /** Fixes the job's target and title. Throws a message for the user when it could not run. */
-export function prepareBuild(session: ProjectSession, request: BuildRequest): PreparedBuild {
+export function prepareBuild(session: RunHost, request: BuildRequest): PreparedBuild {
   requireDbt(session);
   const nodes = nodesOf(session, request.nodeIds);
   const { writes, upstream, downstream, flags = [] } = ACTIONS[request.action];
-  const names = nodes.map((node) => `${upstream ? '+' : ''}${labelOf(node)}${downstream ? '+' : ''}`);
+  const names = nodes.map((node) => `${upstream ? '+' : ''}${dottedName(node)}${downstream ? '+' : ''}`);
   const shown = names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), '…'] : names;
   const command = commandOf(request.action, nodes);
   const deferring = deferArguments(session, command[0]).filter((flag) => !flag.includes('='));
@@ -29,11 +29,11 @@ export function prepareBuild(session: ProjectSession, request: BuildRequest): Pr
   };
 }
 
-export function isProtected({ settings }: ProjectSession, target: string | undefined): boolean {
+export function isProtected({ settings }: RunHost, target: string | undefined): boolean {
   return settings.protectedTargets.some((name) => name.toLowerCase() === target?.toLowerCase());
 }
 
-export async function dbtRequestFor(session: ProjectSession, job: BuildJob): Promise<DbtRequest> {
+export async function dbtRequestFor(session: RunHost, job: BuildJob): Promise<DbtRequest> {
   const nodes = nodesOf(session, job.nodeIds);
   const action = ACTIONS[job.action];
   const selection = await selectionArguments(session, nodes, action);
@@ -47,7 +47,7 @@ export async function dbtRequestFor(session: ProjectSession, job: BuildJob): Pro
 
 /** `--select` with its values, or nothing for no nodes. */
 export async function selectionArguments(
-  { project, dbt }: ProjectSession,
+  { project, dbt }: RunHost,
   nodes: readonly Node[],
   { upstream, downstream }: Pick<Action, 'upstream' | 'downstream'> = {},
 ): Promise<string[]> {
@@ -57,7 +57,7 @@ export async function selectionArguments(
   return ['--select', ...selectorsFor(project, nodes, { upstream, downstream, hasWildcards })];
 }
 
-export function nodesOf({ project }: ProjectSession, nodeIds: readonly string[]): Node[] {
+export function nodesOf({ project }: RunHost, nodeIds: readonly string[]): Node[] {
   return nodeIds.map((id) => {
     const node = project.node(id);
     if (node?.enabled) return node;
@@ -68,7 +68,7 @@ export function nodesOf({ project }: ProjectSession, nodeIds: readonly string[])
   });
 }
 
-export function requireDbt(session: ProjectSession): void {
+export function requireDbt(session: RunHost): void {
   session.requireTrust();
   // dbt may have been installed since we last looked.
   session.reconfigure();
@@ -79,12 +79,6 @@ export function requireDbt(session: ProjectSession): void {
 
 export function touchesWarehouse(action: BuildAction): boolean {
   return ACTIONS[action].writes;
-}
-
-/** A name as dbt's users write it: `orders`, `orders.v2`, `shop.payments`. */
-export function labelOf(node: Node): string {
-  if (node.sourceName) return `${node.sourceName}.${node.name}`;
-  return node.resourceType === 'model' ? node.id.slice(`model.${node.packageName}.`.length) : node.name;
 }
 
 interface Action {

@@ -3,13 +3,13 @@ import type { QueryDescription } from '../../protocol/execute';
 import { splitStatements } from '../../sql/statements';
 import { mayWrite } from '../../sql/writes';
 import type { Warehouse } from '../../warehouse';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { QueryError } from './error';
 import { compileSubject, type Subject, type SubjectOptions } from './subjects';
 
 /** Compiled and judged, and not yet sent. Only `description` is free of secrets. */
 export interface PreparedQuery {
-  session: ProjectSession;
+  session: RunHost;
   /** That of the target it was compiled for, which is closed if the user switches to another. */
   warehouse: Warehouse;
   description: QueryDescription;
@@ -22,7 +22,7 @@ export interface PreparedQuery {
 }
 
 export async function prepareQuery(
-  session: ProjectSession,
+  session: RunHost,
   subject: Subject,
   options: SubjectOptions = {},
 ): Promise<PreparedQuery> {
@@ -61,7 +61,7 @@ export async function prepareQuery(
   };
 }
 
-function connect(session: ProjectSession): Warehouse {
+function connect(session: RunHost): Warehouse {
   try {
     return session.warehouse();
   } catch (error) {

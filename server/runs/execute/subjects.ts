@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Compiled, type CompileOptions, toSource } from '../../compile';
 import type { Node, Span } from '../../project';
 import { deferOptions } from '../../analysis/defer';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { QueryError } from './error';
 
 export type Subject =
@@ -31,7 +31,7 @@ const QUERY_TYPES = ['model', 'snapshot', 'analysis', 'test'];
 const AS_WRITTEN = { heldBack: [], unanswered: [], reads: [], locate: (): undefined => undefined };
 
 export async function compileSubject(
-  session: ProjectSession,
+  session: RunHost,
   subject: Subject,
   options: SubjectOptions,
 ): Promise<CompiledSubject> {
@@ -48,7 +48,7 @@ export async function compileSubject(
 }
 
 async function compileNode(
-  session: ProjectSession,
+  session: RunHost,
   node: Node,
   options: SubjectOptions & Pick<CompileOptions, 'range'>,
 ): Promise<CompiledSubject> {
@@ -57,9 +57,9 @@ async function compileNode(
     if (!node.relationName) throw new QueryError(`${label} has no SQL to run and no table to show.`);
     return { ...AS_WRITTEN, label, sql: `select * from ${node.relationName}`, reads: [node] };
   }
-  const compiled = await session.compiler.compileAsking(node, {
-    ...session.compileOptions(node),
-    ...deferOptions(session),
+  const compiled = await session.analysis.compiler.compileAsking(node, {
+    ...session.analysis.compileOptions(node),
+    ...deferOptions(session.analysis),
     ...options,
   });
   if (compiled.sql === undefined) {
@@ -78,11 +78,7 @@ async function compileNode(
   };
 }
 
-async function compileFile(
-  session: ProjectSession,
-  span: Span,
-  options: SubjectOptions,
-): Promise<CompiledSubject> {
+async function compileFile(session: RunHost, span: Span, options: SubjectOptions): Promise<CompiledSubject> {
   const text = session.project.files.read(span.file) ?? '';
   const selected = text.slice(span.start, span.end);
   const isSelection = selected.trim() !== '';
@@ -116,11 +112,14 @@ async function compileFile(
 
 /** A template that is no node of the project. */
 async function compileLoose(
-  session: ProjectSession,
+  session: RunHost,
   template: string,
   options: SubjectOptions,
 ): Promise<CompiledSubject & { locateInTemplate(offset: number): Span | undefined }> {
-  const compiled = await session.compiler.compileInline(template, { ...deferOptions(session), ...options });
+  const compiled = await session.analysis.compiler.compileInline(template, {
+    ...deferOptions(session.analysis),
+    ...options,
+  });
   if (compiled.sql === undefined)
     throw new QueryError(compiled.problem?.message ?? 'The SQL does not compile.');
   return {
@@ -135,7 +134,7 @@ async function compileLoose(
 
 /** A piece has its node's header, and its node's source map for as far as the two texts agree. */
 async function contextOfPiece(
-  session: ProjectSession,
+  session: RunHost,
   { node, sql }: { node?: Node; sql: string },
   options: SubjectOptions,
 ): Promise<Omit<CompiledSubject, 'label' | 'sql'>> {
@@ -148,7 +147,7 @@ async function contextOfPiece(
 }
 
 /** The last node that starts before the cursor, as a snapshot file may hold several. */
-function nodeAt({ project }: ProjectSession, { file, start }: Span): Node | undefined {
+function nodeAt({ project }: RunHost, { file, start }: Span): Node | undefined {
   if (/\.ya?ml$/.test(file)) return undefined;
   const nodes = project.nodesInFile(file).toSorted((a, b) => (a.codeOffset ?? 0) - (b.codeOffset ?? 0));
   return nodes.findLast((node) => (node.codeOffset ?? 0) <= start) ?? nodes[0];

@@ -1,19 +1,19 @@
 import type { Node, Problem } from '../../project';
 import { WarehouseError } from '../../warehouse';
 import { deferOptions } from '../../analysis/defer';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
 
 /** Has the warehouse check a node's SQL without running it. Throws when the warehouse cannot be asked. */
 export async function validateNode(
-  session: ProjectSession,
+  session: RunHost,
   node: Node,
   signal?: AbortSignal,
 ): Promise<Problem | undefined> {
   const warehouse = session.warehouse();
-  const compiled = await session.compiler.compileAsking(node, {
-    ...session.compileOptions(node),
-    ...deferOptions(session),
+  const compiled = await session.analysis.compiler.compileAsking(node, {
+    ...session.analysis.compileOptions(node),
+    ...deferOptions(session.analysis),
     signal,
   });
   const { sql, header, problem } = compiled;

@@ -1,16 +1,17 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { dottedName } from '../../project';
 import { currentTarget, type DbtOutcome } from '../../dbt';
 import type { SourceFreshness } from '../../protocol/freshness';
-import { labelOf, nodesOf, requireDbt, selectionArguments } from '../build/job';
-import type { ProjectSession } from '../../workspace/session';
+import { nodesOf, requireDbt, selectionArguments } from '../build/job';
+import type { RunHost } from '../host';
 
 /** What `dbt source freshness` has said of one project's sources, by target. */
 export class Freshness {
   private readonly byTarget = new Map<string | undefined, Map<string, SourceFreshness>>();
 
-  constructor(private readonly session: ProjectSession) {}
+  constructor(private readonly session: RunHost) {}
 
   known(): SourceFreshness[] {
     return [...(this.byTarget.get(currentTarget(this.session.project))?.values() ?? [])];
@@ -36,7 +37,7 @@ export class Freshness {
       if (outcome.status === 'cancelled') return [];
       if (outcome.errors.length > 0) throw new Error(outcome.errors.join('\n'));
       if (outcome.selectedNothing) {
-        const subject = nodes.length > 0 ? `${nodes.map(labelOf).join(', ')} has no` : 'No source has a';
+        const subject = nodes.length > 0 ? `${nodes.map(dottedName).join(', ')} has no` : 'No source has a';
         throw new Error(
           `${subject} freshness check. Give it a "freshness" with warn_after or error_after, and a loaded_at_field.`,
         );

@@ -1,3 +1,4 @@
+import { describeStep } from '../../analysis/plans/steps';
 import { OperationPlanner } from '../../compile/plan/operation';
 import { currentTarget } from '../../dbt';
 import { repr, str } from '../../jinja';
@@ -6,18 +7,17 @@ import type { BuildJob, BuildResult } from '../../protocol/build';
 import { type DryRun, RUN_OPERATION_COMMAND } from '../../protocol/operations';
 import { buildsOf, type RunListener } from '../build/builds';
 import { isProtected, requireDbt } from '../build/job';
-import { describeStep } from '../../ide/plan';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { nameOf, readArguments } from './macros';
 
 /** Performs the macro's reads, and lists what it would write and log. `args` is the YAML of `--args`. */
 export async function dryRun(
-  session: ProjectSession,
+  session: RunHost,
   macro: IndexedMacro,
   args: string,
   signal?: AbortSignal,
 ): Promise<DryRun<Span>> {
-  const { project, compiler } = session;
+  const { project, compiler } = session.analysis;
   const shown = readArguments(args)
     .entries()
     .map(([name, value]) => `${str(name)}=${repr(value)}`);
@@ -37,7 +37,7 @@ export async function dryRun(
     call: project.redact(`${nameOf(macro)}(${shown.join(', ')})`),
     target,
     isTargetProtected: isProtected(session, target),
-    steps: steps.map((step) => describeStep(session, step, steps)),
+    steps: steps.map((step) => describeStep(session.analysis, step, steps)),
     events: events.map(({ place, text, ...event }) => ({
       ...event,
       text: project.redact(text),
@@ -54,7 +54,7 @@ export async function dryRun(
 
 /** `target` is the one that the user agreed to, whichever is current by now. */
 export function runOperation(
-  session: ProjectSession,
+  session: RunHost,
   macro: IndexedMacro,
   { args, target }: { args: string; target: string | undefined },
   listener: RunListener = {},

@@ -1,11 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import { effectOf } from '../../compile/plan/effects';
 import { repr, str, truthy } from '../../jinja';
-import { type Node, textAt } from '../../project';
+import { dottedName, type Node, textAt } from '../../project';
 import { isRead, splitStatements } from '../../sql/statements';
-import { labelOf } from '../build/job';
 import { deferChoice } from '../../analysis/defer';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { canFingerprint } from './fingerprintSql';
 import {
   type HiddenInput,
@@ -28,12 +27,12 @@ export function isPlain({ config, language }: Node): boolean {
 
 // Each function below gives the reason why something must not be skipped, or undefined.
 
-export function doubtOfRun(session: ProjectSession): string | undefined {
+export function doubtOfRun(session: RunHost): string | undefined {
   const { adapterType } = session.project.configuration.profile;
   if (session.dbt.kind !== 'python') return l10n.t('This dbt does not report what it builds.');
   if (!canFingerprint(adapterType)) return l10n.t('There is no fingerprint query for {0}.', adapterType);
   // dbt favors the state for all that one run does not select.
-  if (deferChoice(session)?.favorsState)
+  if (deferChoice(session.analysis)?.favorsState)
     return l10n.t('Production is favored, so a later wave would not read what an earlier one built.');
   return undefined;
 }
@@ -58,7 +57,7 @@ export function doubtOfRecipe(
   recipe: Recipe,
   known: Omit<Surroundings, 'relations'>,
 ): string | undefined {
-  const name = labelOf(node);
+  const name = dottedName(node);
   if (recipe.problem) return l10n.t('Headwater cannot compile {0}: {1}', name, recipe.problem);
   if (recipe.variesByRun) return l10n.t('The Jinja of {0} reads the clock or the id of the run.', name);
   const surroundings = { ...known, relations: recipe.inputs.map(({ relation }) => relation) };
@@ -80,7 +79,7 @@ export function doubtOfRecipe(
  * it wrongly, or if the project's own macros do more than replace the table.
  */
 export function doubtOfSent(
-  { project }: ProjectSession,
+  { project }: RunHost,
   node: Node,
   recipe: Recipe,
   sent: readonly string[],
@@ -105,7 +104,7 @@ export function doubtOfSent(
     const found: HiddenInput | undefined = other
       ? { kind: 'write', name: `${verb} ${other.at(-1)}` }
       : unsteadyInputOf(text, adapterType);
-    if (found) return describe(labelOf(node), found);
+    if (found) return describe(dottedName(node), found);
   }
   const startsAfresh = writes.some(
     ({ verb, isConditional, targets }) =>

@@ -1,6 +1,6 @@
 import { repr } from '../../jinja';
 import { dictAt, type IndexedMacro, type Node, type Project } from '../../project';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { digestOf } from './fingerprint';
 
 /** A node's own settings. Its descriptions and columns count, as contracts and `persist_docs` send them. */
@@ -20,7 +20,7 @@ export function configDigest(project: Project, node: Node): string {
 }
 
 /** All else that decides what dbt makes of a model's SQL. */
-export function environmentDigest({ project, settings, dbt }: ProjectSession): string {
+export function environmentDigest({ project, settings, dbt }: RunHost): string {
   const { configuration } = project;
   const { threads: _, ...connection } = project.profile().credentials;
   const macros = replacedMacros(project).map(({ template, span }) =>

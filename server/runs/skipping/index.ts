@@ -1,11 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import { currentTarget } from '../../dbt';
-import { isTest, type Node } from '../../project';
+import { dottedName, isTest, type Node } from '../../project';
 import type { BuildAction, BuildJob, BuildResult, SentStatement } from '../../protocol/build';
 import { BUILD_SKIPPING_COMMAND, type Decision, type SkippingResult } from '../../protocol/skipping';
 import { buildsOf, type RunListener } from '../build/builds';
-import { dbtRequestFor, labelOf, nodesOf, prepareBuild, selectionArguments } from '../build/job';
-import type { ProjectSession } from '../../workspace/session';
+import { dbtRequestFor, nodesOf, prepareBuild, selectionArguments } from '../build/job';
+import type { RunHost } from '../host';
 import { doubtOfKind, doubtOfRun, isPlain } from './doubts';
 import { environmentDigest, projectHooks } from './environment';
 import { Judge, type Verdict } from './judge';
@@ -15,7 +15,7 @@ import { Schedule } from './schedule';
 
 /** Builds the job's node, and then those of its descendants that a build could change. */
 export async function buildSkippingUnchanged(
-  session: ProjectSession,
+  session: RunHost,
   job: BuildJob,
   listener: RunListener = {},
 ): Promise<SkippingResult> {
@@ -43,7 +43,7 @@ class SkippingBuild {
   private otherRuns = 0;
 
   constructor(
-    private readonly session: ProjectSession,
+    private readonly session: RunHost,
     private readonly job: BuildJob,
     private readonly start: Node,
     private readonly listener: RunListener,
@@ -51,7 +51,7 @@ class SkippingBuild {
     this.schedule = new Schedule(session.project, start);
     this.judge = new Judge(
       session,
-      (node) => this.note(l10n.t('Scanning {0} for its fingerprint…', labelOf(node))),
+      (node) => this.note(l10n.t('Scanning {0} for its fingerprint…', dottedName(node))),
       listener.signal,
     );
     this.environment = environmentDigest(session);
@@ -143,7 +143,7 @@ class SkippingBuild {
   private async build(wave: readonly Chosen[]): Promise<void> {
     const { session, schedule, judge } = this;
     for (const { node, reason } of wave) {
-      this.note(l10n.t('Building {0}: {1}', labelOf(node), reason));
+      this.note(l10n.t('Building {0}: {1}', dottedName(node), reason));
       await judge.records.forget(node.id);
     }
     const nodes = wave.map(({ node }) => node);
@@ -250,7 +250,7 @@ class SkippingBuild {
   }
 
   private decide(node: Node, outcome: Decision['outcome'], reason: string): void {
-    const name = labelOf(node);
+    const name = dottedName(node);
     this.schedule.set(node, outcome);
     this.decisions.push({ nodeId: node.id, name, outcome, reason: this.session.project.redact(reason) });
     if (outcome === 'failed') this.status = 'failed';
@@ -278,5 +278,5 @@ function askedFor(): string {
 function blockedBy(blocker: Node): string {
   return isTest(blocker)
     ? l10n.t('The test {0} failed.', blocker.name)
-    : l10n.t('{0} was not built.', labelOf(blocker));
+    : l10n.t('{0} was not built.', dottedName(blocker));
 }

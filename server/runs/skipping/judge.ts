@@ -2,12 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
 import { Answers } from '../../compile/answers';
 import { currentTarget } from '../../dbt';
-import type { Node } from '../../project';
+import { dottedName, type Node } from '../../project';
 import type { Warehouse } from '../../warehouse';
-import { labelOf } from '../build/job';
 import { deferOptions } from '../../analysis/defer';
 import { select } from '../../project/select';
-import type { ProjectSession } from '../../workspace/session';
+import type { RunHost } from '../host';
 import { doubtOfRecipe, doubtOfSent } from './doubts';
 import { configDigest, environmentDigest } from './environment';
 import { digestOf } from './fingerprint';
@@ -41,7 +40,7 @@ export class Judge {
   private functions: Promise<Set<string>> | undefined;
 
   constructor(
-    private readonly session: ProjectSession,
+    private readonly session: RunHost,
     onScan: (node: Node) => void,
     private readonly signal?: AbortSignal,
   ) {
@@ -121,7 +120,7 @@ export class Judge {
     const excluded = [node, ...recipe.inputs.map((input) => input.node)].find(({ id }) =>
       this.excluded.has(id),
     );
-    if (excluded) return l10n.t('{0} is excluded from fingerprints.', labelOf(excluded));
+    if (excluded) return l10n.t('{0} is excluded from fingerprints.', dottedName(excluded));
     const { adapterType } = this;
     this.functions ??= doubtfulFunctions(this.warehouse, adapterType, this.signal);
     let doubt = doubtOfRecipe(node, recipe, { adapterType, doubtfulFunctions: await this.functions });
@@ -142,7 +141,7 @@ export class Judge {
       return l10n.t("dbt, its arguments, the connection or a macro that replaces one of dbt's changed.");
     const changed = recipe.inputs.filter(({ node: { id } }) => last.inputs[id] !== record.inputs[id]);
     if (changed.length > 0)
-      return l10n.t('The data of {0} changed.', changed.map((input) => labelOf(input.node)).join(', '));
+      return l10n.t('The data of {0} changed.', changed.map((input) => dottedName(input.node)).join(', '));
     if (recipe.storedAs !== 'table') return l10n.t('Its table is gone.');
     if (last.output !== (await this.scans.of({ node, relation: recipe.relation })))
       return l10n.t('Its table was changed after its last build.');
@@ -151,7 +150,10 @@ export class Judge {
 
   private recipeOf(node: Node): Promise<Recipe> {
     const { session, signal } = this;
-    return recipeOf(session.project.indexes, node, this.answers, { ...deferOptions(session), signal });
+    return recipeOf(session.project.indexes, node, this.answers, {
+      ...deferOptions(session.analysis),
+      signal,
+    });
   }
 
   private get adapterType(): string {
@@ -163,7 +165,7 @@ function noRecord(): string {
   return l10n.t('There is no record of its last build on this target.');
 }
 
-function excludedNodes({ project, settings }: ProjectSession): Set<string> {
+function excludedNodes({ project, settings }: RunHost): Set<string> {
   const selectors = (settings.excludeFromFingerprints ?? []).filter((selector) => selector.trim() !== '');
   try {
     return new Set(selectors.flatMap((selector) => select(project, selector).map(({ id }) => id)));

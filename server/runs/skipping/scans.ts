@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type { Node } from '../../project';
+import { dottedName, type Node } from '../../project';
 import type { Warehouse } from '../../warehouse';
-import { labelOf } from '../build/job';
 import { takeFingerprint } from './fingerprint';
 import type { Input } from './recipe';
 
@@ -23,7 +22,7 @@ export class Scans {
     this.onScan(node);
     const fingerprint = takeFingerprint(this.warehouse, this.adapterType, relation, this.signal).catch(
       (error: Error) => {
-        throw new Error(l10n.t('{0} could not be fingerprinted: {1}', labelOf(node), error.message));
+        throw new Error(l10n.t('{0} could not be fingerprinted: {1}', dottedName(node), error.message));
       },
     );
     this.taken.set(relation, { node, fingerprint });

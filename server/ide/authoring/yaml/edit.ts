@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
 import { isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
+import type { TextChange } from '../../../base/textChange';
 import { type Json, type KeyPath, loadYaml, toJson, YamlError } from '../../../project';
 import { type Entry, type List, type Mapping, Outline } from './outline';
 import { doubleQuoted, flow, singleQuoted, Writer } from './writer';
@@ -15,12 +16,6 @@ export type YamlChange = { path: KeyPath; key: string } &
     /** The key goes with its last item. */
     | { kind: 'remove'; index: number }
   );
-
-export interface TextChange {
-  start: number;
-  end: number;
-  text: string;
-}
 
 export interface YamlEdit {
   /** In order, and apart from each other. */

@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { findTool } from '../../dbt';
-import { ancestors, isFile, textOf } from '../../dbt/discovery/disk';
-import { dialectOfProject } from '../../analysis/columns/graph';
-import type { ProjectSession } from '../../workspace/session';
-import type { TextChange } from './yaml/edit';
+import type { TextChange } from '../base/textChange';
+import { findTool } from '../dbt';
+import { ancestors, isFile, textOf } from '../dbt/discovery/disk';
+import { dialectOfProject } from '../analysis/columns/graph';
+import type { RunHost } from './host';
 
 type Formatter = 'sqlfmt' | 'sqlfluff';
 
@@ -14,7 +14,7 @@ export class NoFormatter extends Error {}
 
 /** Formats the file's buffer with the user's formatter. Throws a message when that cannot be done. */
 export async function formatFile(
-  session: ProjectSession,
+  session: RunHost,
   file: string,
   signal?: AbortSignal,
 ): Promise<TextChange[]> {
@@ -43,7 +43,7 @@ export async function formatFile(
 }
 
 /** The setting, or else the one that the nearest configuration names, or else whichever is installed. */
-function chooseFormatter(session: ProjectSession, file: string): { name: Formatter; executable: string } {
+function chooseFormatter(session: RunHost, file: string): { name: Formatter; executable: string } {
   const { dbt, project, root, settings } = session;
   const wanted = settings.formatter ?? ancestors(dirname(file)).map(configuredIn).find(Boolean);
   for (const name of wanted ? [wanted] : (['sqlfmt', 'sqlfluff'] as const)) {
@@ -83,7 +83,7 @@ function configuredIn(folder: string): Formatter | undefined {
 }
 
 async function runSqlfluff(
-  session: ProjectSession,
+  session: RunHost,
   file: string,
   run: (cwd: string, args: string[]) => Promise<Finished>,
 ): Promise<Finished> {
@@ -128,7 +128,7 @@ interface Invocation {
 const TIMEOUT_SECONDS = 120;
 
 function runFormatter(
-  session: ProjectSession,
+  session: RunHost,
   { executable, args, cwd, input, signal }: Invocation,
 ): Promise<Finished> {
   const env = { ...session.project.env(), PYTHONUTF8: '1', PYTHONIOENCODING: 'utf-8' };

@@ -1,0 +1,38 @@
+import { Compiler, type CompileOptions, openProject } from '../compile';
+import type { Files, Node, Project, ProjectOptions } from '../project';
+import type { Branch } from '../protocol/preview';
+import type { Warehouse } from '../warehouse';
+import { Columns } from './columns';
+import type { DeferSettings } from './defer';
+
+export interface AnalysisInputs {
+  files: Files;
+  options: ProjectOptions;
+  deferSettings(): DeferSettings;
+  /** Undefined when nothing may be asked: offline, or in an untrusted workspace. */
+  warehouse(): Warehouse | undefined;
+}
+
+/** What one project means. It knows no editor and starts no dbt, so several can be open on one folder. */
+export class Analysis {
+  readonly project: Project;
+  readonly compiler: Compiler;
+  readonly columns: Columns;
+  /** The incremental models whose branch the user has chosen in the preview, by node id. */
+  readonly chosenBranches = new Map<string, Branch>();
+  readonly deferSettings: () => DeferSettings;
+
+  constructor(root: string, { files, options, deferSettings, warehouse }: AnalysisInputs) {
+    this.project = openProject(root, files, options);
+    this.compiler = new Compiler(this.project, warehouse);
+    this.columns = new Columns(this, warehouse);
+    this.deferSettings = deferSettings;
+  }
+
+  /** Compile with these to get the SQL that the preview shows. */
+  compileOptions(node: Node): CompileOptions {
+    const branch = this.chosenBranches.get(node.id);
+    if (branch === undefined) return {};
+    return branch === 'full' ? { fullRefresh: true } : { assumeExists: true };
+  }
+}

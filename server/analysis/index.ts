@@ -1,0 +1,1 @@
+export { Analysis, type AnalysisInputs } from './analysis';

@@ -1,0 +1,47 @@
+import { isDestructive, type Origin, type Step } from '../../compile/plan';
+import type { Span } from '../../project';
+import type { OriginKind, PlanStep } from '../../protocol/plan';
+import type { Analysis } from '../analysis';
+import { locateOrigin } from './places';
+
+export function describeStep(analysis: Analysis, step: Step, steps: readonly Step[]): PlanStep<Span> {
+  const { project } = analysis;
+  const { effect, origin, macro, isMain, isApiCall } = step;
+  const failing = steps.findIndex(({ failure }) => failure);
+  const isReached = failing < 0 || steps.indexOf(step) <= failing;
+  const names = [effect.targets.map((name) => name.at(-1)).join(', '), effect.renamedTo?.at(-1)];
+  const [firstWord = ''] = /^\w+/.exec(step.sql.replace(/^(\s*--.*\n)+\s*/, '')) ?? [];
+  const verb = ['other', 'read', 'transaction'].includes(effect.verb) ? firstWord.toLowerCase() : effect.verb;
+  return {
+    sql: project.redact(step.sql),
+    action: [verb, effect.objectType].filter(Boolean).join(' '),
+    subject: project.redact(names.filter(Boolean).join(' → ')),
+    origin: kindOf(origin),
+    location: locateOrigin(project, origin),
+    macro: macro && { name: macro.name, location: macro.nameSpan },
+    isDestructive: isDestructive(effect),
+    isMain,
+    isApiCall,
+    isReached,
+    unknowns: step.unknowns.map((text) => project.redact(text)),
+    failure: isReached ? failureOf(step, steps) : undefined,
+  };
+}
+
+/** The message of a step that fails, with the number of the step that causes it. */
+function failureOf({ failure }: Step, steps: readonly Step[]): string | undefined {
+  if (!failure?.cause) return failure?.message;
+  const number = steps.filter(({ sql }) => sql !== '').indexOf(failure.cause) + 1;
+  return failure.message.replace(/\.$/, ` by step ${number}.`);
+}
+
+function kindOf(origin: Origin): OriginKind {
+  switch (origin.kind) {
+    case 'pre-hook':
+      return origin.isOfProject ? 'project pre-hook' : 'model pre-hook';
+    case 'post-hook':
+      return origin.isOfProject ? 'project post-hook' : 'post-hook';
+    default:
+      return origin.kind;
+  }
+}

@@ -1,0 +1,6 @@
+/** Replaces the text between two offsets. */
+export interface TextChange {
+  start: number;
+  end: number;
+  text: string;
+}
