@@ -2,7 +2,7 @@ import { JinjaError } from '../jinja';
 import { DbtError, MemoMap, newInvocation, type Invocation, type Json } from '../project';
 import type { WarehouseError } from '../warehouse/error';
 import type { AdapterCall, QueryResult, Warehouse } from '../warehouse/types';
-import type { Link } from './adapter/link';
+import type { Link } from './context/adapter/link';
 
 /** How long an answer, and the frozen clock that it may depend on, serve before they are asked again. */
 export const ANSWER_LIFETIME_MS = 30_000;

@@ -1,8 +1,8 @@
 import { JinjaError, truthy, type Value } from '../jinja';
 import { DbtError, errorAt, placeOf, ProblemError, problemFrom, textAt } from '../project';
 import type { IndexedMacro, Indexes, Invocation, Node, Problem } from '../project';
-import { AssumingDatabase } from './adapter/assumingDatabase';
-import { ephemeralName } from './adapter/relation';
+import { AssumingDatabase } from './context/adapter/assumingDatabase';
+import { ephemeralName } from './context/adapter/relation';
 import type { AnswerLink } from './answers';
 import { Context, type ContextOptions } from './context/context';
 import { injectCtes, type Cte } from './ephemeral';

@@ -1,4 +1,4 @@
-export { ephemeralName } from './adapter/relation';
+export { ephemeralName } from './context/adapter/relation';
 export { Compiler, INLINE_FILE } from './compiler';
 export { builtinNames } from './context/context';
 export { openProject } from './parseRenderer';

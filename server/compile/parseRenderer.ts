@@ -1,7 +1,7 @@
 import { placeOf, problemFrom, Project } from '../project';
 import type { Files, Indexes, Place, ProjectOptions, Renderer } from '../project';
-import { dialectOf } from './adapter/dialect';
-import { relationOf } from './adapter/nodeRelation';
+import { dialectOf } from './context/adapter/dialect';
+import { relationOf } from './context/adapter/nodeRelation';
 import { Context } from './context/context';
 import { nameGenerator } from './generateName';
 import { renderNode } from './render';

@@ -1,6 +1,6 @@
 import { dottedName } from '../project';
-import { declarationOf } from '../runs/build/places';
-import { testLabel, testsByNode } from '../runs/testing/tests';
+import { declarationOf } from '../project/spans';
+import { testLabel, testsByNode } from '../project/testsByNode';
 import type { TestGroup } from '../protocol/testing';
 import { sessionAt } from './build';
 import type { Server } from './server';

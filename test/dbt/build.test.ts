@@ -4,7 +4,7 @@ import { buildsOf } from '../../server/runs/build/builds';
 import { Freshness } from '../../server/runs/freshness/freshness';
 import { freshnessLenses } from '../../server/runs/freshness/lenses';
 import { scriptOf } from '../../server/runs/build/script';
-import { testLabel, testsByNode } from '../../server/runs/testing/tests';
+import { testLabel, testsByNode } from '../../server/project/testsByNode';
 import { dbtPath } from '../support';
 import { build, failurePlaces } from '../support/builds';
 import { openFixture } from '../support/workspace';

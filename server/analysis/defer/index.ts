@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Compiled, CompileOptions } from '../../compile';
-import { Relation } from '../../compile/adapter/relation';
+import { Relation } from '../../compile/context/adapter/relation';
 import type { Context } from '../../compile/context/context';
 import { isEphemeral, type Node, textAt } from '../../project';
 import type { Deferral } from '../../protocol/defer';

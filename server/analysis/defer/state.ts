@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Path } from '../../compile/adapter/relation';
+import type { Path } from '../../compile/context/adapter/relation';
 import { DbtError } from '../../project';
 import { DEFER_STATE_CODE } from '../../protocol/defer';
 

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { dialectOf, quote } from '../../compile/adapter/dialect';
+import { dialectOf, quote } from '../../compile/context/adapter/dialect';
 import { below, type Node, type Place, type Project, warningAt } from '../../project';
 import type { Check, Finding } from '../types';
 import { placeInModel } from '../../analysis/plans/places';

@@ -18,9 +18,9 @@ import {
   type Node,
   type Place,
 } from '../../project';
-import type { Database } from '../adapter/database';
-import { dialectOf, type Dialect } from '../adapter/dialect';
-import { LazyDict } from '../adapter/objects';
+import type { Database } from './adapter/database';
+import { dialectOf, type Dialect } from './adapter/dialect';
+import { LazyDict } from './adapter/objects';
 import { MEMBERS } from './members';
 
 export interface ContextOptions {

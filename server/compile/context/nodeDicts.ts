@@ -1,6 +1,6 @@
 import { DeferredDict, Dict, PyObject, str, type Value } from '../../jinja';
 import { asDict, deepCopy, dictAt, isField, MemoMap, textAt, type Indexes, type Node } from '../../project';
-import { translateType } from '../adapter/column';
+import { translateType } from './adapter/column';
 import { NodeConfig } from './configObject';
 import type { Context } from './context';
 import { fieldNamesOf, fieldOf } from './nodeFields';

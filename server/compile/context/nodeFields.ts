@@ -19,7 +19,7 @@ import {
   type Properties,
   type RefCall,
 } from '../../project';
-import { Unknowable } from '../adapter/objects';
+import { Unknowable } from './adapter/objects';
 import { primaryKeyOf } from './primaryKey';
 
 export interface FieldInputs {

@@ -2,9 +2,9 @@ import { Builtin, JinjaError, str, textOf, truthy, typeName, Undefined, unsuppor
 import type { Kwargs, Value } from '../../jinja';
 import { DbtError, describeUnresolved, isEphemeral, refLabel } from '../../project';
 import type { CallKind, Node, RefCall, Resolution } from '../../project';
-import { referenceTo, relationOf } from '../adapter/nodeRelation';
-import { Attributes, Unknowable } from '../adapter/objects';
-import { Relation } from '../adapter/relation';
+import { referenceTo, relationOf } from './adapter/nodeRelation';
+import { Attributes, Unknowable } from './adapter/objects';
+import { Relation } from './adapter/relation';
 import type { Context } from './context';
 import { RuntimeConfig } from './runtimeConfig';
 

@@ -1,7 +1,7 @@
 import { Dict, PyObject, str, unsupported, type Value } from '../../jinja';
 import { deepCopy, define, dictAt, invocationArguments, listify, pathsOf, textAt } from '../../project';
 import type { FolderKind, Package } from '../../project';
-import { Attributes, LazyDict } from '../adapter/objects';
+import { Attributes, LazyDict } from './adapter/objects';
 import type { Context } from './context';
 
 /** dbt's settings for one package, which packages reach through `adapter.config` or `builtins.ref.config`. */

@@ -1,9 +1,9 @@
 import { type Dict, repr, str, textOf, truthy, type Value } from '../../jinja';
 import { DbtError, define, isEphemeral, ProblemError, problemFrom } from '../../project';
 import type { IndexedMacro, Indexes, Invocation, Problem, Span } from '../../project';
-import { dialectOf } from '../adapter/dialect';
-import type { Link } from '../adapter/link';
-import { Relation } from '../adapter/relation';
+import { dialectOf } from '../context/adapter/dialect';
+import type { Link } from '../context/adapter/link';
+import { Relation } from '../context/adapter/relation';
 import { Context } from '../context/context';
 import { Origins } from './origins';
 import { type Build, PlanDatabase } from './planDatabase';

@@ -1,9 +1,9 @@
 import { iterate, JinjaError, str, Tuple, type Value } from '../../jinja';
 import { isRead } from '../../sql/statements';
-import { Column } from '../adapter/column';
-import { Database, isHiddenFromCache, response } from '../adapter/database';
-import { expectRelation, type Path, Relation } from '../adapter/relation';
-import { EMPTY_TABLE } from '../adapter/table';
+import { Column } from '../context/adapter/column';
+import { Database, isHiddenFromCache, response } from '../context/adapter/database';
+import { expectRelation, type Path, Relation } from '../context/adapter/relation';
+import { EMPTY_TABLE } from '../context/adapter/table';
 import type { Context } from '../context/context';
 import { type ColumnChange, type Name, nameIn } from './effects';
 import type { Recording } from './recording';

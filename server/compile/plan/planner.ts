@@ -1,10 +1,10 @@
 import { type Dict, JinjaError, NO_KWARGS, Tuple } from '../../jinja';
 import { define, errorAt, listify, placeOf, ProblemError, problemFrom, textAt } from '../../project';
 import type { Indexes, Invocation, Node, Problem } from '../../project';
-import { isHiddenFromCache } from '../adapter/database';
-import { dialectOf } from '../adapter/dialect';
-import { relationOf } from '../adapter/nodeRelation';
-import { Unknowable } from '../adapter/objects';
+import { isHiddenFromCache } from '../context/adapter/database';
+import { dialectOf } from '../context/adapter/dialect';
+import { relationOf } from '../context/adapter/nodeRelation';
+import { Unknowable } from '../context/adapter/objects';
 import type { AnswerLink } from '../answers';
 import { Compilation } from '../compileNode';
 import { Context } from '../context/context';

@@ -1,7 +1,7 @@
 import { DbtError, type Json } from '../../project';
 import { isRead, splitStatements } from '../../sql/statements';
 import type { AdapterCall, QueryResult } from '../../warehouse/types';
-import type { Link } from '../adapter/link';
+import type { Link } from '../context/adapter/link';
 import { codeTokens, effectOf, type Name, NO_EFFECT } from './effects';
 import type { Origins } from './origins';
 import type { Tables } from './tables';

@@ -2,12 +2,12 @@ import { str } from '../../jinja';
 import { displayName, isTest, type Node, type Project, type Span, textAt, toJson } from '../../project';
 import type { ColumnDocs, NodeDocs, NodeHeading, NodeTest, Relation, Relative } from '../../protocol/sidebar';
 import { documentedColumn, whyReadOnly } from '../authoring/entries';
-import { declarationOf } from '../../runs/build/places';
+import { declarationOf } from '../../project/spans';
 import { spanOf } from '../../analysis/columns/positions';
 import { hasColumns } from '../../checks/columns/problems';
 import { unquoted } from '../../analysis/columns/tables';
 import type { Analysis } from '../../analysis';
-import { testLabel } from '../../runs/testing/tests';
+import { testLabel } from '../../project/testsByNode';
 
 export { nodeAt } from './active';
 

@@ -6,7 +6,7 @@ import { locatedByMessage, offsetAt } from '../../warehouse/locations';
 import { deferOptions } from '../../analysis/defer';
 import type { RunHost } from '../host';
 import { hintFor } from './hints';
-import { declarationOf, lineSpan, restOfLine } from './places';
+import { declarationOf, lineSpan, restOfLine } from '../../project/spans';
 
 export interface BuildFailure {
   /** Absent when the whole project failed. */

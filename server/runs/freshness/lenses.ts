@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Project, Span } from '../../project';
 import { roundedAge, type SourceFreshness } from '../../protocol/freshness';
-import { declarationOf } from '../build/places';
+import { declarationOf } from '../../project/spans';
 
 export interface FreshnessLens {
   nodeId: string;

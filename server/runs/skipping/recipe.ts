@@ -1,6 +1,6 @@
 import type { Answers, AnswerLink } from '../../compile/answers';
-import { Database } from '../../compile/adapter/database';
-import { referenceTo, relationOf } from '../../compile/adapter/nodeRelation';
+import { Database } from '../../compile/context/adapter/database';
+import { referenceTo, relationOf } from '../../compile/context/adapter/nodeRelation';
 import { Compilation } from '../../compile/compileNode';
 import { Context } from '../../compile/context/context';
 import { str } from '../../jinja';

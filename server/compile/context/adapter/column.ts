@@ -10,8 +10,8 @@ import {
   Dict,
   type Kwargs,
   type Value,
-} from '../../jinja';
-import { define, listify } from '../../project';
+} from '../../../jinja';
+import { define, listify } from '../../../project';
 import { quote, type Dialect } from './dialect';
 import { refuseUnwritten } from './unwritten';
 

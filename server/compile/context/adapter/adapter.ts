@@ -9,10 +9,10 @@ import {
   truthy,
   Tuple,
   type Value,
-} from '../../jinja';
-import { DbtError, isVerifiedAdapter } from '../../project';
-import type { Context } from '../context/context';
-import { RuntimeConfig } from '../context/runtimeConfig';
+} from '../../../jinja';
+import { DbtError, isVerifiedAdapter } from '../../../project';
+import type { Context } from '../context';
+import { RuntimeConfig } from '../runtimeConfig';
 import { BIGQUERY_METHODS } from './bigquery';
 import { BUILDING_METHODS, INDEX_METHODS } from './building';
 import { Column, ColumnClass } from './column';

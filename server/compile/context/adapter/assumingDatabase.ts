@@ -1,8 +1,8 @@
-import { JinjaError, type Value } from '../../jinja';
-import type { Node } from '../../project';
-import { STAND_IN_TYPE } from '../../sql/dialects';
-import type { Context } from '../context/context';
-import type { CompileOptions, KnownTable } from '../types';
+import { JinjaError, type Value } from '../../../jinja';
+import type { Node } from '../../../project';
+import { STAND_IN_TYPE } from '../../../sql/dialects';
+import type { Context } from '../context';
+import type { CompileOptions, KnownTable } from '../../types';
 import { Column } from './column';
 import { Database } from './database';
 import type { Link } from './link';

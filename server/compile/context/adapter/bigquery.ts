@@ -10,8 +10,8 @@ import {
   truthy,
   Tuple,
   type Value,
-} from '../../jinja';
-import { asDict, define, mergeDicts, textAt } from '../../project';
+} from '../../../jinja';
+import { asDict, define, mergeDicts, textAt } from '../../../project';
 import type { Adapter } from './adapter';
 import { setting } from './building';
 import { Column } from './column';

@@ -1,5 +1,5 @@
-import type { Json } from '../../project';
-import type { AdapterCall, QueryResult } from '../../warehouse/types';
+import type { Json } from '../../../project';
+import type { AdapterCall, QueryResult } from '../../../warehouse/types';
 
 /** All that a render can do to the warehouse. Nothing here sends a write. */
 export interface Link {

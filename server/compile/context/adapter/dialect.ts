@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Configuration, QuotingPolicy } from '../../project';
+import type { Configuration, QuotingPolicy } from '../../../project';
 
 /** What an adapter's Python does differently for relations and columns. */
 export interface Dialect {

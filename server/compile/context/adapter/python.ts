@@ -1,5 +1,5 @@
-import { Dict, str, type Value } from '../../jinja';
-import { asDict, fromJson, itemsOf, toJson, type Json, type QuotingPolicy } from '../../project';
+import { Dict, str, type Value } from '../../../jinja';
+import { asDict, fromJson, itemsOf, toJson, type Json, type QuotingPolicy } from '../../../project';
 import { Column } from './column';
 import type { Dialect } from './dialect';
 import { Relation, type Path } from './relation';

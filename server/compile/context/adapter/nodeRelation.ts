@@ -1,5 +1,5 @@
-import { Dict, formatMap, str } from '../../jinja';
-import { dictAt, isEphemeral, mergeDicts, textAt, type Node } from '../../project';
+import { Dict, formatMap, str } from '../../../jinja';
+import { dictAt, isEphemeral, mergeDicts, textAt, type Node } from '../../../project';
 import type { Dialect } from './dialect';
 import { ephemeralName, Relation } from './relation';
 

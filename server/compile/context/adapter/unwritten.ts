@@ -1,5 +1,5 @@
 /** What dbt's Python objects have and ours lack. Calling these undefined could be silently wrong. */
-import { Builtin, unsupported } from '../../jinja';
+import { Builtin, unsupported } from '../../../jinja';
 
 export function refuseUnwritten(owner: keyof typeof MEMBERS, name: string): undefined {
   if (MEMBERS[owner].includes(name)) throw unsupported(`${owner}.${name}`);

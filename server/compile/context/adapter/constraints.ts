@@ -1,6 +1,6 @@
-import { type Dict, str, truthy, unsupported } from '../../jinja';
-import { asDict, listAt, textAt } from '../../project';
-import type { Context } from '../context/context';
+import { type Dict, str, truthy, unsupported } from '../../../jinja';
+import { asDict, listAt, textAt } from '../../../project';
+import type { Context } from '../context';
 import { quote } from './dialect';
 
 /** The column definitions of a model whose contract is enforced. */

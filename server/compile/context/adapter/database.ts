@@ -1,7 +1,7 @@
-import { iterate, JinjaError, str, Tuple, type Value } from '../../jinja';
-import { DbtError } from '../../project';
-import { isRead, splitStatements } from '../../sql/statements';
-import type { Context } from '../context/context';
+import { iterate, JinjaError, str, Tuple, type Value } from '../../../jinja';
+import { DbtError } from '../../../project';
+import { isRead, splitStatements } from '../../../sql/statements';
+import type { Context } from '../context';
 import { Column, stringType, translateType } from './column';
 import type { Link } from './link';
 import { Attributes } from './objects';

@@ -1,4 +1,4 @@
-import type { Node, Project, Span } from '../../project';
+import type { Node, Project, Span } from '.';
 
 /** The one line that stands for a node: its entry in a properties file, or the start of its code. */
 export function declarationOf(project: Project, node: Node): Span {

@@ -1,4 +1,4 @@
-import type { Node, Project } from '../../project';
+import type { Node, Project } from '.';
 
 export interface TestsOfNode {
   /** Absent for the singular tests that read no node, or several. */

@@ -13,9 +13,9 @@ import {
   Tuple,
   unsupported,
   type Value,
-} from '../../jinja';
-import { asDict, listify } from '../../project';
-import type { ColumnKind, QueryResult, ResultColumn } from '../../warehouse/types';
+} from '../../../jinja';
+import { asDict, listify } from '../../../project';
+import type { ColumnKind, QueryResult, ResultColumn } from '../../../warehouse/types';
 import { valueOf } from './cells';
 import { Attributes } from './objects';
 

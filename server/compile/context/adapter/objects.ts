@@ -1,5 +1,5 @@
-import { Builtin, Dict, PyObject, repr, str, Tuple, unsupported, type Value } from '../../jinja';
-import { define } from '../../project';
+import { Builtin, Dict, PyObject, repr, str, Tuple, unsupported, type Value } from '../../../jinja';
+import { define } from '../../../project';
 
 /** A Python object that is only a bag of attributes. */
 export class Attributes extends PyObject {

@@ -7,9 +7,9 @@ import {
   loadJson,
   repr,
   type Value,
-} from '../../jinja';
-import { fromJson } from '../../project';
-import type { Cell, ResultColumn } from '../../warehouse/types';
+} from '../../../jinja';
+import { fromJson } from '../../../project';
+import type { Cell, ResultColumn } from '../../../warehouse/types';
 import { Unknowable } from './objects';
 
 /** What each driver makes of these is its own affair, and our cells keep the warehouse's text instead. */

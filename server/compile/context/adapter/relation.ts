@@ -11,8 +11,8 @@ import {
   typeName,
   type Kwargs,
   type Value,
-} from '../../jinja';
-import { asDict, define, type QuotingPolicy } from '../../project';
+} from '../../../jinja';
+import { asDict, define, type QuotingPolicy } from '../../../project';
 import { quote, type Dialect } from './dialect';
 import { Attributes } from './objects';
 import { refuseUnwritten } from './unwritten';

@@ -11,8 +11,8 @@ import {
   truthy,
   unsupported,
   type Value,
-} from '../../jinja';
-import { asDict, define, listAt } from '../../project';
+} from '../../../jinja';
+import { asDict, define, listAt } from '../../../project';
 import type { Adapter } from './adapter';
 import { renderColumns, renderModelConstraints } from './constraints';
 import { Attributes } from './objects';

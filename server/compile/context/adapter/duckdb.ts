@@ -1,5 +1,5 @@
-import { getAttr, iterate, methodTable, str, truthy, Tuple, unsupported, type Value } from '../../jinja';
-import { dictsAt, textAt, unique } from '../../project';
+import { getAttr, iterate, methodTable, str, truthy, Tuple, unsupported, type Value } from '../../../jinja';
+import { dictsAt, textAt, unique } from '../../../project';
 import type { Adapter } from './adapter';
 import { Relation } from './relation';
 
