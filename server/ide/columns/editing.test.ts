@@ -166,7 +166,9 @@ describe('problems', () => {
 
 describe('Preview CTE', () => {
   const lenses = (fixture) =>
-    ctesInFile(fixture.session, fixture.path('models/m.sql')).map(({ nameSpan }) => shown(fixture, nameSpan));
+    ctesInFile(fixture.session.analysis, fixture.path('models/m.sql')).map(({ nameSpan }) =>
+      shown(fixture, nameSpan),
+    );
   async function query({ session, cursor }: Fixture) {
     return (await cteQuery(session.analysis, cteAt(session.analysis, cursor.file, cursor.offset))).sql;
   }
