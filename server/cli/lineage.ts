@@ -15,7 +15,10 @@ export const command: Command = {
       column === undefined
         ? reportNode(session.project, node)
         : await reportColumn(session.analysis, node, column, signal);
-    call.print(session.project.redact(call.json ? JSON.stringify(report.data, null, 2) : report.tree));
+    const text = call.json ? JSON.stringify(report.data, null, 2) : report.tree;
+    // A column's name may come from the warehouse, and be in none of the project's files.
+    const source = JSON.stringify([report.data.upstream, report.data.downstream]);
+    call.print(session.project.redact(text, { source }));
     const faults = faultsAbove(session.analysis, node);
     for (const fault of faults) call.log(fault);
     return faults.length > 0 ? 1 : 0;

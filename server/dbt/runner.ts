@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { type Profile, type ProjectOptions, redact as redactSecrets } from '../project';
+import type { Profile, ProjectOptions } from '../project';
 import { openWarehouse } from '../warehouse';
 import { commandArguments, loggingArguments, type RunnableDbt } from './arguments';
 import type { FoundDbt } from './discovery/find';
@@ -17,6 +17,7 @@ export interface RunnerProject {
   profile(): Profile;
   profilesDir(): string;
   secrets(): readonly string[];
+  redact(text: string, options: { secrets: readonly string[] }): string;
 }
 
 export interface DbtRunnerOptions {
@@ -109,11 +110,7 @@ export class DbtRunner {
     const { project } = this.options;
     const dbt = this.options.dbt();
     if (dbt.kind === 'none') throw new DbtUnavailableError(dbt.message);
-    const redact = (text: string): string =>
-      redactSecrets(
-        text,
-        [...chosen.secrets, ...project.secrets()].sort((a, b) => b.length - a.length),
-      );
+    const redact = (text: string): string => project.redact(text, { secrets: chosen.secrets });
     const reader = new EventReader(redact, (event) => request.onEvent?.(event));
     if (!signal.aborted) await this.options.releaseWarehouse?.();
     if (signal.aborted) return outcomeOf(reader, { code: null, signal: null }, true, []);

@@ -22,7 +22,6 @@ export { pathsOf, type FolderKind, type Package } from './packages';
 export { DbtError, errorAt, NO_FILE, ProblemError, problemFrom, startOf, warningAt } from './problems';
 export { Project, type IndexOptions } from './project';
 export { keyOf, type Entry, type PropertySection } from './properties';
-export { redact } from './secrets';
 export type * from './types';
 export * from './values';
 export { loadYaml, readYamlFile, YamlError } from './yaml';

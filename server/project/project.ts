@@ -13,7 +13,7 @@ import type { Renderer } from './nodes/renderer';
 import { Pacer } from '../base/pacer';
 import { searchedFolders, type Package } from './packages';
 import { ProblemError } from './problems';
-import { redact } from './secrets';
+import { type RedactOptions, Redactor } from './secrets';
 import type * as types from './types';
 import type { Node, Problem, ProjectOptions, Span } from './types';
 import { textAt, unique } from './values';
@@ -30,6 +30,7 @@ export class Project {
   private readonly current: Memo<Indexes>;
   private readonly locator: Locator;
   private readonly allProblems = new Memo(() => this.findProblems());
+  private readonly redactor = new Redactor(() => this.configuration);
   private readonly folders = new Memo(() => this.findFolders());
 
   constructor(
@@ -89,8 +90,8 @@ export class Project {
     return this.configuration.secrets;
   }
 
-  redact(text: string): string {
-    return redact(text, this.secrets());
+  redact(text: string, options?: RedactOptions): string {
+    return this.redactor.redact(text, options);
   }
 
   packages(): readonly Package[] {

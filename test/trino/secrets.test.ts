@@ -68,3 +68,35 @@ test('a planted secret reaches neither the editor, the history nor a cache', asy
   expect(stored.join()).toContain(masked);
   expect([editor.output, ...stored].join()).not.toMatch(/planted|fedcba98/);
 });
+
+test('a password that the project also uses as a name alters no SQL', async () => {
+  const { hostname, port } = new URL(trinoUrl());
+  const schema = uniqueName('dummy');
+  onTestFinished(async () => void (await queryTrino(`drop schema if exists memory.${schema} cascade`)));
+  const sql = 'select 1 as dummy_id, 2 as dummy';
+  const root = temporaryFolder({
+    'dbt_project.yml': '{ name: shop, profile: shop, version: 1.0.0, config-version: 2 }',
+    'profiles.yml': `shop: { target: dev, outputs: { dev: { type: trino, method: none, host: ${hostname},
+      port: ${port}, database: memory, schema: ${schema}, user: me, password: dummy } } }`,
+    'models/dummy_rows.sql': `{{ config(materialized='table') }}${sql}, '{{ env_var("API_TOKEN") }}' as t`,
+  });
+  await builtCli();
+  const editor = await LanguageServer.start(root, {
+    trusted: true,
+    storageDir: temporaryFolder(),
+    settings: { dbtPath: dbtPath() },
+    env: { API_TOKEN: PLANTED.token },
+  });
+  const shown = `${sql}, '*****' as t`;
+
+  const uri = editor.uri('models/dummy_rows.sql');
+  const plan = await editor.request('headwater/plan', { uri, state: 'first-run' });
+  expect(plan.steps.find((step) => step.isMain).sql).toContain(shown);
+
+  const { job } = await editor.request('headwater/prepareBuild', { root, action: 'run', nodeIds: [] });
+  await editor.request('headwater/build', { runId: 'one', job });
+  expect(editor.output).toContain(`${schema}.dummy_rows`);
+  const [{ id }] = await editor.request('headwater/runs', {});
+  expect((await editor.request('headwater/runScript', { root, id })).text).toContain(shown);
+  expect(editor.output).not.toContain('planted');
+});

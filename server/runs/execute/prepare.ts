@@ -40,7 +40,8 @@ export async function prepareQuery(
   const writes = all.some((statement) => mayWrite(statement, adapterType));
   const { label, branch } = compiled;
   const sql = script(all);
-  const redact = (text: string): string => project.redact(text);
+  const source = subject.kind === 'inline' ? subject.template : undefined;
+  const redact = (text: string): string => project.redact(text, { source });
   return {
     session,
     warehouse,
