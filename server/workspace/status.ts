@@ -1,17 +1,16 @@
 import { currentTarget } from '../dbt';
 import { isVerifiedAdapter, type Problem, ProblemError, type Profile } from '../project';
 import type { Status } from '../protocol/status';
+import { isProtected } from '../runs/build/job';
 import type { ProjectSession } from './session';
 
 export function statusOf(session: ProjectSession): Omit<Status, 'problem'> & { problem?: Problem } {
-  const { project, dbt, settings } = session;
+  const { project, dbt } = session;
   const { profile, problem } = readProfile(session);
   return {
     projectName: project.name(),
     target: currentTarget(project),
-    targets: project
-      .targetNames()
-      .map((name) => ({ name, isProtected: settings.protectedTargets.includes(name) })),
+    targets: project.targetNames().map((name) => ({ name, isProtected: isProtected(session, name) })),
     adapter: profile && { type: profile.adapterType, isVerified: isVerifiedAdapter(profile.adapterType) },
     dbt:
       dbt.kind === 'none'

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../../test/support';
 import { openFixture } from '../../../test/support/workspace';
 import type { BuildAction } from '../../protocol/build';
+import { statusOf } from '../../workspace/status';
 import { dbtRequestFor, prepareBuild } from './job';
 import { terminalLine } from './terminal';
 
@@ -17,10 +18,10 @@ const PROJECT = `
 /** Preparing starts nothing, so any script will do as dbt. */
 async function open({ withDbt = true, trusted = true } = {}) {
   const settings = withDbt ? { dbtPath: `${temporaryFolder({ dbt: '#!/bin/sh\n' })}/dbt` } : {};
-  const { session, root } = await openFixture(PROJECT, { settings, trusted });
+  const { session, root, write } = await openFixture(PROJECT, { settings, trusted });
   const prepare = (action: BuildAction, ...nodeIds: string[]) =>
     prepareBuild(session, { root, action, nodeIds });
-  return { session, prepare };
+  return { session, prepare, write };
 }
 
 test.each([
@@ -50,6 +51,13 @@ test('asks before writing to a protected target, and a later switch does not mov
     false,
   ]);
   expect((await dbtRequestFor(session, onDev.job)).target).toBe('dev');
+});
+
+test('a target named PROD both asks first and has the shield', async () => {
+  const { session, prepare, write } = await open();
+  write('profiles.yml', 'shop: { target: PROD, outputs: { PROD: { type: duckdb } } }');
+  expect(prepare('build').needsConfirmation).toBe(true);
+  expect(statusOf(session).targets).toEqual([{ name: 'PROD', isProtected: true }]);
 });
 
 test('says why a build cannot start', async () => {
