@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { HostState, InitializationOptions } from '../server/protocol/workspace';
 import type { Context } from './context';
+import { rememberedTargets } from './targets';
 
 /** The part of the Python extension's API that names the chosen interpreter. */
 interface PythonApi {
@@ -10,27 +11,14 @@ interface PythonApi {
   };
 }
 
-const TARGETS_KEY = 'headwater.targets.v1';
-
 /** All that a server needs to carry on where the last one stopped. */
 export function initializationOptions(extension: vscode.ExtensionContext): InitializationOptions {
   return {
     ...hostState(),
     storageDir: (extension.storageUri ?? extension.globalStorageUri).fsPath,
-    targets: extension.workspaceState.get(TARGETS_KEY),
+    targets: rememberedTargets(extension),
     translations: vscode.l10n.bundle,
   };
-}
-
-export async function rememberTarget(
-  { workspaceState }: vscode.ExtensionContext,
-  projectUri: string,
-  target: string,
-): Promise<void> {
-  await workspaceState.update(TARGETS_KEY, {
-    ...workspaceState.get<object>(TARGETS_KEY),
-    [projectUri]: target,
-  });
 }
 
 /** Tells the server when trust is granted or the Python interpreter changes. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Status } from '../server/protocol/status';
 import type { Context } from './context';
-import { rememberTarget } from './host';
+import { rememberTarget } from './targets';
 
 /** The status bar item: the project, its target and its dbt. A click switches the target. */
 export function activate(context: Context): void {

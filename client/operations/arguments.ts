@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import type { Operation, OperationCall, OperationParameter } from '../../server/protocol/operations';
+import { holdsSecret, isSecretName } from '../../server/protocol/secrets';
 import { asText } from '../../server/protocol/text';
 import type { Context } from '../context';
+import { type Answer, RememberedArguments } from './remembered';
 
 export interface Invocation {
   operation: Operation;
@@ -14,10 +16,9 @@ export async function askArguments(
   root: string,
   operation: Operation,
 ): Promise<Invocation> {
-  const { workspaceState } = context.extension;
-  const key = `operations.arguments.v1:${root}:${operation.id}`;
-  const remembered = new Map(workspaceState.get<[string, string][]>(key));
-  const answers: [string, string][] = [];
+  const store = new RememberedArguments(context.extension.workspaceState);
+  const remembered = store.of(root, operation.id);
+  const answers: Answer[] = [];
   for (const [index, parameter] of operation.parameters.entries()) {
     const { name, defaultSource } = parameter;
     const answer = await vscode.window.showInputBox({
@@ -25,17 +26,14 @@ export async function askArguments(
       value: remembered.get(name),
       placeHolder: defaultSource && vscode.l10n.t('Leave empty for the default, {0}', defaultSource),
       prompt: asText(parameter.description ?? vscode.l10n.t('A YAML value: text, 7, true or [a, b].')),
-      password: looksSecret(name),
+      password: isSecretName(name),
       ignoreFocusOut: true,
       validateInput: (text) => validate(context, parameter, text),
     });
     if (answer === undefined) throw new vscode.CancellationError();
     if (answer.trim() !== '') answers.push([name, answer]);
   }
-  await workspaceState.update(
-    key,
-    answers.filter(([name]) => !looksSecret(name)),
-  );
+  await store.remember(root, operation.id, answers);
   // Quoted, as YAML reads a parameter called `on` or `no` as a boolean.
   const args = answers.map(([name, text]) => `${JSON.stringify(name)}: ${text}`).join('\n');
   return { operation, call: { root, macroId: operation.id, args } };
@@ -53,12 +51,12 @@ async function validate(
     return defaultSource === undefined ? { message, severity: warning } : undefined;
   }
   const reading = await server.request('headwater/readOperationArgument', { text });
+  if (holdsSecret(name, text)) {
+    // YAML's own message may quote the text.
+    const message = vscode.l10n.t('Put text in quotes.');
+    return 'error' in reading ? { message, severity: error } : undefined;
+  }
   if ('error' in reading) return { message: asText(reading.error), severity: error };
-  if (looksSecret(name)) return undefined;
   const message = vscode.l10n.t('The macro gets {0} ({1}).', reading.value, reading.type);
   return { message: asText(message), severity: info };
-}
-
-function looksSecret(name: string): boolean {
-  return /password|passwd|secret|token|credential|(api|access|private)_?key/i.test(name);
 }

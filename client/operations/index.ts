@@ -6,10 +6,14 @@ import type { Context } from '../context';
 import { describeLocation } from '../plan/places';
 import { askArguments, type Invocation } from './arguments';
 import { DryRunPanel } from './panel';
+import { RememberedArguments } from './remembered';
 import { runOperation } from './run';
 
 export function activate(context: Context): void {
   const panel = new DryRunPanel(context);
+  new RememberedArguments(context.extension.workspaceState)
+    .forgetSecrets()
+    .catch((error: unknown) => context.log.error(String(error)));
   context.command(DRY_RUN_COMMAND, async (argument?: unknown) => {
     await panel.show(await invocationFor(context, argument));
   });

@@ -11,6 +11,7 @@ export {
   currentTarget,
   DbtRunner,
   DbtUnavailableError,
+  inTemporaryFolder,
   readableProfile,
   type DbtRunnerOptions,
 } from './runner';

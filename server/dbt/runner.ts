@@ -49,7 +49,10 @@ export class DbtRunner {
     const chosen = choiceOf(this.options.project);
     const outcome = this.track(request, async (signal) => {
       await Promise.race([ahead, aborted(signal)]);
-      return this.start(request, signal, chosen, {});
+      if (!request.mask) return this.start(request, signal, chosen, {});
+      return inTemporaryFolder((folder) =>
+        this.start(request, signal, chosen, { DBT_LOG_PATH: folder, DBT_WRITE_JSON: 'false' }),
+      );
     }).finally(() => this.queued--);
     this.queue = Promise.allSettled([ahead, outcome]);
     return outcome;
@@ -61,19 +64,16 @@ export class DbtRunner {
     read: (outcome: DbtOutcome, targetPath: string) => T | Promise<T>,
   ): Promise<T> {
     const chosen = choiceOf(this.options.project);
-    return this.track(request, async (signal) => {
-      const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'headwater-dbt-'));
-      try {
+    return this.track(request, (signal) =>
+      inTemporaryFolder(async (folder) => {
         // As variables, since dbt 1.4 has these flags on only some commands.
         const paths = {
           DBT_TARGET_PATH: path.join(folder, 'target'),
           DBT_LOG_PATH: path.join(folder, 'logs'),
         };
-        return await read(await this.start(request, signal, chosen, paths), paths.DBT_TARGET_PATH);
-      } finally {
-        await fs.rm(folder, { recursive: true, force: true, maxRetries: 3 });
-      }
-    });
+        return read(await this.start(request, signal, chosen, paths), paths.DBT_TARGET_PATH);
+      }),
+    );
   }
 
   /** Settles when the dbt processes of this moment have ended. Undefined when there are none. */
@@ -105,12 +105,13 @@ export class DbtRunner {
     request: DbtRequest,
     signal: AbortSignal,
     chosen: Choice,
-    paths: Record<string, string>,
+    variables: Record<string, string>,
   ): Promise<DbtOutcome> {
     const { project } = this.options;
     const dbt = this.options.dbt();
     if (dbt.kind === 'none') throw new DbtUnavailableError(dbt.message);
-    const redact = (text: string): string => project.redact(text, { secrets: chosen.secrets });
+    const redact = (text: string): string =>
+      project.redact(request.mask?.(text) ?? text, { secrets: chosen.secrets });
     const reader = new EventReader(redact, (event) => request.onEvent?.(event));
     if (!signal.aborted) await this.options.releaseWarehouse?.();
     if (signal.aborted) return outcomeOf(reader, { code: null, signal: null }, true, []);
@@ -126,7 +127,7 @@ export class DbtRunner {
       cwd: project.root,
       env: {
         ...project.env(),
-        ...paths,
+        ...variables,
         DBT_QUIET: 'false',
         PYTHONUNBUFFERED: '1',
         PYTHONIOENCODING: 'utf-8',
@@ -235,6 +236,16 @@ function outcomeOf(reader: EventReader, end: ProcessEnd, cancelled: boolean, std
     errors.push(stderr.join('\n').trim() || `dbt exited with code ${end.code}.`);
   const { statements, selectedNothing, summary } = reader;
   return { status, exitCode: end.code, nodes, statements, errors, selectedNothing, summary };
+}
+
+/** The folder lasts until `work` has ended. */
+export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'headwater-dbt-'));
+  try {
+    return await work(folder);
+  } finally {
+    await fs.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
 }
 
 function aborted(signal: AbortSignal): Promise<void> {

@@ -34,6 +34,8 @@ export interface DbtRequest {
   /** The project's current target and vars, unless given. */
   target?: string;
   vars?: string;
+  /** Masks the secrets in `args`. With it, dbt keeps no log and no run_results.json, which would hold them. */
+  mask?(text: string): string;
   signal?: AbortSignal;
   onEvent?(event: DbtEvent): void;
 }

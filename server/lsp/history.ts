@@ -9,6 +9,10 @@ export function register(server: Server): void {
   workspace.on('closed', announce);
   workspace.on('opened', (session) => {
     buildsOf(session).on('historyChanged', announce);
+    // Listing removes the secrets that an earlier release stored, which must not wait for the view to open.
+    buildsOf(session)
+      .history.list()
+      .catch((error: unknown) => server.logError(error));
     announce();
   });
 

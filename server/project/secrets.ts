@@ -1,4 +1,5 @@
 import { MemoMap } from '../base/memo';
+import { isSecretName, MASK } from '../protocol/secrets';
 import { SECRET_PREFIX } from './baseContext';
 import type { Configuration } from './configuration';
 import { searchedFolders } from './packages';
@@ -9,19 +10,28 @@ import { unique } from './values';
 export function secretsOf(profile: Profile, env: Readonly<Record<string, string>>): string[] {
   const secrets = [
     ...Object.entries(env).flatMap(([name, value]) => {
-      if (name.startsWith(SECRET_PREFIX) || SECRET_VARIABLE.test(name)) return [value];
+      if (name.startsWith(SECRET_PREFIX) || isSecretName(name)) return [value];
       return /_proxy$/i.test(name) ? secretsIn(value, false) : [];
     }),
     ...secretsIn(profile.credentials, false),
     ...(hasApiKeyAsUser(profile) ? [String(profile.credentials.user)] : []),
   ].filter((secret) => secret.trim().length >= SHORTEST_SECRET);
-  return unique(
-    secrets.flatMap((secret) => [
-      secret,
-      encodeURIComponent(secret.toWellFormed()),
-      JSON.stringify(secret).slice(1, -1),
-    ]),
-  );
+  return unique(secrets.flatMap(spellingsOf));
+}
+
+/** A secret as it is, in a URL and in JSON. */
+export function spellingsOf(secret: string): string[] {
+  return [secret, encodeURIComponent(secret.toWellFormed()), JSON.stringify(secret).slice(1, -1)];
+}
+
+/** Masks values that the user typed as secrets, even where the project has the same word. Longer names stay whole. */
+export function maskAll(text: string, secrets: readonly string[]): string {
+  return secrets
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((rest, secret) => {
+      const couldBeInName = ORDINARY_WORD.test(secret) || secret.length < SHORTEST_SECRET;
+      return rest.replaceAll(couldBeInName ? new RegExp(wholeWord(secret), 'g') : secret, MASK);
+    }, text);
 }
 
 export interface RedactOptions {
@@ -66,13 +76,8 @@ export class Redactor {
   }
 }
 
-const MASK = '*****';
 /** Masking anything shorter would garble every message, and show the secret by its gaps. */
 const SHORTEST_SECRET = 4;
-const SECRET_KEY =
-  /pass(word|phrase)?$|secret$|token$|credential|authorization|cookie|(private|api|access)[-_]?key(_id)?$/i;
-const SECRET_VARIABLE =
-  /(password|passphrase|(^|_)(pass|secret|token)|(private|api|access|secret|encryption)_?key(_id)?)$/i;
 const SECRET_IN_URL = /(?:token|password)=([^&\s]+)|:\/\/[^/:@\s]+:([^@\s]+)@/gi;
 /** A short word in one case or capitalised, or a short number: `dummy`, `Admin`, `dbt_user1`, `1234`. */
 const ORDINARY_WORD = /^(?=.{1,16}$)(?:(?:[A-Z]?[a-z_]+|[A-Z_]+)\d{0,4}|\d{1,8})$/;
@@ -118,7 +123,11 @@ function hasApiKeyAsUser({ adapterType, credentials: { user, host } }: Profile):
 function secretsIn(value: Json, isSecret: boolean): string[] {
   if (value === null || typeof value === 'boolean') return [];
   if (typeof value === 'object') {
-    return Object.entries(value).flatMap(([key, item]) => secretsIn(item, isSecret || SECRET_KEY.test(key)));
+    // The mappings in a list, such as DuckDB's `secrets`, also hold a type and a region: their own keys decide.
+    const inherits = (item: Json): boolean => isSecret && !(Array.isArray(value) && typeof item === 'object');
+    return Object.entries(value).flatMap(([key, item]) =>
+      secretsIn(item, inherits(item) || isSecretName(key)),
+    );
   }
   const text = String(value);
   if (isSecret) return [text, text.replace(/^(Bearer|Basic|TD1) /i, '')];

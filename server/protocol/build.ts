@@ -74,7 +74,17 @@ export interface BuildResult {
   nodes: NodeResult[];
 }
 
-export type NodeStatus = 'running' | 'success' | 'pass' | 'warn' | 'fail' | 'error' | 'skipped' | 'cancelled';
+export const NODE_STATUSES = [
+  'running',
+  'success',
+  'pass',
+  'warn',
+  'fail',
+  'error',
+  'skipped',
+  'cancelled',
+] as const;
+export type NodeStatus = (typeof NODE_STATUSES)[number];
 
 export interface NodeResult {
   nodeId: string;

@@ -26,6 +26,8 @@ export interface RunSummary {
   job: BuildJob;
   /** dbt's arguments. */
   args: string[];
+  /** For a job that starts dbt several times, the arguments of each start after the first. */
+  laterArgs?: string[][];
   startedAt: number;
   elapsedMs: number;
   status: BuildResult['status'];

@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { buildsOf } from '../../server/runs/build/builds';
 import { Freshness } from '../../server/runs/freshness/freshness';
 import { freshnessLenses } from '../../server/runs/freshness/lenses';
+import { dryRun, runOperation } from '../../server/runs/operations';
+import { operationNamed } from '../../server/runs/operations/macros';
 import { scriptOf } from '../../server/runs/build/script';
 import { testLabel, testsByNode } from '../../server/project/testsByNode';
 import { dbtPath } from '../support';
@@ -167,6 +169,47 @@ test('places an error that stops the whole project', async () => {
   const result = await build(fixture, 'build', ['fine']);
   expect(result.errors).toEqual([expect.stringContaining("'nowhere' which was not found")]);
   expect(failurePlaces(fixture)).toEqual([expect.stringMatching(/^models\/broken.sql: .*nowhere/)]);
+});
+
+test("an operation's secret arguments reach the macro, and nothing that is shown or stored", async () => {
+  const fixture = await open(`
+    //- macros/add_user.sql
+    {% macro add_user(name, password, encryption_key, options) %}
+      {% do log('Adding ' ~ name ~ ' with ' ~ password | upper ~ ' and ' ~ options, info=true) %}
+      {% do run_query("create table users as select '" ~ encryption_key | replace("'", "''") ~ "' as k") %}
+      {% do run_query("select cast('" ~ password ~ "' as integer), '" ~ options.token ~ "'") %}
+    {% endmacro %}
+  `);
+  const { session } = fixture;
+  const macro = operationNamed(session.project, 'add_user');
+  const token = 'zq9-'.repeat(40);
+  const args = `name: ann\npassword: "typed-\\x41b1"\nencryption_key: 'k3y''s-material'\noptions: { token: ${token} }`;
+  const forecast = await dryRun(session, macro, args);
+  expect(forecast.call).toBe(
+    "add_user(name='ann', password='*****', encryption_key='*****', options={'token': '*****'})",
+  );
+  expect(forecast.steps[0].sql).toBe("create table users as select '*****' as k");
+
+  const lines: string[] = [];
+  const result = await runOperation(
+    session,
+    macro,
+    { args, target: 'dev' },
+    { onLine: (it) => lines.push(it) },
+  );
+  expect(result.errors).toEqual([expect.stringContaining("Could not convert string '*****'")]);
+  expect(lines.join('\n')).toContain("Adding ann with ***** and {'token': '*****'}");
+  expect((await session.warehouse().query('select k from users')).rows).toEqual([["k3y's-material"]]);
+  const written = [session.storageDir, fixture.root]
+    .flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`))
+    .filter((file) => /\.(json|log)$/.test(file))
+    .map((file) => fs.readFileSync(file, 'utf8'));
+  expect(written.join()).toContain('create table users');
+  expect(
+    JSON.stringify([forecast, result, lines, buildsOf(session).failures(), written]).match(
+      /typed-|material|zq9/gi,
+    ),
+  ).toBeNull();
 });
 
 test('a side run leaves the project untouched', async () => {

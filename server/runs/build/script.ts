@@ -17,7 +17,7 @@ export function scriptOf(run: RunSummary & RunDetails, nodeId?: string): RunScri
   );
   const statements = run.statements.filter(isShown);
   const heading = [
-    commandLine(run.args),
+    ...[run.args, ...(run.laterArgs ?? [])].map(commandLine),
     [new Date(run.startedAt).toLocaleString(), run.status, run.summary].filter(Boolean).join(' · '),
     ...run.errors,
     ...failures.map((node) => `${node.nodeId}: ${node.message ?? node.status}`),

@@ -48,6 +48,41 @@ test('leaves out a damaged run and one of another format', async () => {
   expect(await history.find('2-ab')).toBeUndefined();
 });
 
+test.each([
+  ['null', () => null],
+  ['a list', () => []],
+  ['no job', (run) => ({ ...run, job: undefined })],
+  ['a title that is no text', (run) => ({ ...run, job: { ...run.job, title: {} } })],
+  ['no errors', (run) => ({ ...run, errors: null })],
+  ['an unknown status', (run) => ({ ...run, status: 'odd' })],
+  ["another run's id", (run) => ({ ...run, id: '1-ab' })],
+])('a summary with %s is left out, and the others are listed', async (_, damage) => {
+  const good = await stored(finished(2));
+  const history = new RunHistory(
+    temporaryFolder({
+      'history/2-ab.summary.json': JSON.stringify({
+        formatVersion: 1,
+        value: damage({ ...good, id: '2-ab' }),
+      }),
+      'history/3-ab.summary.json': 'null',
+    }),
+  );
+  await history.add(finished(1));
+  expect((await history.list()).map((run) => run?.startedAt)).toEqual([1]);
+});
+
+test.each([null, { nodes: [null], statements: [] }, { nodes: [], statements: [{ sql: 1 }] }])(
+  'a run whose details are %j is listed, with no details',
+  async (value) => {
+    const folder = temporaryFolder();
+    const history = new RunHistory(folder);
+    await history.add(finished(1));
+    const [{ id }] = await history.list();
+    fs.writeFileSync(`${folder}/history/${id}.details.json`, JSON.stringify({ formatVersion: 1, value }));
+    expect([(await history.list()).length, await history.find(id)]).toEqual([1, undefined]);
+  },
+);
+
 test('writes a script in which an error stays a comment and each statement is ended', async () => {
   const run = finished(1, 'select 1\r\n-- last', 'select 2');
   run.result.errors.push('Bad value:\ndrop table orders');

@@ -3,6 +3,8 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { BuildJob, BuildResult, SentStatement } from '../../protocol/build';
 import type { KeptStatement, RunDetails, RunSummary } from '../../protocol/history';
+import { maskData, maskForArguments } from '../secretArguments';
+import { isDetails, isSummary } from './shapes';
 
 export const MOST_RUNS = 50;
 export const MOST_SQL_PER_RUN = 2_000_000;
@@ -12,6 +14,7 @@ export interface FinishedRun {
   job: BuildJob;
   startedAt: number;
   args: string[];
+  laterArgs?: string[][];
   result: BuildResult;
   statements: readonly SentStatement[];
 }
@@ -24,7 +27,7 @@ export class RunHistory {
     this.folder = path.join(storageDir, 'history');
   }
 
-  async add({ job, startedAt, args, result, statements }: FinishedRun): Promise<void> {
+  async add({ job, startedAt, args, laterArgs, result, statements }: FinishedRun): Promise<void> {
     const id = `${startedAt}-${randomBytes(4).toString('hex')}`;
     const { nodes, ...ending } = result;
     await fs.mkdir(this.folder, { recursive: true });
@@ -34,29 +37,52 @@ export class RunHistory {
       id,
       job,
       args,
+      laterArgs,
       startedAt,
       elapsedMs: Date.now() - startedAt,
       ...ending,
     });
-    for (const old of (await this.ids()).slice(MOST_RUNS)) {
-      await Promise.all(PARTS.map((part) => fs.rm(this.fileOf(old, part), { force: true })));
-    }
+    for (const old of (await this.ids()).slice(MOST_RUNS))
+      await Promise.all(PARTS.map((part) => this.remove(old, part)));
   }
 
   /** Newest first. A run that is damaged, or of another format, is left out. */
   async list(): Promise<RunSummary[]> {
-    const summaries = await Promise.all((await this.ids()).map((id) => this.read(id, 'summary')));
-    return summaries.filter((summary) => summary !== undefined);
+    const runs = await Promise.all((await this.ids()).map((id) => this.cleaned(id, false)));
+    return runs.flatMap((run) => run?.summary ?? []);
   }
 
   async find(id: string): Promise<(RunSummary & RunDetails) | undefined> {
     if (!ID.test(id)) return undefined;
-    const [summary, details] = await Promise.all([this.read(id, 'summary'), this.read(id, 'details')]);
-    return summary && details && { ...summary, ...details };
+    const run = await this.cleaned(id, true);
+    return run?.details && { ...run.summary, ...run.details };
   }
 
   clear(): Promise<void> {
     return fs.rm(this.folder, { recursive: true, force: true });
+  }
+
+  /** Earlier releases stored an operation's secret arguments. Reading such a run removes them from the disk too. */
+  private async cleaned(
+    id: string,
+    needsDetails: boolean,
+  ): Promise<{ summary: RunSummary; details?: RunDetails } | undefined> {
+    const summary = await this.read(id, 'summary');
+    if (!isSummary(summary) || summary.id !== id) return undefined;
+    const args = summary.args.find((arg) => arg.startsWith(ARGS_FLAG));
+    const mask = args && maskForArguments(args.slice(ARGS_FLAG.length));
+    const details = needsDetails || mask ? await this.read(id, 'details') : undefined;
+    const stored = { summary, details: isDetails(details) ? details : undefined };
+    if (!mask) return stored;
+    const run = maskData(stored, mask);
+    try {
+      // The summary comes last, as only its arguments tell what to mask.
+      await (run.details ? this.write(id, 'details', run.details) : this.remove(id, 'details'));
+      await this.write(id, 'summary', run.summary);
+    } catch {
+      // The run is still shown masked, and the next read tries again.
+    }
+    return run;
   }
 
   private async ids(): Promise<string[]> {
@@ -67,19 +93,25 @@ export class RunHistory {
       .sort((left, right) => Number.parseInt(right) - Number.parseInt(left));
   }
 
-  private write<Part extends keyof Parts>(id: string, part: Part, value: Parts[Part]): Promise<void> {
-    return fs.writeFile(this.fileOf(id, part), JSON.stringify({ formatVersion: FORMAT_VERSION, value }), {
-      mode: 0o600,
-    });
+  /** Replaces the file in one step, so that another reader never sees half of it. */
+  private async write<Part extends keyof Parts>(id: string, part: Part, value: Parts[Part]): Promise<void> {
+    const file = this.fileOf(id, part);
+    const draft = path.join(this.folder, `draft-${randomBytes(4).toString('hex')}`);
+    await fs.writeFile(draft, JSON.stringify({ formatVersion: FORMAT_VERSION, value }), { mode: 0o600 });
+    await fs.rename(draft, file);
   }
 
-  private async read<Part extends keyof Parts>(id: string, part: Part): Promise<Parts[Part] | undefined> {
+  private async read(id: string, part: keyof Parts): Promise<unknown> {
     try {
-      const stored = JSON.parse(await fs.readFile(this.fileOf(id, part), 'utf8')) as Stored<Parts[Part]>;
+      const stored = JSON.parse(await fs.readFile(this.fileOf(id, part), 'utf8')) as Stored;
       return stored.formatVersion === FORMAT_VERSION ? stored.value : undefined;
     } catch {
       return undefined;
     }
+  }
+
+  private remove(id: string, part: keyof Parts): Promise<void> {
+    return fs.rm(this.fileOf(id, part), { recursive: true, force: true });
   }
 
   private fileOf(id: string, part: keyof Parts): string {
@@ -92,13 +124,14 @@ interface Parts {
   details: RunDetails;
 }
 
-interface Stored<Value> {
+interface Stored {
   formatVersion: number;
-  value: Value;
+  value: unknown;
 }
 
 const FORMAT_VERSION = 1;
 const PARTS = ['summary', 'details'] as const;
+const ARGS_FLAG = '--args=';
 const ID = /^\d+-[\da-f]+$/;
 
 /** Cuts the longest statements first, so that every statement of a large run stays listed. */

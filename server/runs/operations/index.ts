@@ -8,6 +8,7 @@ import { type DryRun, RUN_OPERATION_COMMAND } from '../../protocol/operations';
 import { buildsOf, type RunListener } from '../build/builds';
 import { isProtected, requireDbt } from '../build/job';
 import type { RunHost } from '../host';
+import { maskData, maskForArguments, withoutSecrets } from '../secretArguments';
 import { nameOf, readArguments } from './macros';
 
 /** Performs the macro's reads, and lists what it would write and log. `args` is the YAML of `--args`. */
@@ -18,7 +19,7 @@ export async function dryRun(
   signal?: AbortSignal,
 ): Promise<DryRun<Span>> {
   const { project, compiler } = session.analysis;
-  const shown = readArguments(args)
+  const shown = withoutSecrets(readArguments(args))
     .entries()
     .map(([name, value]) => `${str(name)}=${repr(value)}`);
   const target = currentTarget(project);
@@ -32,7 +33,7 @@ export async function dryRun(
       ),
     signal,
   );
-  return {
+  const run: DryRun<Span> = {
     name: nameOf(macro),
     call: project.redact(`${nameOf(macro)}(${shown.join(', ')})`),
     target,
@@ -50,6 +51,8 @@ export async function dryRun(
       location: project.locate(problem.place),
     },
   };
+  const mask = maskForArguments(args);
+  return mask ? maskData(run, mask) : run;
 }
 
 /** `target` is the one that the user agreed to, whichever is current by now. */
@@ -70,5 +73,5 @@ export function runOperation(
     again: { command: RUN_OPERATION_COMMAND, nodeId: macro.id },
   };
   const flags = readArguments(args).size > 0 ? [`--args=${args}`] : [];
-  return buildsOf(session).run(job, listener, { command, args: flags, target });
+  return buildsOf(session).run(job, listener, { command, args: flags, target, mask: maskForArguments(args) });
 }
