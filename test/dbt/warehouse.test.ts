@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { openWarehouse, type Warehouse } from '../../server/warehouse';
@@ -11,9 +11,11 @@ let root: string;
 let warehouse: Warehouse;
 
 /** Another process opens the file to write, as a build does. */
-const writeElsewhere = async () =>
-  (await run(pythonPath(), ['-c', 'import duckdb, sys; duckdb.connect(sys.argv[1])', join(root, FILE)]))
-    .stderr;
+async function writeElsewhere(files = [join(root, FILE)], sql = 'select 1') {
+  const script =
+    'import duckdb, sys\nfor file in sys.argv[2:]: duckdb.connect(file).execute(sys.argv[1]).close()';
+  return (await run(pythonPath(), ['-c', script, sql, ...files])).stderr;
+}
 
 /** Resolves once the query has started, with how it will fail. */
 const startEndless = (signal?: AbortSignal) =>
@@ -190,6 +192,69 @@ describe('DuckDB through its adapter', () => {
     expect((await failure).kind).toBe('cancelled');
     await vi.waitFor(() => expect(() => process.kill(helper.id(), 0)).toThrow());
     expect(readdirSync(root).sort()).toEqual(['dbt_project.yml', 'json.py', 'macros', 'models', '売上 data']);
+  });
+});
+
+describe('an idle helper holds no lock', () => {
+  const columnsOf = (database: string) => ({
+    name: 'get_columns_in_relation',
+    args: [{ $relation: { database, schema: 'main', identifier: 'nested' } }],
+  });
+
+  async function openWithAttachment(path: string) {
+    const projectRoot = temporaryFolder({ 'dbt_project.yml': 'name: shop\n' });
+    const files = ['shop.duckdb', 'other.duckdb'].map((name) => join(projectRoot, name));
+    await writeElsewhere(files, "create table nested as select {'a': 1} as s, 1 as n");
+    const credentials = { path, attach: [{ path: 'other.duckdb' }] };
+    return { files, own: openForTest(warehouseOptions('duckdb', credentials, { projectRoot })) };
+  }
+
+  test('after a STRUCT column, a cut result, an error or a write', async () => {
+    const { files, own } = await openWithAttachment('shop.duckdb');
+    for (const work of [
+      () => own.callAdapter(columnsOf('shop')),
+      () => own.query('from other.nested, range(1000000000)', { limit: 1 }),
+      () => failureOf(own.query('select nope from nested')),
+      () => failureOf(own.query("select if(range < 900000, 1, error('late')) from nested, range(1000000)")),
+      () => own.query('update other.nested set n = 2', { header: ['from nested'] }),
+    ]) {
+      await work();
+      expect(await writeElsewhere(files), String(work)).toBe('');
+    }
+  });
+
+  test('after a connection that failed halfway', async () => {
+    const { files, own } = await openWithAttachment('shop.duckdb');
+    renameSync(files[1], `${files[1]}.away`);
+    mkdirSync(files[1]);
+    for (const sql of ['select 1', 'create table t (a int)']) {
+      expect((await failureOf(own.query(sql))).kind).toBe('connection');
+      expect(await writeElsewhere([files[0]]), sql).toBe('');
+    }
+  });
+
+  test('on a file attached to a database in memory, which a read opens read-only', async () => {
+    const { files, own } = await openWithAttachment(':memory:');
+    expect(await own.callAdapter(columnsOf('other'))).not.toEqual([]);
+    expect(await writeElsewhere(files)).toBe('');
+    const mode = await own.query("select readonly from duckdb_databases() where database_name = 'other'");
+    expect(mode.rows).toEqual([[true]]);
+  });
+
+  test('and reads in a row share no setting, and see a write or a replaced file', async () => {
+    const { files, own } = await openWithAttachment('shop.duckdb');
+    const read = async (header: string[] = []) =>
+      (await own.query("select n, current_setting('default_order') from nested", { header })).rows[0];
+    await writeElsewhere([`${files[0]}.new`], 'create table nested as select 3 as n');
+    const [, order] = await read();
+    expect((await read(["set global default_order = 'desc'"]))[1]).not.toBe(order);
+    expect(await read()).toEqual([1, order]);
+    await own.query('update nested set n = 2');
+    expect(await read()).toEqual([2, order]);
+    // Windows does not let an open file be replaced.
+    if (process.platform === 'win32') await own.release();
+    renameSync(`${files[0]}.new`, files[0]);
+    expect(await read()).toEqual([3, order]);
   });
 });
 

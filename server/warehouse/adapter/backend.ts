@@ -76,7 +76,12 @@ export class AdapterBackend implements Backend {
 
   async release(): Promise<void> {
     if (this.type !== 'duckdb' || !this.helper || this.helper.hasEnded) return;
-    await this.helper.request({ method: 'release' }, new AbortController().signal);
+    const { helper } = this;
+    const { result: isFree } = await helper.request({ method: 'release' }, new AbortController().signal);
+    // A query that cannot be interrupted gives up its lock only with its process.
+    if (isFree) return;
+    if (this.helper === helper) this.helper = undefined;
+    await helper.close();
   }
 
   async close(): Promise<void> {

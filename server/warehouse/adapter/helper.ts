@@ -13,6 +13,7 @@ import driverBigQuery from './python/driver_bigquery.py';
 import driverDuckDb from './python/driver_duckdb.py';
 import driverPostgres from './python/driver_postgres.py';
 import driverTrino from './python/driver_trino.py';
+import duckDbFiles from './python/duckdb_files.py';
 import installation from './python/installation.py';
 import main from './python/main.py';
 
@@ -145,6 +146,7 @@ const MODULES = Object.entries({
   cells,
   driver,
   driver_bigquery: driverBigQuery,
+  duckdb_files: duckDbFiles,
   driver_duckdb: driverDuckDb,
   driver_postgres: driverPostgres,
   driver_trino: driverTrino,

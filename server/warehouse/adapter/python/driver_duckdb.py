@@ -2,58 +2,81 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import re
-import tempfile
 import threading
 import time
 from typing import Any, Iterator
-from unittest import mock
 
 from .driver import Driver, Failure, Result, disconnect, fetch_rows
+from .duckdb_files import NOT_A_FILE, OpenDatabase
 
 LOCK_WAIT_SECONDS = 2
+# Opening a database costs far more than a small query, so the reads of a loop share one.
+IDLE_SECONDS = 0.05
 # Python's types would lose something of these: nanoseconds, months, `infinity`, the zone.
 TEXT_TYPES = re.compile("date|time|interval")
 LOCKED = re.compile("Could not set lock|used by another process|already open in")
-# `md:db`, `s3://…` and `:memory:`, but not `C:\…`.
-NOT_A_FILE = re.compile(r":memory:|\w{2,}:")
 
 
 class DuckDbDriver(Driver):
-    """Opens the file for each request, because while it is open no build can."""
+    """Has the files open only while requests follow each other, because no build can open them meanwhile."""
 
     keeps_connection = False
-    # One process cannot have a file open both to read and to write.
+    # One process cannot have a file open both to read and to write. This lock also guards the next two.
     turn = threading.Lock()
+    database: OpenDatabase | None = None
+    idle_timer: threading.Timer | None = None
     statement = ""
     prefix = ""
 
     @contextlib.contextmanager
     def session(self, read_only: bool, changes_nothing: bool) -> Iterator[None]:
+        while not self.turn.acquire(timeout=0.05):
+            if self.cancelled.is_set():
+                raise Failure("cancelled", "The query was cancelled.")
         with contextlib.ExitStack() as stack:
-            while not self.turn.acquire(timeout=0.05):
-                if self.cancelled.is_set():
-                    raise Failure("cancelled", "The query was cancelled.")
             stack.callback(self.turn.release)
-            if read_only or changes_nothing:
-                self._open_files_read_only(stack)
-            stack.callback(self._close_database)
-            stack.enter_context(super().session(read_only, changes_nothing))
-            yield
+            self._stop_idle_timer()
+            if not (changes_nothing and self.database and self.database.is_current()):
+                self._close_database()
+                DuckDbDriver.database = OpenDatabase(self.adapter, read_only or changes_nothing)
+            try:
+                with super().session(read_only, changes_nothing):
+                    yield
+            except BaseException:
+                self._close_database()
+                raise
+            if changes_nothing:
+                self._start_idle_timer()
+            else:
+                self._close_database()
+
+    @classmethod
+    def release(cls) -> bool:
+        """Closes the files at once. False if a request that cannot be interrupted still has them."""
+        if not cls.turn.acquire(timeout=0.5):
+            return False
+        try:
+            cls._close_database()
+        finally:
+            cls.turn.release()
+        return True
 
     def connect(self) -> None:
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
-                return super().connect()
+                with self.database.connecting():
+                    return super().connect()
             except Failure as failure:
                 if not LOCKED.search(str(failure)):
                     raise
+                disconnect(self.adapter)
+                # The program that has an attached file may want the main one next.
+                self.database.close()
                 if time.monotonic() > deadline or self.cancelled.wait(0.1):
                     advice = "Another program, such as a dbt build, has the DuckDB file open."
                     raise Failure("connection", f"{advice} {failure}") from None
-                disconnect(self.adapter)
 
     def begin(self, read_only: bool) -> None:
         self.read_only = read_only
@@ -114,39 +137,27 @@ class DuckDbDriver(Driver):
         if self.read_only and NOT_A_FILE.match(self.adapter.config.credentials.path):
             self.cursor.execute("begin transaction read only")
 
-    def _open_files_read_only(self, stack: contextlib.ExitStack) -> None:
-        """The adapter has no such option, and would create the files that are missing."""
-        import duckdb
+    @classmethod
+    def _start_idle_timer(cls) -> None:
+        def close_if_still_idle() -> None:
+            with cls.turn:
+                if cls.idle_timer is timer:
+                    cls._close_database()
 
-        connect = duckdb.connect
+        timer = cls.idle_timer = threading.Timer(IDLE_SECONDS, close_if_still_idle)
+        timer.start()
 
-        def existing(path: str) -> str:
-            if NOT_A_FILE.match(path) or os.path.exists(os.path.expanduser(path)):
-                return path
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="headwater-"))
-            empty = os.path.join(folder, os.path.basename(path))
-            connect(empty).close()
-            return empty
+    @classmethod
+    def _stop_idle_timer(cls) -> None:
+        if cls.idle_timer is not None:
+            cls.idle_timer.cancel()
+            cls.idle_timer = None
 
-        credentials = self.adapter.config.credentials
-        path = existing(credentials.path)
-
-        def connect_read_only(_: str, **options: Any) -> Any:
-            return connect(path, **{**options, "read_only": not NOT_A_FILE.match(path)})
-
-        stack.enter_context(mock.patch.object(duckdb, "connect", connect_read_only))
-        for attachment in getattr(credentials, "attach", None) or ():
-            if attachment.type in (None, "duckdb"):
-                stack.enter_context(mock.patch.object(attachment, "path", existing(attachment.path)))
-
-    def _close_database(self) -> None:
-        """The adapter keeps the database open after its last connection has closed."""
-        manager = type(self.adapter.connections)
-        database = getattr(getattr(manager, "_ENV", None), "conn", None)
+    @classmethod
+    def _close_database(cls) -> None:
+        database, cls.database = cls.database, None
         if database is not None:
             database.close()
-            manager._ENV.conn = None
-        manager.close_all_connections()
 
 
 def _exactly(column: str, type: Any) -> str:

@@ -32,6 +32,7 @@ class Installation:
                 _enter_invocation()
                 if self._adapter is None:
                     self._adapter = _register(_runtime_config(self._setup))
+                    _drop_loggers()
             except Exception as error:
                 raise Failure("setup", _setup_message(error, self._setup["profile"])) from None
             return self._adapter
@@ -70,6 +71,15 @@ def _enter_invocation() -> None:
     except ImportError:
         return
     set_invocation_context(os.environ)
+
+
+def _drop_loggers() -> None:
+    """From dbt 1.8, a default logger prints each connection's events, which takes longer than a small query."""
+    try:
+        from dbt_common.events.event_manager_client import cleanup_event_logger
+    except ImportError:
+        return
+    cleanup_event_logger()
 
 
 def _runtime_config(setup: dict[str, Any]) -> Any:

@@ -52,6 +52,9 @@ def serve(requests: BinaryIO) -> None:
         for job in jobs:
             job.cancel()
         _wait_for([job for job in jobs if job.driver is not None], EXIT_GRACE_SECONDS)
+        # This also deletes the stand-ins for missing files.
+        with contextlib.suppress(Exception):
+            DuckDbDriver.release()
         os._exit(0)
 
 
@@ -109,7 +112,7 @@ class Server:
         for job in jobs:
             job.cancel("The query was cancelled so that a build can open the DuckDB file.")
         _wait_for(jobs, EXIT_GRACE_SECONDS)
-        self.send(_line(request_id, result=None))
+        self.send(_line(request_id, result=DuckDbDriver.release()))
 
 
 class Job:
