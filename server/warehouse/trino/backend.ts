@@ -58,7 +58,7 @@ async function runWithHeader(
     queryId = id;
     if (stats) {
       const percentage = stats.progressPercentage;
-      const fraction = percentage === undefined ? undefined : percentage / 100;
+      const fraction = typeof percentage === 'number' ? percentage / 100 : undefined;
       options.onProgress?.({ queryId, state: stats.state, fraction });
     }
     if (columns) collector.setColumns(columns);

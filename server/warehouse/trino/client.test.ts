@@ -55,6 +55,81 @@ test.each<[string, (response: ServerResponse) => unknown]>([
   expect((await warehouse.query('select 1')).rows).toEqual([[1]]);
 });
 
+const COLUMNS = [{ name: 'a', type: 'integer' }];
+
+/** Answers with these pages in turn, each but the last pointing to the next. */
+async function servePages(...pages: object[]) {
+  const { url } = await serveForTest((request, response) => {
+    const index = Number(/^\/page\/(\d+)/.exec(request.url!)?.[1] ?? 0);
+    const nextUri = index + 1 < pages.length ? `${url}/page/${index + 1}` : undefined;
+    response.end(JSON.stringify({ id: 'q', nextUri, ...pages[index] }));
+  });
+  return url;
+}
+
+test.each<[string, ...object[]]>([
+  ['rows came without columns', { data: [[1]] }],
+  ['it ended with no result', {}],
+  ['it ended while the query was RUNNING', { columns: COLUMNS, data: [[1]], stats: { state: 'RUNNING' } }],
+  ['the columns changed', { columns: COLUMNS, data: [[1]] }, { columns: [{ name: 'b', type: 'date' }] }],
+  ['a row does not fit the columns', { columns: COLUMNS, data: [[1, 2]] }],
+  ['a row does not fit the columns', { columns: COLUMNS, data: [[]] }],
+  ['`data`', { columns: COLUMNS, data: [null] }],
+  ['`data`', { columns: COLUMNS, data: 'rows' }],
+  ['`data`', { columns: COLUMNS, data: { encoding: 'json', segments: [] } }],
+  ['`columns`', { columns: 'a' }],
+  ['`columns`', { columns: [null] }],
+  ['`columns`', { columns: [{ name: 'a' }], data: [[1]] }],
+  ['`nextUri`', { nextUri: 7 }],
+  ['`nextUri`', { nextUri: 'nowhere' }],
+  ['`stats`', { columns: COLUMNS, stats: 'FAILED' }],
+  ['`updateType`', { updateType: {} }],
+])('a malformed reply is an error: %s %j', async (reason, ...pages) => {
+  const url = await servePages(...pages);
+  const { kind, message } = await failureOf(open(url).query('select 1'));
+  expect(kind).toBe('connection');
+  expect(message).toContain(`Trino at ${url} sent a malformed reply: ${reason}`);
+});
+
+test.each<[string, ...object[]]>([
+  ['gave no reason', { stats: { state: 'FAILED' } }],
+  ['gave no reason', { columns: COLUMNS, data: [[1]] }, { stats: { state: 'FAILED' }, error: null }],
+  ['gave no reason', { error: { message: 7 } }],
+  ['out of memory', { error: 'out of memory' }],
+  ['NO_NODES', { error: { message: '', errorName: 'NO_NODES' }, columns: 7 }],
+])('a failed query is never a result: %s %j', async (reason, ...pages) => {
+  expect((await failureOf(open(await servePages(...pages)).query('select 1'))).message).toContain(reason);
+});
+
+test('columns need to come only once, null is absent, and a broken type signature costs no value', async () => {
+  const columns = [
+    { name: 'a', type: 'array(integer)', typeSignature: { rawType: 'array' } },
+    { name: 'b', type: 'row(x integer)', typeSignature: { rawType: 'row', arguments: [null] } },
+  ];
+  const row = [[1], [2]];
+  const last = { columns: null, data: [row], error: null, nextUri: null, stats: null };
+  const url = await servePages({ columns, data: [row] }, last);
+  expect((await open(url).query('select 1')).rows).toEqual([row, row]);
+});
+
+test('a plan that cannot be read is said to be so', async () => {
+  const url = await servePages({ columns: COLUMNS, data: [['{"inputTableColumnInfos": [{}]}']] });
+  expect((await failureOf(open(url).estimateCost('select 1'))).message).toContain('plan that cannot be read');
+});
+
+test('a body that drips times out, and a large one that keeps coming does not', async () => {
+  let padding = ' ';
+  const { url } = await serveForTest((_, response) => {
+    let chunks = 0;
+    const timer = setInterval(() => (++chunks < 25 ? response.write(padding) : response.end(DONE)), 100);
+    response.on('close', () => clearInterval(timer));
+  });
+  const warehouse = open(url, {}, { stallMs: 1500 });
+  expect((await failureOf(warehouse.query('select 1'))).message).toContain('too slowly');
+  padding = ' '.repeat(100_000);
+  expect((await warehouse.query('select 1')).rows).toEqual([[1]]);
+});
+
 test.each([
   [{ port: 'eighty' }, '`port` is not a port number'],
   [{ user: null }, '`user` is missing'],

@@ -4,7 +4,7 @@ import { cancelledError, WarehouseError } from '../error';
 import { locatedByMessage } from '../locations';
 import { MAX_RESULT_BYTES } from '../rows';
 import type { Network } from './network';
-import { networkError, PassingError, readPage, type Page, type Reply } from './replies';
+import { malformedError, networkError, PassingError, readPage, type Page, type Reply } from './replies';
 import { Session, type ReplyHeaders } from './session';
 import type { TrinoSettings } from './settings';
 
@@ -43,12 +43,17 @@ export class TrinoClient {
 
   /** Shows every page to `onPage`, until the last or until it answers `stop`. */
   async run(sql: string, signal?: AbortSignal, onPage?: (page: Page) => 'stop' | 'continue'): Promise<void> {
+    let columns: Page['columns'];
     // The iterator hides the first page and those without rows, so pages are read on the way in.
     this.internals.request = async (request): Promise<Pick<Page, 'nextUri' | 'data'>> => {
       const page = await this.fetchPage(request, signal);
       this.unfinished = page.nextUri;
-      if (page.error) throw queryError(page.error, sql);
-      return onPage?.(page) === 'stop' ? {} : page;
+      if (page.error) throw locatedByMessage(page.error, sql);
+      const fault = inconsistency(page, columns);
+      if (fault) throw malformedError(fault, this.settings);
+      // An empty list may stand for columns that are not known yet.
+      if (page.columns?.length) columns = page.columns;
+      return onPage?.({ columns, ...page }) === 'stop' ? {} : page;
     };
     const pages = await this.trino.query(sql);
     while (!(await pages.next()).done);
@@ -86,8 +91,15 @@ export class TrinoClient {
     const stall = setTimeout(abort, this.settings.stallMs);
     signal?.addEventListener('abort', abort);
     this.internals.clientConfig.headers = { 'content-type': SQL_TYPE, ...this.session.headers() };
+    // Only a fair amount of data puts the deadline off, or a body that drips would never time out.
+    let sinceRefresh = { loaded: 0, chunks: 0 };
+    const onDownloadProgress = ({ loaded }: { loaded: number }): void => {
+      sinceRefresh.chunks++;
+      if (loaded - sinceRefresh.loaded < MIN_BYTES_PER_DEADLINE) return;
+      sinceRefresh = { loaded, chunks: 0 };
+      stall.refresh();
+    };
     try {
-      const onDownloadProgress = (): void => void stall.refresh();
       return (await this.sendOnce({
         ...request,
         signal: controller.signal,
@@ -97,8 +109,11 @@ export class TrinoClient {
       if (signal?.aborted) throw cancelledError();
       if (!controller.signal.aborted) throw networkError(error, this.settings);
       const { server, stallMs } = this.settings;
-      const message = `Trino at ${server.origin} sent nothing for ${stallMs / 1000} s.`;
-      throw new WarehouseError('connection', message);
+      const fault =
+        sinceRefresh.chunks > 1
+          ? `sent its reply too slowly: under ${MIN_BYTES_PER_DEADLINE / 1024} kB in`
+          : 'sent nothing for';
+      throw new WarehouseError('connection', `Trino at ${server.origin} ${fault} ${stallMs / 1000} s.`);
     } finally {
       clearTimeout(stall);
       signal?.removeEventListener('abort', abort);
@@ -108,6 +123,7 @@ export class TrinoClient {
 
 export const CLEAN_UP_MS = 3000;
 const FIRST_RETRY_MS = 100;
+const MIN_BYTES_PER_DEADLINE = 64 * 1024;
 const SQL_TYPE = 'text/plain; charset=utf-8';
 
 interface Request {
@@ -120,7 +136,14 @@ interface Internals {
   request(request: Request): Promise<unknown>;
 }
 
-/** `errorLocation` says the same as the start of the message, and is more often absent. */
-function queryError(error: NonNullable<Page['error']>, sql: string): WarehouseError {
-  return locatedByMessage(error.message ?? error.errorName, sql);
+/** What is wrong with a page that is well formed in itself, given the columns of the pages before it. */
+function inconsistency(page: Page, known: Page['columns']): string | undefined {
+  const { columns = known, data = [], stats, nextUri, updateType } = page;
+  const spell = (list: Page['columns']): string => JSON.stringify(list, ['name', 'type']);
+  if (known && spell(columns) !== spell(known)) return 'the columns changed between pages';
+  if (!columns && data.length > 0) return 'rows came without columns';
+  if (data.some((row) => row.length !== columns?.length)) return 'a row does not fit the columns';
+  if (nextUri) return undefined;
+  if (stats) return stats.state === 'FINISHED' ? undefined : `it ended while the query was ${stats.state}`;
+  return columns || updateType ? undefined : 'it ended with no result';
 }

@@ -19,8 +19,9 @@ export interface Page {
   columns?: TrinoColumn[];
   data?: Cell[][];
   updateType?: string;
-  stats?: { state: string; progressPercentage?: number };
-  error?: { message?: string; errorName: string };
+  stats?: { state: string; progressPercentage?: number | null };
+  /** The message, if the query failed. */
+  error?: string;
 }
 
 /** A failure that the protocol says to retry, perhaps after a wait that the server names. */
@@ -37,20 +38,25 @@ export function readPage(reply: Reply, settings: TrinoSettings): Page {
   if (reply.status !== 200) throw statusError(reply, settings);
   const { origin } = settings.server;
   if (reply.text === '') throw new PassingError(`Trino at ${origin} sent an empty reply.`);
-  const page = parseExactly(reply.text);
-  if (typeof page?.id !== 'string') {
+  const fields = parseExactly(reply.text);
+  if (typeof fields?.['id'] !== 'string') {
     throw new WarehouseError(
       'connection',
       `The reply from ${origin} is not Trino's. Check the host and port, and any proxy or sign-in page before it.`,
     );
   }
+  const page = toPage(fields, settings);
   if (origin.startsWith('https:') && page.nextUri && !page.nextUri.startsWith('https:')) {
     throw new WarehouseError(
       'connection',
       `Trino at ${origin} asked to continue without TLS. Behind a load balancer it needs http-server.process-forwarded=true.`,
     );
   }
-  return page as Page;
+  return page;
+}
+
+export function malformedError(reason: string, { server }: TrinoSettings): WarehouseError {
+  return new WarehouseError('connection', `Trino at ${server.origin} sent a malformed reply: ${reason}.`);
 }
 
 /** Keeps only the message of axios' error, which also holds the request with its credentials. */
@@ -78,10 +84,44 @@ const LONGEST_EXPLANATION = 300;
 /** An integer of this many digits may be past 2^53. */
 const LONG_INTEGER = /[[,:]\s*-?\d{16,}\s*[,\]}]/;
 
-function parseExactly(text: string): Partial<Page> | undefined {
+type Fields = Record<string, unknown>;
+
+const FIELD_CHECKS: Record<Exclude<keyof Page, 'id' | 'error'>, (value: unknown) => boolean> = {
+  nextUri: (uri) => typeof uri === 'string' && /^https?:/i.test(uri) && URL.canParse(uri),
+  columns: (columns) =>
+    Array.isArray(columns) && columns.every((it) => textOf(it, 'type') && textOf(it, 'name') !== undefined),
+  data: (rows) => Array.isArray(rows) && rows.every(Array.isArray),
+  updateType: (type) => typeof type === 'string',
+  stats: (stats) => textOf(stats, 'state') !== undefined,
+};
+
+/** A failure is reported whatever else the page holds. A field that is null is absent. */
+function toPage(fields: Fields, settings: TrinoSettings): Page {
+  const page: Fields = { id: fields['id'] };
+  const { error, stats } = fields;
+  if ((error ?? null) !== null || textOf(stats, 'state') === 'FAILED') {
+    // `errorLocation` says the same as the start of the message, and is more often absent.
+    const reason = textOf(error, 'message') || textOf(error, 'errorName') || textOf(fields, 'error');
+    page['error'] = reason || 'The query failed, and Trino gave no reason.';
+  }
+  for (const [name, isValid] of Object.entries(FIELD_CHECKS)) {
+    const value = fields[name] ?? null;
+    if (value === null) continue;
+    if (isValid(value)) page[name] = value;
+    else if (!page['error']) throw malformedError(`\`${name}\` is not what the protocol defines`, settings);
+  }
+  return page as unknown as Page;
+}
+
+function textOf(object: unknown, key: string): string | undefined {
+  const value = (object as Fields | null | undefined)?.[key];
+  return typeof value === 'string' ? value : undefined;
+}
+
+function parseExactly(text: string): Fields | null | undefined {
   try {
     // The exact parser is several times slower, and few pages need it.
-    return (LONG_INTEGER.test(text) ? parse(text, null, exactNumber) : JSON.parse(text)) as Page;
+    return (LONG_INTEGER.test(text) ? parse(text, null, exactNumber) : JSON.parse(text)) as Fields | null;
   } catch {
     return undefined;
   }

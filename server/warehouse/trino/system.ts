@@ -6,12 +6,7 @@ export async function estimateInput(
   explain: (prefix: string) => Promise<QueryResult>,
 ): Promise<CostEstimate> {
   const { rows } = await explain('EXPLAIN (TYPE IO, FORMAT JSON)\n');
-  const plan = JSON.parse(String(rows[0]?.[0])) as InputPlan;
-  const tables = (plan.inputTableColumnInfos ?? []).map(({ table, estimate }) => ({
-    name: [table.catalog, table.schemaTable.schema, table.schemaTable.table].join('.'),
-    bytes: known(estimate?.outputSizeInBytes),
-    rows: known(estimate?.outputRowCount),
-  }));
+  const tables = inputTables(String(rows[0]?.[0]));
   const total = (key: 'bytes' | 'rows'): number | undefined =>
     known(tables.reduce((sum, table) => sum + (table[key] ?? NaN), 0));
   return { bytes: total('bytes'), rows: total('rows'), tables };
@@ -47,6 +42,18 @@ interface InputPlan {
     table: { catalog: string; schemaTable: { schema: string; table: string } };
     estimate?: { outputRowCount: number | 'NaN'; outputSizeInBytes: number | 'NaN' };
   }[];
+}
+
+function inputTables(plan: string): CostEstimate['tables'] {
+  try {
+    return ((JSON.parse(plan) as InputPlan).inputTableColumnInfos ?? []).map(({ table, estimate }) => ({
+      name: [table.catalog, table.schemaTable.schema, table.schemaTable.table].join('.'),
+      bytes: known(estimate?.outputSizeInBytes),
+      rows: known(estimate?.outputRowCount),
+    }));
+  } catch {
+    throw new WarehouseError('connection', 'Trino sent a plan that cannot be read.');
+  }
 }
 
 function known(figure: number | 'NaN' | undefined): number | undefined {
