@@ -5,6 +5,7 @@ import { element, placeholder } from '../shared';
 import { ChartView } from './chart/view';
 import { count } from './format';
 import { sharedColumnNames } from './model/diff';
+import { withTerm } from './model/filter';
 import { haveSameColumns, isCut, type Post, type Run } from './run';
 import { StatusLine } from './status';
 import { type Tab, Toolbar } from './toolbar';
@@ -40,7 +41,7 @@ export class ResultsPanel {
   constructor(private readonly post: Post) {
     const host: TableHost = {
       post,
-      addFilterTerm: (term) => this.setFilter(`${this.filters.rows} ${term}`.trim()),
+      addFilterTerm: (term) => this.setFilter(withTerm(this.filters.rows, term)),
       onSelect: () => this.status.showSelection(this.rowsView().selectionSummary()),
     };
     this.table = new TableView(l10n.t('Query results'), host);
@@ -130,7 +131,9 @@ export class ResultsPanel {
     if (table) this.table.show(table, this.filters.rows);
     const view = this.view(table);
     if (this.content.firstChild !== view) this.content.replaceChildren(view);
-    this.toolbar.update({ tab: this.tab, run: this.run, pinned: this.pinned, hasTable: table !== undefined });
+    const { tab, run, pinned } = this;
+    const filterProblem = table && tab !== 'history' ? this.rowsView().filterProblem : undefined;
+    this.toolbar.update({ tab, run, pinned, hasTable: table !== undefined, filterProblem });
     this.updateStatus();
     const showsGrid = view === this.table.element || view === this.compare.element;
     this.status.showSelection(showsGrid ? this.rowsView().selectionSummary() : undefined);
@@ -155,6 +158,9 @@ export class ResultsPanel {
     if (tab === 'table') return this.table.element;
     // The other views sum up the rows, and so wait for the last of them.
     if (!run.outcome) return stateView(run, this.post);
+    const { filterProblem } = this.table;
+    if (filterProblem && tab !== 'compare')
+      return placeholder({ kind: 'empty', icon: 'filter', title: filterProblem });
     if (tab === 'chart') {
       this.chart.show(this.table.shownTable());
       return this.chart.element;

@@ -21,6 +21,7 @@ export interface ToolbarState {
   run: Run | undefined;
   pinned: Run | undefined;
   hasTable: boolean;
+  filterProblem: string | undefined;
 }
 
 const FILTER_DELAY_MS = 120;
@@ -31,7 +32,9 @@ export class Toolbar {
     type: 'text',
     spellcheck: 'false',
     'aria-label': l10n.t('Filter'),
-    title: l10n.t('Text to find in any column, name:text, or a comparison such as amount>10 or email=null'),
+    title: l10n.t(
+      'Text to find in any column, name:text, or conditions as in SQL: amount > 10 and email is null',
+    ),
   });
   private readonly tabs: Tabs<Tab>;
   private readonly buttons: Record<'run' | 'cancel' | 'pin' | 'copy' | 'export' | 'clear', HTMLButtonElement>;
@@ -78,12 +81,13 @@ export class Toolbar {
 
   update(state: ToolbarState): void {
     this.state = state;
-    const { tab, run, pinned, hasTable } = state;
+    const { tab, run, pinned, hasTable, filterProblem } = state;
     const isRunning = run !== undefined && !run.outcome;
     this.tabs.update(tab, pinned ? [] : ['compare']);
     this.filter.placeholder =
       tab === 'history' ? l10n.t('Filter queries') : l10n.t('Filter rows, as in amount>10');
     this.filter.disabled = tab === 'sql' || (tab !== 'history' && !hasTable);
+    this.filter.ariaInvalid = String(filterProblem !== undefined);
     this.buttons.run.hidden = isRunning;
     this.buttons.run.disabled = !run;
     this.buttons.cancel.hidden = !isRunning;

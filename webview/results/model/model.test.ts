@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Cell, Table } from '../../../server/protocol/execute';
 import { table } from '../../../test/support/tables';
 import { diffTables, guessKey } from './diff';
-import { equalityTerm, filterRows } from './filter';
+import { applyFilter, equalityTerm, withTerm } from './filter';
 import { compareNumbers, sumNumbers } from './numbers';
 import { profileColumn } from './profile';
 import { chartData, suggestChart } from './series';
@@ -55,6 +55,39 @@ describe('sort', () => {
       '2024-05-31 20:30:00.000 America/New_York',
     ]));
 
+  test('dates before the era, past 9999 and infinite', () =>
+    check('date', [
+      '-infinity',
+      '0100-01-01 (BC)',
+      '0044-03-15 BC',
+      '0099-01-01',
+      '12024-03-15',
+      'infinity',
+    ]));
+  test('times by their zone', () => check('time', ['12:00:00+09', '04:00:00.5+00', '00:30:00-05:00']));
+  test('intervals of DuckDB and Postgres', () =>
+    check('interval', [
+      '-100:00:00',
+      '-1 days +02:00:00',
+      '00:00:00.5',
+      '2 days',
+      '100:00:00',
+      '10 days',
+      '1 mon',
+      '11 months',
+      '1 year 2 months -3 days 04:05:06.7',
+    ]));
+  test('intervals of Trino', () => {
+    check('interval', [
+      '-2 03:00:00.000',
+      '-2 01:00:00.000',
+      '-0 01:00:00.000',
+      '2 00:00:00.000',
+      '10 00:00:00.000',
+    ]);
+    check('interval', ['-1-2', '-1-1', '-0-3', '0-2', '0-10', '2-0', '10-0']);
+  });
+
   test('a second key breaks ties, and other ties keep their order', () => {
     const result = table('a:text b:integer', ['x', 1], ['y', 5], ['x', 2], ['x', 1]);
     const keys = toggleSort(toggleSort(toggleSort([], 0, false), 1, true), 1, true);
@@ -62,6 +95,8 @@ describe('sort', () => {
     expect(toggleSort(keys, 1, false)).toEqual([]);
   });
 });
+
+const filterRows = (result: Table, filter: string) => applyFilter(result, filter).rows;
 
 describe('filter', () => {
   const orders = table(
@@ -91,6 +126,105 @@ describe('filter', () => {
     ['.*', []],
   ])('%j', (filter, rows) => {
     expect(filterRows(orders, filter)).toEqual(rows);
+  });
+
+  test.each([
+    ["name='null'", [3]],
+    ['name = \'Ann "A" Lee\'', [0]],
+    ["name=''", [1]],
+    ['id <> 9 AND id < 12', [3, 4]],
+    ["id == '9'", [2]],
+    ['id=9 or id=10 and name=x', [2]],
+    ['(id=9 or id=10) and day is null', [3]],
+    ['where not (id=9 or id=10) name is not null', [0, 1, 4]],
+    ['not id>9', [2]],
+    ["id in (9,10, '11')", [2, 3, 4]],
+    ["name in ('null', null)", [2, 3]],
+    ['id not in (9, 10)', [0, 1, 4]],
+    ['id between 9 and 10 and name is null', [2]],
+    ["name like 'A_n%'", [0]],
+    ["name like 'a%'", []],
+    ["name ilike '%lee'", [0]],
+    ["name not like '%1+1%' and id>10", [0, 1]],
+    ["day = date '2024-06-02'", [1]],
+    ['`Name`:lee or 12:30', [0, 4]],
+    ['id=9 and', [2]],
+    ['id in (9, ', [2]],
+    ["name='nu", []],
+  ])('as in SQL: %s', (filter, rows) => {
+    expect(filterRows(orders, filter)).toEqual(rows);
+  });
+
+  test.each([
+    ["O'Brien", [0]],
+    ["v='O''Brien'", [0]],
+    ['utm=mail', [1]],
+    ['not found', [2]],
+    ['or', [3]],
+    ['v=f(x),y', [4]],
+  ])('text that resembles syntax: %s', (filter, rows) => {
+    const texts = column('text', ["O'Brien", '/?utm=mail', 'not found', 'OR', 'f(x),y']);
+    expect(filterRows(texts, filter)).toEqual(rows);
+    expect(applyFilter(texts, filter).problem).toBeUndefined();
+  });
+
+  test.each([
+    ['nmae=Ann', 'No column is named nmae.'],
+    ['id=9 or nmae is null', 'No column is named nmae.'],
+    ["nmae in ('a')", 'No column is named nmae.'],
+    ["lower(name)='a'", 'No column is named lower(name).'],
+    ['id<abc', 'abc is not a value of id (integer).'],
+    ['day=2024-02-31', '2024-02-31 is not a value of day (date).'],
+    ['day>"2024-06-01 00:00 Nowhere"', '2024-06-01 00:00 Nowhere is not a value of day (date).'],
+    ['name is empty', 'After “is”, write null, not null, true or false.'],
+    ['('.repeat(5000), 'The filter is nested too deeply.'],
+  ])('says what is wrong with filter %#', (filter, problem) => {
+    expect(applyFilter(orders, filter)).toEqual({ rows: [], problem });
+  });
+
+  describe.each(['', '.000', '.000000000000', '+09', '.000 UTC', '.000 America/New_York', '-03:30'])(
+    'a timestamp that ends in %j',
+    (suffix) => {
+      const times = ['2024-05-31 23:59:59', '2024-06-01 00:00:00', '2024-06-01 12:30:00'];
+      const result = column(
+        'timestamp',
+        times.map((time) => time + suffix),
+      );
+      test.each([
+        ['v=2024-06-01', [1]],
+        ['v<=2024-06-01', [0, 1]],
+        ['v>2024-06-01', [2]],
+        ['v>=2024-06', [1, 2]],
+        ['v=2024-06-01 12:30', [2]],
+        ["v='2024-06-01T12:30:00.0'", [2]],
+        ['v<"2024-06-01 00:00:00.000000000001"', [0, 1]],
+      ])('%s', (filter, rows) => expect(filterRows(result, filter)).toEqual(rows));
+    },
+  );
+
+  test.each<[string, Cell[], string]>([
+    ['timestamp', ['2024-06-01 09:00:00+09', '2024-06-01 00:00:00+09'], 'v=2024-06-01T00:00Z'],
+    ['timestamp', ['2024-06-01 00:00:00 UTC', '2024-06-01 09:00:00 UTC'], 'v=2024-06-01 09:00 Asia/Tokyo'],
+    ['date', ['2024-06-01', '2024-06-02'], "v='2024-06-01 00:00:00'"],
+    ['time', ['09:00:00.000', '09:00:00.001'], 'v=9:00'],
+    ['interval', ['10 days', '2 days'], 'v>1 week'],
+    ['interval', ['1 12:00:00.000', '1 00:00:00.000'], "v=interval '36 hours'"],
+    ['boolean', [true, false], 'v=TRUE'],
+    ['boolean', [false, null], 'v is false'],
+    ['float', ['NaN', 1], 'v=nan'],
+  ])('%s %j: %s finds the first', (kind, cells, filter) => {
+    expect(filterRows(column(kind, cells), filter)).toEqual([0]);
+  });
+
+  test('a term that is added restricts every alternative', () => {
+    expect(filterRows(orders, withTerm('id=9 or id=10', 'day=null'))).toEqual([3]);
+  });
+
+  test('the term for a value that resembles syntax finds it', () => {
+    const texts = column('text', ["'a'", 'a', 'b)', '(', 'or', '`a`']);
+    texts.rows.forEach(([cell], index) => {
+      expect(filterRows(texts, equalityTerm(texts.columns, 0, cell))).toEqual([index]);
+    });
   });
 
   test('the term for a value finds that value alone', () => {

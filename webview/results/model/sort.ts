@@ -1,5 +1,7 @@
 import type { Table } from '../../../server/protocol/execute';
-import { compareValues, isContinuous, position } from './values';
+import { isNumeric } from '../../../server/protocol/resultCells';
+import { timeReader } from './times';
+import { compareValues, position } from './values';
 
 export interface SortKey {
   column: number;
@@ -34,9 +36,10 @@ function comparison({ columns, rows }: Table, key: SortKey): (a: number, b: numb
   const direction = key.descending ? -1 : 1;
   const cells = rows.map((row) => row[key.column] ?? null);
   // Parsing once for each row, rather than for each comparison, settles nearly every pair.
-  const positions = isContinuous(column)
-    ? Float64Array.from(cells, (cell) => position(column, cell))
-    : undefined;
+  const positions =
+    isNumeric(column) || timeReader(column)
+      ? Float64Array.from(cells, (cell) => position(column, cell))
+      : undefined;
   return (a, b) => {
     const left = cells[a] ?? null;
     const right = cells[b] ?? null;

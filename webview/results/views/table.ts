@@ -9,7 +9,7 @@ import { Grid } from '../grid/grid';
 import { listenToGrid } from '../grid/input';
 import { HEADER_ROW, rectangleOf } from '../grid/selection';
 import { type RowChange, withChangeColumn } from '../model/diff';
-import { equalityTerm, filterRows } from '../model/filter';
+import { applyFilter, equalityTerm } from '../model/filter';
 import { sumNumbers } from '../model/numbers';
 import { type SortKey, sortRows, toggleSort } from '../model/sort';
 import { haveSameColumns, type Post } from '../run';
@@ -27,9 +27,11 @@ const MAX_SUMMED_CELLS = 100_000;
 /** A grid with its sort order, its menu and the viewer of one value. */
 export class TableView {
   readonly element: HTMLElement;
+  /** Why the filter could not be applied. */
+  filterProblem: string | undefined;
   private readonly grid: Grid;
   private readonly viewer: ValueViewer;
-  private readonly emptyNote = element('p', { class: 'grid-note muted' });
+  private readonly emptyNote = element('p', { class: 'grid-note', role: 'status' });
   private sort: readonly SortKey[] = [];
   private shown:
     { table: Table; rowCount: number; filter: string; changes?: readonly RowChange[] } | undefined;
@@ -91,11 +93,14 @@ export class TableView {
   private arrange(): void {
     if (!this.shown) return;
     const { table, filter, changes } = this.shown;
-    const order = sortRows(table, filterRows(table, filter), this.sort);
+    const { rows, problem } = applyFilter(table, filter);
+    const order = sortRows(table, rows, this.sort);
+    this.filterProblem = problem;
     this.grid.show({ table, order, sort: this.sort, changes });
     this.emptyNote.hidden = order.length > 0;
-    this.emptyNote.textContent =
-      table.rows.length > 0 ? l10n.t('No fetched row matches the filter.') : l10n.t('No rows.');
+    const note = table.rows.length > 0 ? l10n.t('No fetched row matches the filter.') : l10n.t('No rows.');
+    this.emptyNote.textContent = problem ?? note;
+    this.emptyNote.className = `grid-note ${problem ? 'warning' : 'muted'}`;
     this.updateViewer();
   }
 
