@@ -1,15 +1,25 @@
 /**
  * A lazily computed value that remembers which other memos it read, and is computed again only
  * when one of them has changed. A result that is `same` as the last leaves its readers valid.
+ *
+ * An error is stored like a value, and thrown to each reader. A cancellation, a stack overflow and
+ * a cycle are not stored, and neither is the result of a reader that caught one.
+ *
+ * Chains of memos may be of any length. In a long one, `compute` may be abandoned at a `get` and
+ * started again, so it must have no side effects.
  */
 export class Memo<T> {
   private value!: T;
+  private failure: { error: unknown } | undefined;
   private sources: readonly Memo<unknown>[] | undefined;
   private checkedAt = -1;
   private changedAt = -1;
   private isReleased = false;
-  /** As of `checkedAt`: whether it may depend on `edited`. */
-  private readsEdited = true;
+  /** The result is dropped when the outermost `get` returns. */
+  private isProvisional = false;
+  /** As of `checkedAt`: whether it may depend on `lastEdited`. */
+  private readsLastEdited = true;
+  private stackIndex = 0;
   private readonly same: (a: unknown, b: unknown) => boolean;
 
   constructor(
@@ -20,10 +30,13 @@ export class Memo<T> {
   }
 
   get(): T {
-    // Noted first, so that a reader that catches a failure here still hears of the repair.
     reads?.add(this);
-    this.refresh();
-    if (this.isReleased) this.recompute({ isUnchanged: true });
+    if (this.isReleased || !this.isCurrent()) {
+      if (stack.length === 0) this.updateOutermost();
+      else if (this.isRunning()) throw new Error('A computed value depends on itself.');
+      else this.updateNested(true);
+    }
+    if (this.failure) throw this.failure.error;
     return this.value;
   }
 
@@ -37,43 +50,95 @@ export class Memo<T> {
   invalidate(): void {
     this.sources = undefined;
     revision++;
-    if (edited?.memo !== this) edited = { memo: this, since: revision };
+    if (lastEdited?.memo !== this) lastEdited = { memo: this, since: revision };
   }
 
-  private refresh(): void {
-    if (this.checkedAt === revision) return;
-    const isAside = this.sources && !this.readsEdited && this.checkedAt >= (edited?.since ?? 0);
-    if (!isAside) {
-      if (!this.sources || this.sources.some((source) => source.changedSince(this.checkedAt))) {
-        this.recompute();
-      }
-      // A source with none of its own has failed, and what it read is not known.
-      this.readsEdited =
-        this === edited?.memo || this.sources!.some((source) => source.readsEdited || !source.sources);
-    }
-    this.checkedAt = revision;
+  private isCurrent(): boolean {
+    if (this.checkedAt === revision) return true;
+    const isUnaffected =
+      !!this.sources && !this.readsLastEdited && this.checkedAt >= (lastEdited?.since ?? 0);
+    if (isUnaffected) this.checkedAt = revision;
+    return isUnaffected;
+  }
+
+  private isRunning(): boolean {
+    return this.stackIndex < stack.length && stack[this.stackIndex] === this;
   }
 
   changedSince(time: number): boolean {
-    this.refresh();
-    return this.changedAt > time;
+    if (!this.isCurrent()) {
+      if (this.isRunning()) return true;
+      this.updateNested(false);
+    }
+    return this.changedAt > time || this.isProvisional;
   }
 
-  private recompute({ isUnchanged = false } = {}): void {
-    const outer = reads;
-    const own = (reads = new Set());
-    this.sources = undefined;
+  /** When a chain gets too deep, the call stack is unwound and its memos are finished from here, innermost first. */
+  private updateOutermost(): void {
+    this.stackIndex = stack.push(this) - 1;
     try {
-      const value = this.compute();
-      if (this.changedAt < 0 || this.isReleased || !this.same(this.value, value)) {
-        this.value = value;
-        if (!isUnchanged) this.changedAt = revision;
+      while (stack.length > 0) {
+        stackBase = stack.length - 1;
+        isUnwinding = false;
+        try {
+          stack[stackBase]?.update(true);
+        } catch (thrown) {
+          if (thrown !== TOO_DEEP) throw thrown;
+        }
       }
-      this.isReleased = false;
-      this.sources = [...own];
     } finally {
-      reads = outer;
+      isUnwinding = false;
+      while (stack.length > 0) stack.pop();
+      for (let memo = provisional.pop(); memo; memo = provisional.pop()) {
+        memo.sources = undefined;
+        memo.checkedAt = -1;
+      }
     }
+  }
+
+  private updateNested(needsValue: boolean): void {
+    if (isUnwinding) throw TOO_DEEP;
+    this.stackIndex = stack.push(this) - 1;
+    isUnwinding = this.stackIndex - stackBase > MAX_NESTING;
+    if (isUnwinding) throw TOO_DEEP;
+    this.update(needsValue);
+  }
+
+  private update(needsValue: boolean): void {
+    if (this.checkedAt !== revision) {
+      if (!this.sources || this.sources.some((source) => source.changedSince(this.checkedAt)))
+        this.recompute(false);
+      this.readsLastEdited = this === lastEdited?.memo || !!this.sources?.some((it) => it.readsLastEdited);
+      this.checkedAt = revision;
+    }
+    if (needsValue && this.isReleased) this.recompute(true);
+    while (stack.length > this.stackIndex) stack.pop();
+  }
+
+  private recompute(isUnchanged: boolean): void {
+    const outer = reads;
+    const own = (reads = new Set<Memo<unknown>>());
+    this.sources = undefined;
+    let value = undefined as T;
+    let failure: typeof this.failure;
+    try {
+      value = this.compute();
+    } catch (error) {
+      failure = { error };
+    }
+    reads = outer;
+    if (isUnwinding) throw TOO_DEEP;
+    const isComparable = this.changedAt >= 0 && !this.isReleased && !this.failure && !failure;
+    if (!isComparable || !this.same(this.value, value)) {
+      this.value = value;
+      if (!isUnchanged) this.changedAt = revision;
+    }
+    this.failure = failure;
+    this.isReleased = false;
+    this.sources = [...own];
+    this.isProvisional =
+      isTransient(failure?.error) || this.sources.some((it) => it.isProvisional || it.checkedAt !== revision);
+    if (this.isProvisional) provisional.push(this as Memo<unknown>);
   }
 }
 
@@ -148,7 +213,25 @@ export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
   return a.length === b.length && a.every((item, index) => item === b[index]);
 }
 
+/** True for a cancellation. Code that catches every error must throw these on. */
+export function isCancellation(error: unknown): boolean {
+  return error instanceof Error && error.name === 'AbortError';
+}
+
+function isTransient(error: unknown): boolean {
+  return isCancellation(error) || (error instanceof RangeError && error.message.includes('call stack'));
+}
+
+/** Memos inside one another on the call stack. It leaves most of the stack to the innermost render. */
+const MAX_NESTING = 100;
+const TOO_DEEP = new DOMException('The chain of memos is too deep for the call stack.', 'AbortError');
+
 let revision = 0;
 /** The only input that has changed since a revision. While one file is typed in, most memos skip their check. */
-let edited: { memo: object; since: number } | undefined;
+let lastEdited: { memo: object; since: number } | undefined;
 let reads: Set<Memo<unknown>> | undefined;
+/** The memos being updated, outermost first. Those below `stackBase` were unwound, and wait to start again. */
+const stack: Memo<unknown>[] = [];
+let stackBase = 0;
+let isUnwinding = false;
+const provisional: Memo<unknown>[] = [];

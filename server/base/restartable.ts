@@ -14,7 +14,7 @@ export class Restartable {
     if (!this.isStopped) this.timer = setTimeout(() => this.start(), delayMs);
   }
 
-  /** For good. */
+  /** Stops the task permanently: it cannot be restarted. */
   stop(): void {
     this.isStopped = true;
     this.cancel();

@@ -1,4 +1,5 @@
 import { Memo, MemoMap, type Node, type Project, unique, Pacer } from '../project';
+import { isCancellation } from '../base/memo';
 import { callProblems } from '../project/graphProblems';
 import type { Analysis } from '../analysis';
 import { explain } from './explain';
@@ -151,6 +152,7 @@ export class Checker {
     try {
       return run();
     } catch (error) {
+      if (isCancellation(error)) throw error;
       this.options.onError(error);
       return otherwise;
     }

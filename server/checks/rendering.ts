@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Compiled } from '../compile';
 import { Compilation } from '../compile/compileNode';
+import { namingProblems } from '../compile/generateName';
 import { isCompilable, type Node, type Place, type Problem } from '../project';
 import { symbolsOf } from '../analysis/symbols';
 import type { Analysis } from '../analysis';
@@ -10,6 +11,8 @@ import type { Finding, Fix } from './types';
 /** The faults that show only when a template is rendered in earnest, under `execute`. */
 export function renderingFindings(analysis: Analysis, node: Node): Finding[] {
   if (!isCompilable(node) || analysis.project.configuration.fatalProblem) return [];
+  // The index reports why a parent has no name.
+  if (analysis.project.parents(node).some((parent) => namingProblems.has(parent))) return [];
   const first = analysis.compiler.compileInPassing(node);
   // The build after this one takes the other branch.
   const assumeExists = first.branch === 'full';

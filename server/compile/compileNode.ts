@@ -6,6 +6,7 @@ import { ephemeralName } from './context/adapter/relation';
 import type { AnswerLink } from './answers';
 import { Context, type ContextOptions } from './context/context';
 import { injectCtes, type Cte } from './ephemeral';
+import { namingProblems } from './generateName';
 import { renderNode, type Rendered } from './render';
 import { outputOf } from './sourceMap';
 import type { CompileOptions, Compiled } from './types';
@@ -115,6 +116,8 @@ export class Compilation {
           ? (macro, invoke) => this.watchBranch(macro, invoke)
           : undefined,
       relationFor: (context, target) => {
+        const unnamed = namingProblems.get(target);
+        if (unnamed) throw new ProblemError(unnamed);
         const other = options.relationFor?.(context, target);
         if (other !== undefined) this.deferred.add(target);
         return other;

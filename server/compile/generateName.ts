@@ -1,35 +1,50 @@
-import { NO_KWARGS, PyObject, type Value } from '../jinja';
-import { MemoMap, type Indexes, type Renderer } from '../project';
+import { JinjaError, NO_KWARGS, PyObject, type Value } from '../jinja';
+import { MemoMap, placeOf, ProblemError, problemFrom, startOf } from '../project';
+import type { IndexedMacro, Indexes, Node, Problem, Renderer } from '../project';
 import { Context } from './context/context';
 import { NodeObject } from './context/nodeDicts';
 
+/** Why a node's relation is not known. A `ref` to such a node fails, as any name for it would be a guess. */
+export const namingProblems = new WeakMap<Node, Problem>();
+
 /** Runs `generate_schema_name` and its kin. One that never looks at its node runs once for all nodes. */
 export function nameGenerator(indexes: Indexes): Renderer['generateName'] {
-  const run = (component: string, packageName: string, custom: Value, node: Value): Value => {
-    const macro = indexes.macros.nameGenerator(component, packageName);
-    if (!macro) return custom;
+  const run = (macro: IndexedMacro, custom: Value, node: Value): Value => {
     const owner = macro.owner.kind === 'installed' ? macro.packageName : undefined;
     return new Context(indexes, { packageName: owner }).bind(macro).call([custom, node], NO_KWARGS);
   };
   const forAnyNode = new MemoMap((key) => {
     const [component, packageName, custom] = JSON.parse(key) as [string, string, string | null];
+    const macro = indexes.macros.nameGenerator(component, packageName);
     try {
-      return run(component, packageName, custom, ANY_NODE);
+      return macro ? run(macro, custom, ANY_NODE) : custom;
     } catch (thrown) {
       if (thrown !== ANY_NODE) throw thrown;
       return undefined;
     }
   });
   return (component, custom, node) => {
-    // An alias is each node's own, so there is nothing to share.
-    const isShared = component !== 'alias' && (custom === null || typeof custom === 'string');
-    const shared = isShared
-      ? forAnyNode.get(JSON.stringify([component, node.packageName, custom]))
-      : undefined;
-    return shared === undefined
-      ? run(component, node.packageName, custom, new NodeObject(indexes, node))
-      : shared;
+    const macro = indexes.macros.nameGenerator(component, node.packageName);
+    if (!macro) return custom;
+    try {
+      // An alias is each node's own, so there is nothing to share.
+      const isShared = component !== 'alias' && (custom === null || typeof custom === 'string');
+      const shared = isShared
+        ? forAnyNode.get(JSON.stringify([component, node.packageName, custom]))
+        : undefined;
+      return shared === undefined ? run(macro, custom, new NodeObject(indexes, node)) : shared;
+    } catch (error) {
+      const problem = locate(error, macro, node);
+      namingProblems.set(node, problem);
+      throw new ProblemError(problem);
+    }
   };
+}
+
+/** A mistake in the project's own macro is reported once, there. An error that it raises is about the node. */
+function locate(error: unknown, macro: IndexedMacro, node: Node): Problem {
+  const isRaised = error instanceof JinjaError && error.kind === 'raised';
+  return problemFrom(error, macro.owner.kind === 'root' && !isRaised ? startOf(macro.file) : placeOf(node));
 }
 
 /** Ends the render at the first look inside it. It is no JinjaError, so no template catches it. */

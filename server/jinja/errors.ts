@@ -23,6 +23,11 @@ export class JinjaError extends Error {
     super(message);
     this.name = 'JinjaError';
   }
+
+  /** A copy with one more frame. A cached error is thrown into many renders, so it must not change. */
+  withFrame(frame: ErrorFrame): this {
+    return Object.create(this, { frames: { value: [...this.frames, frame] } }) as this;
+  }
 }
 
 export function typeError(message: string): JinjaError {

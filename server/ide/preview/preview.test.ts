@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { openFixture } from '../../../test/support/workspace';
+import { Checker } from '../../checks';
 import { Previews } from '.';
 
 async function openPreview(text: string, file = 'models/a.sql', trusted = false) {
@@ -103,5 +104,40 @@ test.each(['\n', '\r\n'])(
       'q * 2',
     ]);
     expect(fixture.textOf(previews.sourceSpanFrom(file, sql.indexOf('q * 2') + 1)!)).toBe('{{ twice(c) }}');
+  },
+);
+
+test.each([
+  ['for every node', 'target.schema', 'trget.schema'],
+  ['after a look at the node', "target.schema if node.name else ''", "trget.schema if node.name else ''"],
+  ['for a parent alone', 'target.schema', 'trget.schema if custom else target.schema'],
+])(
+  'a typo in generate_schema_name that is met %s is shown in the macro, until it is undone',
+  async (_, good, bad) => {
+    const macro = (name: string) =>
+      `{% macro generate_schema_name(custom, node) %}{{ ${name} }}{% endmacro %}`;
+    const { fixture, show } = await openPreview(
+      `//- macros/names.sql\n${macro(good)}\n//- models/b.sql\n{{ config(schema='x') }}select 1\n//- models/a.sql\nselect 1 from {{ ref('b') }}`,
+    );
+    const checker = new Checker(fixture.session.analysis, {
+      onError: (error) => expect.unreachable(String(error)),
+    });
+    const findings = () => checker.all(new AbortController().signal);
+    expect(await findings()).toEqual([]);
+    expect(show().sql).toBe('select 1 from "lake"."dev"."b"');
+
+    fixture.edit('macros/names.sql', macro(bad));
+    const cause = {
+      message: expect.stringContaining('trget'),
+      place: { file: fixture.path('macros/names.sql') },
+    };
+    expect(show().compiled.problem).toMatchObject(cause);
+    expect(await findings()).toMatchObject([cause]);
+
+    fixture.edit('models/a.sql', "select 2 from {{ ref('b') }}");
+    expect(show().compiled.problem).toMatchObject(cause);
+    fixture.edit('macros/names.sql', macro(good));
+    expect(show().compiled.sql).toBe('select 2 from "lake"."dev"."b"');
+    expect(await findings()).toEqual([]);
   },
 );

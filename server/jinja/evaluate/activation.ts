@@ -72,8 +72,8 @@ export class Activation {
       return completion;
     } catch (thrown) {
       const error = asLimitError(thrown);
-      if (error instanceof JinjaError) error.frames.push({ file, start: this.at.start, end: this.at.end });
-      throw error;
+      const { start, end } = this.at;
+      throw error instanceof JinjaError ? error.withFrame({ file, start, end }) : error;
     } finally {
       run.callSite = callSite;
       run.leave();

@@ -138,8 +138,7 @@ export class Template {
 
   private located(thrown: unknown, { start, end }: Range): unknown {
     const error = asLimitError(thrown);
-    if (error instanceof JinjaError && error.frames.length === 0)
-      error.frames.push({ file: this.file, start, end });
-    return error;
+    const isUnlocated = error instanceof JinjaError && error.frames.length === 0;
+    return isUnlocated ? error.withFrame({ file: this.file, start, end }) : error;
   }
 }
