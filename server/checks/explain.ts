@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { Place, Project, Span } from '../project';
 import { INSTALL_PACKAGES_COMMAND } from '../protocol/checks';
 import { symbolsOf } from '../analysis/symbols';
-import { valueAt } from '../analysis/symbols/yamlTree';
+import { valueAt } from '../base/yaml';
 import { lacksPackages, type UnknownName, unknownNamesIn } from './rules/names';
 import { isInstalledFile } from '../project/ownership';
 import type { Finding, Fix } from './types';

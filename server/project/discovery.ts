@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { entriesOf, realPath } from '../base/files';
 import { asDict, textAt } from './values';
-import { loadYaml } from './yaml';
+import { loadTrimmedYaml } from './yaml';
 
 export const PROJECT_FILE = 'dbt_project.yml';
 
@@ -34,7 +34,7 @@ const SKIPPED =
 
 function installPathOf(root: string): string {
   try {
-    const values = asDict(loadYaml(readFileSync(join(root, PROJECT_FILE), 'utf8')));
+    const values = asDict(loadTrimmedYaml(readFileSync(join(root, PROJECT_FILE), 'utf8')));
     return textAt(values, 'packages-install-path') ?? 'dbt_packages';
   } catch {
     // A broken project is still a project; its fault is reported when it is loaded.

@@ -24,5 +24,5 @@ export { Project, type IndexOptions } from './project';
 export { keyOf, type Entry, type PropertySection } from './properties';
 export type * from './types';
 export * from './values';
-export { loadYaml, readYamlFile, YamlError } from './yaml';
+export { loadTrimmedYaml, loadYaml, readsAsText, readYamlFile, YamlError } from './yaml';
 export { freshnessSetting } from './nodes/sources';

@@ -1,3 +1,4 @@
+import type { KeyPath } from '../base/yaml';
 import { Dict, PySet, str, textOf, Tuple, type Value } from '../jinja';
 import type { Json } from './types';
 
@@ -19,7 +20,7 @@ export function fromJson(json: Json): Value {
   return new Dict(Object.entries(json).map(([key, item]) => [key, fromJson(item)]));
 }
 
-export type KeyPath = readonly (string | number)[];
+export type { KeyPath };
 
 /** Replaces each scalar. A list or dict in which nothing changes is kept, not copied. */
 export function mapScalars(

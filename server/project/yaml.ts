@@ -1,21 +1,16 @@
-import {
-  CHOMPING_MODE,
-  constructFromEvents,
-  defineMappingTag,
-  defineScalarTag,
-  EVENT_ID,
-  mergeTag,
-  NOT_RESOLVED,
-  parseEvents,
-  Schema,
-  seqTag,
-  strTag,
-  YAMLException,
-  type ScalarTagDefinition,
-} from 'js-yaml';
 import { dateFromIso, dateTimeFromIso, Dict, type Value } from '../jinja';
 import type { Files } from '../base/files';
 import { PROJECT_LIMITS } from '../base/limits';
+import {
+  CORE_TAGS,
+  isMergeKey,
+  mergedInto,
+  parseYaml,
+  parseYamlFile,
+  resolveAlias,
+  startOfNode,
+} from '../base/yaml';
+import type { YamlDocument, YamlMap, YamlNode, YamlPair, YamlScalar } from '../base/yaml';
 import { errorAt, ProblemError, startOf } from './problems';
 
 export class YamlError extends Error {
@@ -29,34 +24,20 @@ export class YamlError extends Error {
 
 /** Reads YAML as PyYAML's safe loader does: version 1.1, and the last of two equal keys wins. */
 export function loadYaml(text: string): Value {
-  // js-yaml refuses a stream with no document, which PyYAML reads as None.
-  if (!/^[ \t]*[^\s#]/m.test(text)) return null;
-  try {
-    const events = parseEvents(text, { maxDepth: PROJECT_LIMITS.yamlDepth });
-    // js-yaml ends every block of text with a newline, and PyYAML only one that had it.
-    const last = events.findLast((event) => event.type === EVENT_ID.SCALAR);
-    if (last?.valueEnd === text.length && !text.endsWith('\n')) last.chomping = CHOMPING_MODE.STRIP;
-    const documents = constructFromEvents(events, { source: text, schema: SCHEMA, json: true }) as Value[];
-    if (documents.length > 1) throw new YamlError('a file may hold only one document', 0);
-    const [value = null] = documents;
-    if (text.includes('*') && text.includes('&')) checkExpandedSize(value);
-    return value;
-  } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    // The reason alone: the exception's message quotes the file, which may hold a password.
-    throw new YamlError(error.reason, error.mark?.position ?? 0);
-  }
+  return valueOf(parseYaml(text));
 }
 
-/**
- * A file's top-level mapping, empty for an empty or missing file. Throws a `ProblemError`.
- * dbt trims every file but profiles.yml, so a block of text at the end loses its last newline.
- */
+/** As dbt reads a project's files: trimmed, so a block of text at the end loses its last newline. */
+export function loadTrimmedYaml(text: string): Value {
+  return valueOf(parseYamlFile(text.trimEnd()));
+}
+
+/** A file's top-level mapping, empty for an empty or missing file. Throws a `ProblemError`. */
 export function readYamlFile(files: Files, file: string, { trims = true } = {}): Dict {
   const { text = '', fault } = files.contents(file);
   if (fault) throw new ProblemError(errorAt(startOf(file), 'unreadable-file', fault));
   try {
-    const value = loadYaml(trims ? text.trimEnd() : text) ?? new Dict();
+    const value = (trims ? loadTrimmedYaml(text) : loadYaml(text)) ?? new Dict();
     if (value instanceof Dict) return value;
     throw new YamlError('the top level must be a mapping of keys to values', 0);
   } catch (error) {
@@ -66,40 +47,93 @@ export function readYamlFile(files: Files, file: string, { trims = true } = {}):
   }
 }
 
-/** Aliases cost nothing to load, but everything after this copies what they stand for. */
-function checkExpandedSize(root: Value): void {
-  let left = PROJECT_LIMITS.yamlValues;
-  const visit = (value: Value, depth: number): void => {
-    if (--left < 0 || depth > PROJECT_LIMITS.yamlDepth) {
-      const { yamlValues, yamlDepth } = PROJECT_LIMITS;
+/** `no`, `1.0` and `2024-01-01` look like plain text, but are not read as text. */
+export function readsAsText(text: string): boolean {
+  try {
+    return loadYaml(text) === text;
+  } catch {
+    return false;
+  }
+}
+
+function valueOf({ root, fault }: YamlDocument): Value {
+  if (fault) throw new YamlError(fault.message, fault.offset);
+  const { yamlValues, yamlDepth } = PROJECT_LIMITS;
+  const flattened = new Map<YamlMap, readonly YamlPair[]>();
+  const repeated = new Map<YamlNode, { value: Value; size: number; depth: number }>();
+  let left = yamlValues;
+  // An alias shares its anchor's value, but counts in full: everything after this copies what it stands for.
+  const repeat = (node: YamlNode, depth: number): Value => {
+    const known = repeated.get(node);
+    if (known && depth <= known.depth && known.size <= left) {
+      left -= known.size;
+      return known.value;
+    }
+    const before = left;
+    const value = construct(node, depth);
+    repeated.set(node, { value, size: before - left, depth });
+    return value;
+  };
+  const construct = (node: YamlNode, depth: number): Value => {
+    if (node.type === 'alias') return repeat(resolveAlias(node), depth);
+    if (--left < 0 || depth > yamlDepth)
       throw new YamlError(
         `its aliases expand past the limit of ${yamlValues} values or ${yamlDepth} levels`,
         0,
       );
+    if (node.type === 'scalar') return scalarValue(node);
+    if (node.tag && node.tag !== '!' && node.tag !== CORE_TAGS + (node.type === 'map' ? 'map' : 'seq'))
+      refuse(node, UNKNOWN_TAG);
+    if (node.type === 'list') return node.items.map((item) => construct(item, depth + 1));
+    const dict = new Dict();
+    for (const pair of flatten(node, flattened)) {
+      const key = resolveAlias(pair.key);
+      if (key.type !== 'scalar')
+        refuse(pair.key, 'a key cannot be a mapping or a list (quote a value that starts with "{{")');
+      dict.set(key.value === '=' && !key.tag ? '=' : scalarValue(key), construct(pair.value, depth + 1));
     }
-    const items = value instanceof Dict ? value.values() : value;
-    if (Array.isArray(items)) for (const item of items) visit(item, depth + 1);
+    return dict;
   };
-  visit(root, 0);
+  return construct(root, 0);
 }
 
-function scalarTag(
-  name: string,
-  firstCharacters: readonly string[],
-  pattern: RegExp,
-  convert: (source: string) => Value,
-): ScalarTagDefinition<Value> {
-  return defineScalarTag<Value>(`tag:yaml.org,2002:${name}`, {
-    implicit: true,
-    implicitFirstChars: firstCharacters,
-    resolve: (source, isExplicit) =>
-      pattern.test(source) || (isExplicit && /^[-+]?\d+$/.test(source)) ? convert(source) : NOT_RESOLVED,
-    identify: () => false,
-  });
+/** A mapping's pairs after those that it merges, weakest first. A pair that is merged twice counts once. */
+function flatten(mapping: YamlMap, known: Map<YamlMap, readonly YamlPair[]>): readonly YamlPair[] {
+  if (!mapping.pairs.some(isMergeKey)) return mapping.pairs;
+  let pairs = known.get(mapping);
+  if (pairs) return pairs;
+  // Stored before the merge too, as a mapping may merge itself.
+  known.set(mapping, (pairs = mapping.pairs.filter((pair) => !isMergeKey(pair))));
+  const merged = mergedInto(mapping)
+    .reverse()
+    .flatMap((base) =>
+      base.type === 'map' ? flatten(base, known) : refuse(base, "'<<' can merge only mappings"),
+    );
+  known.set(mapping, (pairs = [...new Set(merged), ...pairs]));
+  return pairs;
 }
 
-function toInteger(source: string): bigint {
+function scalarValue(node: YamlScalar): Value {
+  const { value, tag, style } = node;
+  if (tag === '!' && style === 'plain' && value === '') return '';
+  const isImplicit = tag ? tag === '!' : style === 'plain';
+  if (isImplicit ? !MAY_BE_TYPED.test(value) : !tag || tag === `${CORE_TAGS}str`) return value;
+  if (isImplicit && (value === '=' || value === '<<')) refuse(node, `'${value}' needs quotes`);
+  const type = SCALAR_TYPES.find(({ name, pattern }) =>
+    isImplicit ? pattern.test(value) : tag === CORE_TAGS + name,
+  );
+  if (!type) return isImplicit ? value : refuse(node, UNKNOWN_TAG);
+  const converted = isImplicit || (type.tagged ?? type.pattern).test(value) ? type.convert(value) : undefined;
+  return converted === undefined ? refuse(node, `this is not a valid ${type.name}`) : converted;
+}
+
+function refuse(node: YamlNode, message: string): never {
+  throw new YamlError(message, startOfNode(node));
+}
+
+function toInteger(source: string): bigint | undefined {
   const digits = source.replace(/^[-+]|_/g, '');
+  if (/^0[bx]$/.test(digits)) return undefined;
   const magnitude = digits
     .split(':')
     .reduce((total, part) => total * 60n + BigInt(/^0\d+$/.test(digits) ? `0o${part}` : part), 0n);
@@ -116,7 +150,7 @@ function toFloat(source: string): number {
 const TIMESTAMP =
   /^(?:\d{4}-\d\d-\d\d|(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?)(:\d\d:\d\d(?:\.\d*)?)(?:[ \t]*(?:(Z)|([-+])(\d\d?)(:\d\d)?))?)$/;
 
-function toTimestamp(source: string): Value {
+function toTimestamp(source: string): Value | undefined {
   const [, year, month, day, hour, rest = '', utc, sign, zoneHour, zoneMinute = ':00'] =
     TIMESTAMP.exec(source) ?? [];
   const two = (part = ''): string => part.padStart(2, '0');
@@ -125,48 +159,41 @@ function toTimestamp(source: string): Value {
     if (!year) return dateFromIso(source);
     return dateTimeFromIso(`${year}-${two(month)}-${two(day)}T${two(hour)}${rest.replace(/\.$/, '')}${zone}`);
   } catch {
-    throw new YAMLException(`${source} is not a date`);
+    return undefined;
   }
 }
 
-const DIGITS = [...'0123456789'];
+interface ScalarType {
+  name: string;
+  pattern: RegExp;
+  /** What the type's explicit tag takes, where that is more than `pattern`. */
+  tagged?: RegExp;
+  convert(source: string): Value | undefined;
+}
 
-// js-yaml's own 1.1 tags round big integers, merge 1 with 1.0, and read `y` and `n` as booleans.
-const SCHEMA = new Schema([
-  strTag,
-  seqTag,
-  mergeTag,
-  defineMappingTag<Dict>('tag:yaml.org,2002:map', {
-    create: () => new Dict(),
-    addPair: (dict, key, value) => {
-      if (key instanceof Dict || Array.isArray(key))
-        return 'a key cannot be a mapping or a list (quote a value that starts with "{{")';
-      dict.set(key as Value, value as Value);
-      return '';
-    },
-    has: (dict, key) => !(key instanceof Dict || Array.isArray(key)) && dict.has(key as Value),
-    keys: (dict) => dict.keys(),
-    get: (dict, key) => dict.get(key as Value),
-    identify: () => false,
-  }),
-  scalarTag('null', ['', ...'~nN'], /^(?:~|null|Null|NULL|)$/, () => null),
-  scalarTag(
-    'bool',
-    [...'yYnNtTfFoO'],
-    /^(?:yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF)$/,
-    (source) => /^(?:yes|true|on)$/i.test(source),
-  ),
-  scalarTag(
-    'int',
-    [...DIGITS, ...'-+'],
-    /^[-+]?(?:0b_*[01][01_]*|0[0-7_]*|[1-9][\d_]*(?::[0-5]?\d)*|0x_*[\da-fA-F][\da-fA-F_]*)$/,
-    toInteger,
-  ),
-  scalarTag(
-    'float',
-    [...DIGITS, ...'-+.'],
-    /^(?:(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?|[-+]?\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/,
-    toFloat,
-  ),
-  scalarTag('timestamp', DIGITS, TIMESTAMP, toTimestamp),
-]);
+const UNKNOWN_TAG = "this tag is not supported (quote a value that starts with '!')";
+/** Spares ordinary words the patterns below. */
+const MAY_BE_TYPED = /^(?:[-+.\d]|(?:~|=|<<|null|yes|no|true|false|on|off|)$)/i;
+
+const SCALAR_TYPES: readonly ScalarType[] = [
+  { name: 'null', pattern: /^(?:~|null|Null|NULL|)$/, tagged: /^/, convert: () => null },
+  {
+    name: 'bool',
+    pattern: /^(?:yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF)$/,
+    tagged: /^(?:yes|no|true|false|on|off)$/i,
+    convert: (source) => /^(?:yes|true|on)$/i.test(source),
+  },
+  {
+    name: 'int',
+    pattern: /^[-+]?(?:0b[01_]+|0[0-7_]*|[1-9][\d_]*(?::[0-5]?\d)*|0x[\da-fA-F_]+)$/,
+    convert: toInteger,
+  },
+  {
+    name: 'float',
+    pattern:
+      /^(?:(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?|[-+]?\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/,
+    tagged: /^[-+]?(?:\.inf|\.nan|(?:\d[\d_]*(?::\d+)*(?:\.[\d_]*)?|\.\d[\d_]*)(?:e[-+]?\d+)?)$/i,
+    convert: toFloat,
+  },
+  { name: 'timestamp', pattern: TIMESTAMP, convert: toTimestamp },
+];

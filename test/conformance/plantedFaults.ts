@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { parseDocument } from 'yaml';
-import { str } from '../../server/jinja';
-import { dictsAt, pathsOf, type Project } from '../../server/project';
+import { Dict, dumpYaml, str } from '../../server/jinja';
+import { dictAt, dictsAt, loadTrimmedYaml, pathsOf, type Project } from '../../server/project';
 
 export interface Fault {
   kind: string;
@@ -27,10 +26,11 @@ export function faultsFor(project: Project): Fault[] {
   const macro = project.macros().find(({ owner, kind }) => owner.kind !== 'builtin' && kind === 'macro');
   const [entry] = project.indexes.properties.entriesOf('sources');
   const table = str((entry && dictsAt(entry.values, 'tables')[0]?.[0].get('name')) ?? 'events');
-  const settings = parseDocument(project.files.read(root.file)!, { uniqueKeys: false, schema: 'failsafe' });
-  for (const section of ['models', 'vars']) if (!settings.get(section)) settings.delete(section);
-  settings.setIn(['models', 'planted_nowhere', '+materialized'], 'table');
-  settings.setIn(['vars', 'planted_limit'], '1');
+  const settings = root.unrendered.copy();
+  const plant = (section: string, key: string, value: Dict | string) =>
+    settings.set(section, dictAt(settings, section).copy().set(key, value));
+  plant('models', 'planted_nowhere', Dict.of({ '+materialized': 'table' }));
+  plant('vars', 'planted_limit', '1');
 
   const fault = (kind: string, code: string, files: Fault['files'], says?: string) => ({
     kind,
@@ -92,7 +92,7 @@ export function faultsFor(project: Project): Fault[] {
     fault(
       'config path for nothing',
       'unused-config-path',
-      { 'dbt_project.yml': String(settings) },
+      { 'dbt_project.yml': dumpYaml(settings) },
       'planted_nowhere',
     ),
   ];
@@ -102,12 +102,12 @@ export function faultsFor(project: Project): Fault[] {
 export function missingPackage(project: Project): Fault {
   const read = (name: string) => project.files.read(join(project.root, name));
   const name = read('dependencies.yml')?.includes('packages:') ? 'dependencies.yml' : 'packages.yml';
-  const document = parseDocument(read(name) ?? '');
-  const listed: unknown[] = document.toJS()?.packages ?? [];
-  document.set('packages', [...listed, { package: 'planted/absent', version: '1.0.0' }]);
+  const document = (loadTrimmedYaml(read(name) ?? '') ?? new Dict()) as Dict;
+  const listed = dictsAt(document, 'packages').map(([entry]) => entry);
+  document.set('packages', [...listed, Dict.of({ package: 'planted/absent', version: '1.0.0' })]);
   return {
     kind: 'package not installed',
     code: 'packages-not-installed',
-    files: { [name]: String(document) },
+    files: { [name]: dumpYaml(document) },
   };
 }

@@ -5,10 +5,10 @@ import { calleeOf, insideQuotes, isHookKey, settingsOf, stringOf } from './calls
 import { localsOf } from './locals';
 import { mapThroughQuoting, SAME_OFFSETS, type OffsetMap } from './quoting';
 import type { Document, DocumentKind, Fragment, FragmentRole } from './types';
-import { eachScalar, parseYaml, type YamlNode } from './yamlTree';
+import { eachScalar, parseYamlFile, type YamlNode } from '../../base/yaml';
 
 export function parseDocument(file: string, text: string, kind: DocumentKind, packageName: string): Document {
-  const yaml = kind === 'properties' || kind === 'project' ? parseYaml(text) : undefined;
+  const yaml = kind === 'properties' || kind === 'project' ? parseYamlFile(text).root : undefined;
   const outermost = yaml ? yamlFragments(file, text, yaml, kind) : codeFragments(file, text, kind);
   const fragments = outermost.flatMap((fragment) => [fragment, ...stringFragments(file, fragment)]);
   return { file, text, kind, packageName, fragments, yaml };
@@ -67,10 +67,10 @@ function blockRanges(text: string, tags: readonly string[]): Range[] {
 function yamlFragments(file: string, text: string, yaml: YamlNode, kind: DocumentKind): Fragment[] {
   const fragments: Fragment[] = [];
   eachScalar(yaml, (scalar, path, isKey) => {
-    const { value, escaping } = scalar;
+    const { value, style } = scalar;
     const hasTags = TAG_OPENER.test(value);
     if (isKey || !(hasTags || (kind === 'properties' && isBareCall(value, path)))) return;
-    const offsets = mapThroughQuoting(text, scalar, value, escaping);
+    const offsets = mapThroughQuoting(text, scalar, value, style);
     const fragment = hasTags
       ? fragmentOf(file, roleInYaml(kind, path), value, offsets)
       : callFragment(file, '', value, offsets);

@@ -1,7 +1,8 @@
 import type { Range } from '../../jinja';
+import type { YamlScalar } from '../../base/yaml';
 
-/** How a string spells special characters: not at all, `''` for a quote, or with backslashes. */
-export type Escaping = 'none' | 'doubling' | 'yaml' | 'python';
+/** The kind of string, which decides how it spells special characters. */
+type Escaping = YamlScalar['style'] | 'python';
 
 /** Between the offsets of a string's decoded text and those of the text that holds it. */
 export interface OffsetMap {
@@ -49,10 +50,9 @@ export function mapThroughQuoting(outer: string, range: Range, value: string, es
   };
 }
 
-const ESCAPES: Record<Escaping, RegExp | undefined> = {
-  none: undefined,
-  doubling: /''/y,
-  yaml: /\\(?:x..|u.{4}|U.{8}|[^])/y,
+const ESCAPES: Partial<Record<Escaping, RegExp>> = {
+  single: /''/y,
+  double: /\\(?:x..|u.{4}|U.{8}|[^])/y,
   // Python keeps the backslash of an escape that it does not know.
   python: /\\(?:x..|u.{4}|U.{8}|N\{.*?\}|[0-7]{1,3}|[\\'"abfnrtv\r\n])/y,
 };

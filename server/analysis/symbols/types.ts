@@ -1,7 +1,7 @@
 import type { Range, Syntax, SyntaxProblem } from '../../jinja';
 import type { DocsBlock, Entry, IndexedMacro, KeyPath, Node, Span, YamlPlace } from '../../project';
 import type { Local } from './locals';
-import type { YamlNode } from './yamlTree';
+import type { YamlNode } from '../../base/yaml';
 
 /** One file, parsed. It depends on the file's text alone, and never throws on broken input. */
 export interface Document {

@@ -1,7 +1,7 @@
 import { hasJinja, type KeyPath } from '../../project';
 import { testStepOf } from './document';
 import type { Document, Mention, SymbolKind } from './types';
-import { eachScalar, scalarAt, valueAt, type YamlScalar } from './yamlTree';
+import { eachScalar, scalarAt, valueAt, type YamlScalar } from '../../base/yaml';
 
 /** The names that YAML holds outside Jinja. */
 export function yamlMentions(document: Document): Mention[] {

@@ -8,7 +8,7 @@ import { configKeyOf, configuredByKey, testTakingKey, yamlSiteAt, type YamlSite 
 import type { Document } from '../../analysis/symbols';
 import { testStepOf } from '../../analysis/symbols/document';
 import { meaningInYaml } from '../../analysis/symbols/yamlMentions';
-import { listOf, pairsOf, parseYaml, scalarAt, valueAt } from '../../analysis/symbols/yamlTree';
+import { listOf, pairsOf, parseYamlFile, scalarAt, valueAt } from '../../base/yaml';
 import * as offer from './choices';
 import type { Choice, Completions } from './types';
 
@@ -31,7 +31,7 @@ export function completeYaml(
   const needsColon = opensLine && endsLine;
   const readWith = (standIn: string): { document: Document; found?: YamlSite } => {
     const repaired = text.slice(0, start) + standIn + text.slice(end);
-    const document = { ...original, text: repaired, yaml: parseYaml(repaired) };
+    const document = { ...original, text: repaired, yaml: parseYamlFile(repaired).root };
     const found = yamlSiteAt(document, start);
     return { document, found: found?.scalar.value === STAND_IN ? found : undefined };
   };

@@ -3,7 +3,7 @@ import type { IndexedMacro, KeyPath, Node, Project, ResourceType } from '../../p
 import { fragmentAt, type Document, type DocumentKind, type Fragment } from '../../analysis/symbols';
 import { touches } from '../../analysis/symbols/calls';
 import { testStepOf } from '../../analysis/symbols/document';
-import { eachScalar, scalarAt, type YamlScalar } from '../../analysis/symbols/yamlTree';
+import { eachScalar, scalarAt, type YamlScalar } from '../../base/yaml';
 
 export interface Cursor {
   file: string;

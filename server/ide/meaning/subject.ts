@@ -11,7 +11,7 @@ import {
   touches,
 } from '../../analysis/symbols/calls';
 import { localAt } from '../../analysis/symbols/locals';
-import { valueAt } from '../../analysis/symbols/yamlTree';
+import { valueAt } from '../../base/yaml';
 import { calledNode, callsAround } from './callSite';
 import { macroEntity, type Entity } from './entity';
 import { entityOf } from './names';

@@ -5,7 +5,7 @@ import type { Analysis } from '../../analysis';
 import { parameterLabel, parametersOf } from '../meaning/entity';
 import { symbolsOf, type Document, type Fragment } from '../../analysis/symbols';
 import { calleeOf, nameRange } from '../../analysis/symbols/calls';
-import { listOf, pairsOf, scalarAt, valueAt, type YamlNode } from '../../analysis/symbols/yamlTree';
+import { listOf, pairsOf, scalarAt, valueAt, type YamlNode } from '../../base/yaml';
 
 export type ItemKind =
   'model' | 'source' | 'table' | 'column' | 'macro' | 'var' | 'doc' | 'cte' | 'config' | 'file';

@@ -1,17 +1,17 @@
 import { relative, sep } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { loadYaml, type Project, type Span } from '../../project';
+import { readsAsText, type Project, type Span } from '../../project';
 import type { Replacement } from '../../checks';
 import { isInstalledFile } from '../../project/ownership';
 import { type Occurrence, symbolsOf } from '../../analysis/symbols';
-import { parseValidYaml } from '../../analysis/symbols/yamlTree';
+import { parseYamlFile } from '../../base/yaml';
 import { RenameRefusal } from './types';
 
 /** The name must read the same bare or quoted, in YAML, in Jinja and as a file's name on any system. */
 export function requirePlainName(name: string): void {
   if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_$-]{0,199}$/u.test(name))
     throw new RenameRefusal(l10n.t('A name may have up to 200 letters, digits, underscores and hyphens.'));
-  if (loadYaml(name) !== name)
+  if (!readsAsText(name))
     throw new RenameRefusal(l10n.t("YAML would not read '{0}' as a name. Choose another.", name));
 }
 
@@ -45,7 +45,7 @@ export function requireValidYaml(project: Project, name: string): void {
     .files(['root', 'installed'])
     .find((file) => {
       const text = /\.ya?ml$/i.test(file) ? project.files.read(file) : undefined;
-      return text?.includes(name) && !parseValidYaml(text);
+      return text?.includes(name) && parseYamlFile(text.trimEnd()).fault;
     });
   if (broken) throw new RenameRefusal(l10n.t('Fix the YAML of {0} first.', pathFromRoot(project, broken)));
 }

@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { type Node, type Project, type Span, Pacer } from '../../project';
 import { isInstalledFile } from '../../project/ownership';
 import { type SymbolKind, symbolsOf, type Target } from '../../analysis/symbols';
-import { scalarAt } from '../../analysis/symbols/yamlTree';
+import { scalarAt } from '../../base/yaml';
 import { findBuiltNames } from './builtNames';
 import { distinctSpans, replaceNames, requirePlainName, requireValidYaml } from './edits';
 import { draftLocal, localUseAt } from './locals';

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import type { Project } from '../../project';
 import type { Replacement } from '../../checks';
-import { eachScalar, parseValidYaml, scalarAt } from '../../analysis/symbols/yamlTree';
+import { eachScalar, parseYamlFile, scalarAt } from '../../base/yaml';
 import { pathFromRoot } from './edits';
 import type { Move } from './types';
 
@@ -12,7 +12,8 @@ export type Rewrite = (method: string, value: string) => string | undefined;
 export function selectorEdits(project: Project, rewrite: Rewrite): Replacement[] {
   const file = project.files.real(join(project.root, 'selectors.yml'));
   const text = project.files.read(file) ?? '';
-  const yaml = parseValidYaml(text);
+  const { root: yaml, fault } = parseYamlFile(text.trimEnd());
+  if (fault) return [];
   const edits: Replacement[] = [];
   eachScalar(yaml, (scalar, path, isKey) => {
     const key = path.at(-1);

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
-import { loadYaml, type Node, type Project, sectionOf, type YamlPlace } from '../../project';
+import { type Node, type Project, readsAsText, sectionOf, type YamlPlace } from '../../project';
 import type { Replacement } from '../../checks';
 import { isEditable } from '../../project/ownership';
 import { symbolsOf } from '../../analysis/symbols';
-import { pairsOf, valueAt } from '../../analysis/symbols/yamlTree';
+import { endOfNode, pairAt, pairsOf, valueAt } from '../../base/yaml';
 import { RenameRefusal } from './types';
 
 /** One step of a node's fqn that gets the new name. */
@@ -48,25 +48,17 @@ export function addKey(
 ): Replacement {
   const { text = '', yaml } = symbolsOf(project).document(file) ?? {};
   const mapping = valueAt(yaml, ...path);
-  const pair = pairsOf(mapping).find((each) => each.key.value === after);
-  if (!mapping || !pair) throw new RenameRefusal(notWrittenOut(value));
-  const { end } = pair.value;
-  const isPlain = /^[\p{L}\p{N}_]+$/u.test(value) && loadYaml(value) === value;
+  const pair = pairAt(mapping, after);
+  if (mapping?.type !== 'map' || !pair) throw new RenameRefusal(notWrittenOut(value));
+  const end = endOfNode(pair.value);
+  const isPlain = /^[\p{L}\p{N}_]+$/u.test(value) && readsAsText(value);
   const written = `${key}: ${isPlain ? value : JSON.stringify(value)}`;
-  if (text[mapping.start] === '{') {
-    const start = isQuote(text[end]) ? end + 1 : end;
-    return { file, start, end: start, text: `, ${written}` };
-  }
-  const column = pair.key.start - text.lastIndexOf('\n', pair.key.start) - 1;
-  const indent = ' '.repeat(isQuote(text[pair.key.start - 1]) ? column - 1 : column);
+  if (mapping.indent === undefined) return { file, start: end, end, text: `, ${written}` };
+  const indent = ' '.repeat(mapping.indent);
   const start = end + text.slice(end).search(/\r?\n|$/);
   return { file, start, end: start, text: (text.includes('\r\n') ? '\r\n' : '\n') + indent + written };
 }
 
 export function notWrittenOut(name: string): string {
   return l10n.t("'{0}' gets its name from Jinja or a YAML alias. Write the name out first.", name);
-}
-
-function isQuote(character: string | undefined): boolean {
-  return character === '"' || character === "'";
 }

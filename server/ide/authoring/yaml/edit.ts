@@ -1,9 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
-import { isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
 import type { TextChange } from '../../../base/textChange';
-import { type Json, type KeyPath, loadYaml, toJson, YamlError } from '../../../project';
-import { type Entry, type List, type Mapping, Outline } from './outline';
+import {
+  endOfNode,
+  mergedInto,
+  pairAt,
+  pairsOf,
+  parseYamlFile,
+  resolveAlias,
+  startOfNode,
+} from '../../../base/yaml';
+import type { YamlList, YamlMap, YamlNode, YamlPair, YamlScalar } from '../../../base/yaml';
+import { type Json, type KeyPath, loadTrimmedYaml, toJson, YamlError } from '../../../project';
 import { doubleQuoted, flow, singleQuoted, Writer } from './writer';
 
 /** `path` leads to a mapping, as it is before any of the changes. */
@@ -43,29 +51,34 @@ export function applyChanges(text: string, changes: readonly TextChange[]): stri
 }
 
 class Editor {
-  private readonly outline: Outline;
+  private readonly root: YamlNode;
+  /** The anchors on the paths followed so far that an alias repeats elsewhere. */
+  private readonly sharedAnchors = new Set<string>();
   private readonly writer: Writer;
   private readonly made: (TextChange & { indent: number })[] = [];
 
   constructor(private readonly text: string) {
-    this.outline = new Outline(text);
-    this.writer = new Writer(this.outline);
+    this.root = parseYamlFile(text).root;
+    this.writer = new Writer(text, this.root);
   }
 
   make(change: YamlChange): void {
-    const { outline } = this;
     const { path, key } = change;
-    const mapping = outline.nodeAt(path);
+    const mapping = this.nodeAt(path);
     const value = change.kind === 'set' ? change.value : change.kind === 'append' ? change.items : [];
     if (path.length === 0 && isEmpty(mapping)) return this.addToEmptyFile(key, value);
-    if (!isMap(mapping)) throw unsafe();
-    const own = outline.ownEntry(mapping, key);
-    const list = change.kind === 'set' ? undefined : outline.nodeAt([...path, key]);
+    if (mapping?.type !== 'map') throw unsafe();
+    const own = pairAt(mapping, key);
+    const list = change.kind === 'set' ? undefined : this.nodeAt([...path, key]);
 
     if (change.kind === 'remove') {
-      if (!isSeq(list)) throw unsafe();
+      if (list?.type !== 'list') throw unsafe();
       this.remove(mapping, own, list, change.index);
-    } else if (change.kind === 'append' && isSeq(list) && (list.items.length > 0 || list !== own?.value)) {
+    } else if (
+      change.kind === 'append' &&
+      list?.type === 'list' &&
+      (list.items.length > 0 || list !== own?.value)
+    ) {
       this.append(list, change.items);
     } else if (own) this.replace(mapping, own, value);
     else this.add(mapping, key, value, change.kind === 'set' ? (change.after ?? []) : []);
@@ -82,7 +95,36 @@ class Editor {
         Object.assign(last, { end: Math.max(end, last.end), text: last.text + text });
       else changes.push({ start, end, text });
     }
-    return { changes, sharedAnchors: [...this.outline.sharedAnchors] };
+    return { changes, sharedAnchors: [...this.sharedAnchors] };
+  }
+
+  /** Follows aliases and merge keys to where the value is written. */
+  private nodeAt(path: KeyPath): YamlNode | undefined {
+    let node: YamlNode | undefined = this.touch(this.root);
+    for (const step of path) {
+      const next: YamlNode | undefined =
+        node?.type === 'list' ? node.items[Number(step)] : this.valueOf(node, String(step));
+      node = next && this.touch(resolveAlias(next));
+    }
+    return node;
+  }
+
+  private valueOf(mapping: YamlNode | undefined, key: string): YamlNode | undefined {
+    const own = pairAt(mapping, key);
+    if (own || mapping?.type !== 'map') return own?.value;
+    for (const base of mergedInto(mapping)) {
+      const inherited = this.valueOf(base, key);
+      if (!inherited) continue;
+      this.touch(base);
+      return inherited;
+    }
+    return undefined;
+  }
+
+  /** Notes that a change to this node shows wherever its anchor is repeated. */
+  private touch(node: YamlNode): YamlNode {
+    if (node.anchor?.isUsed) this.sharedAnchors.add(node.anchor.name);
+    return node;
   }
 
   private addToEmptyFile(key: string, value: Json): void {
@@ -92,98 +134,112 @@ class Editor {
     this.write(text.length, text.length, lines.join(writer.lineBreak));
   }
 
-  private add(mapping: Mapping, key: string, value: Json, after: readonly string[]): void {
-    const { outline } = this;
-    const leaders = after.map((name) => outline.ownEntry(mapping, name));
-    const previous = mapping.items.findLast((entry) => leaders.includes(entry)) ?? mapping.items.at(-1);
-    const end = previous && outline.endOfEntry(previous);
-    if (mapping.flow || end === undefined)
+  private add(mapping: YamlMap, key: string, value: Json, after: readonly string[]): void {
+    const { indent } = mapping;
+    const previous =
+      pairsOf(mapping).findLast((pair) => after.includes(pair.key.value)) ?? mapping.pairs.at(-1);
+    const end = previous && endOfNode(previous.value);
+    if (indent === undefined || end === undefined)
       return this.addInline(mapping, end, `${flow(key)}: ${flow(value)}`);
-    const indent = outline.indentOf(mapping);
     this.addLines(end, indent, this.writer.entry(key, value, indent));
   }
 
-  private append(list: List, items: Json[]): void {
-    const { outline, writer } = this;
+  private append(list: YamlList, items: Json[]): void {
+    const { writer } = this;
     const last = list.items.at(-1);
-    if (list.flow || !last)
-      return this.addInline(list, last && outline.endOf(last), items.map(flow).join(', '));
-    const indent = outline.indentOf(list);
+    const { indent } = list;
+    if (indent === undefined || !last)
+      return this.addInline(list, last && endOfNode(last), items.map(flow).join(', '));
     const [before] = list.items.slice(-2, -1);
-    const between = before
-      ? this.text.slice(outline.endOf(before), outline.dashOf(list, list.items.length - 1))
-      : '';
+    const between = before ? this.text.slice(endOfNode(before), list.dashes.at(-1)) : '';
     const gap = /\n[ \t]*\r?\n/.test(between) ? [''] : [];
     const lines = items.flatMap((item) => [...gap, ...writer.item(item, indent)]);
-    this.addLines(outline.endOf(list), indent, lines);
+    this.addLines(endOfNode(list), indent, lines);
   }
 
-  private replace(mapping: Mapping, entry: Entry, value: Json): void {
-    const { outline, text, writer } = this;
+  private replace(mapping: YamlMap, entry: YamlPair<YamlScalar>, value: Json): void {
+    const { text, writer } = this;
     const old = entry.value;
-    if (!old) throw unsafe();
-    outline.touch(old);
-    const end = outline.endOf(old);
-    const indent = outline.indentOf(mapping);
-    const isBlock = isScalar(old) && old.type?.startsWith('BLOCK');
+    const start = startOfNode(old);
+    this.touch(old);
+    const end = endOfNode(old);
+    const indent = mapping.indent ?? 0;
+    const isBlock = old.type === 'scalar' && old.style === 'block';
     if (isBlock && typeof value === 'string' && /^\S(?:.*\S)?$/.test(value) && !/\p{Cc}/u.test(value)) {
       // Under the same `|` or `>`, which may have a comment beside it.
-      const body = /\n([ \t]*)\S/.exec(text.slice(old.range[0], end));
-      if (body) return this.write(old.range[0] + body.index + body[0].length - 1, end, value);
+      const body = /\n([ \t]*)\S/.exec(text.slice(start, end));
+      if (body) return this.write(start + body.index + body[0].length - 1, end, value);
     }
-    const quote = isScalar(old) && typeof value === 'string' ? QUOTES[old.type ?? ''] : undefined;
+    const quote = old.type === 'scalar' && typeof value === 'string' ? QUOTES[old.style] : undefined;
     const [first, ...below] =
-      quote || mapping.flow
+      quote || mapping.indent === undefined
         ? [` ${quote ? quote(String(value)) : flow(value)}`]
-        : writer.value(String(entry.key), value, indent);
-    const start = old.range[0];
-    const space = /[ \t]*$/.exec(text.slice(outline.lineStart(start), start))?.[0] ?? '';
+        : writer.value(entry.key.value, value, indent);
+    const space = /[ \t]*$/.exec(text.slice(this.lineStart(start), start))?.[0] ?? '';
     if (start === end) this.write(start - space.length, start - space.length, first);
     else if (first === '') this.write(start - space.length, end, '');
     else this.write(start, end, first.slice(1));
     if (below.length > 0) this.addLines(end, indent + 1, below);
   }
 
-  private remove(mapping: Mapping, entry: Entry | undefined, list: List, index: number): void {
-    const { outline, text } = this;
+  private remove(
+    mapping: YamlMap,
+    entry: YamlPair<YamlScalar> | undefined,
+    list: YamlList,
+    index: number,
+  ): void {
+    const { text } = this;
     const item = list.items[index];
+    const isFlow = list.indent === undefined;
     if (!item) throw unsafe();
     if (list.items.length === 1) {
-      const key = entry?.value === list && !list.anchor && !mapping.flow ? entry.key.range[0] : undefined;
-      if (key === undefined || text.slice(outline.lineStart(key), key).trim() !== '') {
-        return this.write(list.range[0], outline.endOf(list), list.flow ? '[]' : '  []');
+      const key =
+        entry?.value === list && !list.anchor && mapping.indent !== undefined
+          ? entry.key.outerStart
+          : undefined;
+      if (key === undefined || text.slice(this.lineStart(key), key).trim() !== '') {
+        return this.write(list.start, endOfNode(list), isFlow ? '[]' : '  []');
       }
-      this.removeLines(key, list.flow ? outline.endOf(list) : key);
-      if (list.flow) return;
+      this.removeLines(key, isFlow ? endOfNode(list) : key);
+      if (isFlow) return;
     }
-    if (!list.flow) return this.removeLines(outline.dashOf(list, index), outline.endOf(item));
-    const [start, end] = [item.range[0], outline.endOf(item)];
-    const comma = /^\s*,[ \t]*/.exec(text.slice(end, list.range[1]))?.[0];
-    const lead = comma ? '' : (/,\s*$/.exec(text.slice(list.range[0], start))?.[0] ?? '');
+    if (!isFlow) return this.removeLines(list.dashes[index] ?? list.start, endOfNode(item));
+    const [start, end] = [startOfNode(item), endOfNode(item)];
+    const comma = /^\s*,[ \t]*/.exec(text.slice(end, list.end))?.[0];
+    const lead = comma ? '' : (/,\s*$/.exec(text.slice(list.start, start))?.[0] ?? '');
     const [from, to] = [start - lead.length, end + (comma?.length ?? 0)];
-    const rest = text.slice(outline.lineStart(from), from) + text.slice(to, outline.lineEnd(to));
+    const rest = text.slice(this.lineStart(from), from) + text.slice(to, this.lineEnd(to));
     if (rest.trim() === '') this.removeLines(from, to);
     else this.write(from, to, '');
   }
 
-  private addInline(collection: Mapping | List, lastEnd: number | undefined, text: string): void {
-    const at = lastEnd ?? collection.range[0] + 1;
+  private addInline(collection: YamlMap | YamlList, lastEnd: number | undefined, text: string): void {
+    const at = lastEnd ?? collection.start + 1;
     this.write(at, at, lastEnd === undefined ? text : `, ${text}`);
   }
 
   /** Below the line of `offset`, and below the deeper comments that continue it. */
   private addLines(offset: number, indent: number, lines: readonly string[]): void {
     const comments = new RegExp(`(?:\\r?\\n {${indent + 1},}#.*)*`, 'y');
-    comments.lastIndex = this.outline.lineEnd(offset);
+    comments.lastIndex = this.lineEnd(offset);
     comments.test(this.text);
     const at = comments.lastIndex;
     this.write(at, at, lines.map((line) => this.writer.lineBreak + line).join(''), indent);
   }
 
   private removeLines(first: number, last: number): void {
-    const start = this.outline.lineStart(first);
+    const start = this.lineStart(first);
     const lineBreak = this.text[start - 2] === '\r' ? 2 : 1;
-    this.write(Math.max(0, start - lineBreak), this.outline.lineEnd(last), '');
+    this.write(Math.max(0, start - lineBreak), this.lineEnd(last), '');
+  }
+
+  private lineStart(offset: number): number {
+    return offset === 0 ? 0 : this.text.lastIndexOf('\n', offset - 1) + 1;
+  }
+
+  /** Before the line's `\r\n` or `\n`. */
+  private lineEnd(offset: number): number {
+    return offset + this.text.slice(offset).search(/\r?\n|$/);
   }
 
   private write(start: number, end: number, text: string, indent = Number.MAX_SAFE_INTEGER): void {
@@ -196,18 +252,18 @@ function unsafe(): Error {
 }
 
 const QUOTES: Record<string, ((text: string) => string) | undefined> = {
-  QUOTE_SINGLE: singleQuoted,
-  QUOTE_DOUBLE: doubleQuoted,
+  single: singleQuoted,
+  double: doubleQuoted,
 };
 
 type Data = Record<string, Json>;
 
-function isEmpty(node: ParsedNode | undefined): boolean {
-  return node === undefined || (isScalar(node) && node.range[0] === node.range[1]);
+function isEmpty(node: YamlNode | undefined): boolean {
+  return node === undefined || (node.type === 'scalar' && node.outerStart === node.outerEnd);
 }
 
 function readData(text: string): Data {
-  return (toJson(loadYaml(text)) ?? {}) as Data;
+  return (toJson(loadTrimmedYaml(text)) ?? {}) as Data;
 }
 
 function applyToData(root: Data, change: YamlChange): void {

@@ -1,6 +1,5 @@
-import { isMap, isScalar, isSeq, visit } from 'yaml';
-import { type Json, loadYaml } from '../../../project';
-import type { List, Mapping, Outline } from './outline';
+import { listOf, pairsOf, type YamlNode } from '../../../base/yaml';
+import { type Json, readsAsText } from '../../../project';
 
 /** Writes new values the way that a file writes those it has. Lines come without their line breaks. */
 export class Writer {
@@ -13,29 +12,30 @@ export class Writer {
   /** The keys whose first list in the file is written in brackets. */
   private readonly bracketed = new Map<string, boolean>([['values', true]]);
 
-  constructor(outline: Outline) {
+  constructor(text: string, root: YamlNode) {
     let mappingIndent: number | undefined, listIndent: number | undefined, dashWidth: number | undefined;
     const seen = new Set<string>();
-    visit(outline.document, {
-      Pair: (_, { key, value }, ancestors) => {
-        const parent = ancestors.at(-1) as Mapping;
-        if (parent.flow || !isScalar(key) || !(isMap(value) || isSeq(value))) return;
-        const name = String(key.value);
-        if (isSeq(value) && !seen.has(name) && value.items.length > 0 && value.items.every(isScalar)) {
-          seen.add(name);
-          this.bracketed.set(name, Boolean(value.flow));
+    const visit = (parent: YamlNode): void => {
+      listOf(parent).forEach(visit);
+      if (parent.type !== 'map' || parent.indent === undefined) return;
+      for (const { key, value } of pairsOf(parent)) {
+        if (value.type !== 'map' && value.type !== 'list') continue;
+        const items = listOf(value);
+        if (!seen.has(key.value) && items.length > 0 && items.every(({ type }) => type === 'scalar')) {
+          seen.add(key.value);
+          this.bracketed.set(key.value, value.indent === undefined);
         }
-        if (value.flow) return;
-        const indent = outline.indentOf(value as Mapping | List) - outline.indentOf(parent);
-        if (isMap(value)) mappingIndent ??= indent;
+        if (value.indent === undefined) continue;
+        if (value.type === 'map') mappingIndent ??= value.indent - parent.indent;
         else {
-          listIndent ??= indent;
-          dashWidth ??= /^- +(?=[^\s#])/.exec(outline.text.slice(outline.dashOf(value as List, 0)))?.[0]
-            .length;
+          listIndent ??= value.indent - parent.indent;
+          dashWidth ??= /^- +(?=[^\s#])/.exec(text.slice(value.start))?.[0].length;
         }
-      },
-    });
-    this.lineBreak = /\r?\n/.exec(outline.text)?.[0] ?? '\n';
+        visit(value);
+      }
+    };
+    visit(root);
+    this.lineBreak = /\r?\n/.exec(text)?.[0] ?? '\n';
     this.dashWidth = dashWidth ?? 2;
     this.listIndent = listIndent ?? 2;
     this.mappingIndent = mappingIndent ?? Math.max(2, this.listIndent);
@@ -101,14 +101,9 @@ function scalar(value: string | number | boolean | null): string {
   return isPlain(value) ? value : doubleQuoted(value);
 }
 
-/** `no`, `1.0` and `2024-01-01` look plain, but are not read as text. */
 function isPlain(text: string): boolean {
   if (!/^[\p{L}\p{N}_(]/u.test(text) || NEEDS_ESCAPE.test(text) || /: | #|[:\s]$/.test(text)) return false;
-  try {
-    return loadYaml(text) === text;
-  } catch {
-    return false;
-  }
+  return readsAsText(text);
 }
 
 function fitsBlock(text: string): boolean {
