@@ -1,7 +1,7 @@
 /** Treasure Data's SQL functions, which stand in a template's text and not in its tags. */
 import type { Range } from '../jinja';
 import type { Project } from '../project';
-import { Code } from '../sql';
+import { Code, TRINO } from '../sql';
 import { timeFiltersIn, type TimeWindow } from '../sql/treasureData';
 import { queryNodeAt, sqlOffsets } from '../analysis/columns/positions';
 import type { Analysis } from '../analysis';
@@ -26,7 +26,7 @@ export interface SqlCall {
 export function treasureDataCallAt(site: Site): SqlCall | undefined {
   const { offset, fragment } = site;
   if (!/\btd_/i.test(fragment.source) || !holdsSql(site)) return undefined;
-  const code = new Code(sqlOf(fragment), 'trino');
+  const code = new Code(sqlOf(fragment), TRINO);
   const literal = code.tokens.find((token) => token.kind === 'string' && touches(token, offset));
   for (let at = code.indexAt(offset - 1); at >= 0; at--) {
     const entity = TREASURE_DATA_FUNCTIONS.find(({ name }) => name === code.word(at));
@@ -49,7 +49,7 @@ export function treasureDataWordAt(site: Site): Range | undefined {
   if (project.configuration.profile.adapterType !== 'trino' || !holdsSql(site)) return undefined;
   const [typed = ''] = /(?<![\w.])\w*$/.exec(fragment.source.slice(Math.max(0, offset - 40), offset)) ?? [];
   if (!typed || !(isTreasureData(project) || /^td_/i.test(typed))) return undefined;
-  const code = new Code(sqlOf(fragment), 'trino');
+  const code = new Code(sqlOf(fragment), TRINO);
   const word = code.tokens[code.indexAt(offset - 1)];
   return word?.kind === 'word' && touches(word, offset) ? word : undefined;
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { analyse, choicesAt, dialectOf, type TableLookup, type Value } from './index';
+import { analyse, choicesAt, sqlDialectOf, type TableLookup, type Value } from './index';
 import { Parser } from './parse/parser';
 
 const parser = await Parser.load();
@@ -13,7 +13,7 @@ const lookup: TableLookup = (parts, isCte) => {
   return { id, label: id, columns: columns.map((name) => ({ name })), complete: id.length === 1 };
 };
 
-const run = (sql, adapter = 'trino') => analyse(parser.parse(sql, dialectOf(adapter)), lookup);
+const run = (sql, adapter = 'trino') => analyse(parser.parse(sql, sqlDialectOf(adapter)), lookup);
 
 /** `=` is a copy, `~` derived, `?` a filter and `!` an unknown. */
 function show({ inputs, unknowns }: Value) {
@@ -255,7 +255,7 @@ describe('choices', () => {
     const choices = await choicesAt(
       marked.replace('$0', ''),
       marked.indexOf('$0'),
-      dialectOf('trino'),
+      sqlDialectOf('trino'),
       lookup,
     );
     const names = choices && [

@@ -5,7 +5,7 @@ import { noFindings } from './resolve/context';
 import { findSource } from './resolve/names';
 import { resolveQuery } from './resolve/queries';
 import { findColumn, unknownRelation } from './resolve/relations';
-import type { Dialect } from './dialects';
+import type { SqlDialect } from './dialects';
 import type { Analysis, Column, Scope, Source, TableLookup } from './types';
 
 /** Pure, and much cheaper than parsing: run it again whenever an input's columns change. */
@@ -37,10 +37,10 @@ export interface Choices {
 export async function choicesAt(
   sql: string,
   offset: number,
-  dialect: Dialect,
+  dialect: SqlDialect,
   lookup: TableLookup,
 ): Promise<(Choices & { isInQuotes: boolean }) | undefined> {
-  const code = new Code(sql, dialect.adapterType);
+  const code = new Code(sql, dialect);
   if (isInText(code, offset)) return undefined;
   const touching = code.indexAt(offset - 1);
   const isInName = code.isName(touching) && code.range(touching).start < offset;

@@ -1,4 +1,5 @@
-import { lexiconsOf, type Token, tokenize } from './tokens';
+import type { SqlDialect } from './dialects';
+import { type Token, tokenize } from './tokens';
 import type { Range } from './types';
 
 /** The tokens of some SQL, without its comments and with its brackets paired. Any text will do. */
@@ -9,9 +10,9 @@ export class Code {
 
   constructor(
     readonly sql: string,
-    adapterType: string,
+    dialect: SqlDialect,
   ) {
-    const all = tokenize(sql, lexiconsOf(adapterType)[0]);
+    const all = tokenize(sql, dialect.lexicons[0]);
     this.tokens = all.filter((token) => token.kind !== 'comment');
     this.comments = all.filter((token) => token.kind === 'comment');
     const open: number[] = [];

@@ -1,10 +1,10 @@
 export { analyse, type Choices, choicesAt, unreadAnalysis } from './analyse';
 export { Code, contains } from './code';
 export { type Cte, findCtes, queryForCte } from './ctes';
-export { type Dialect, dialectOf, STAND_IN_TYPE } from './dialects';
+export { type SqlDialect, sqlDialectOf, TRINO } from './dialects';
 export type { Parsed } from './parse/parser';
 export { parseSql, parseSqlInThread } from './parse/thread';
 export { quotedIfNeeded } from './quoting';
 export { findColumn, sameName, withFilters } from './resolve/relations';
 export { CONSTANT, derivedFrom, filteredBy } from './resolve/values';
-export type * from './types';
+export * from './types';

@@ -1,4 +1,5 @@
-import { lexiconsOf, tokenize, TRANSACT_SQL_ADAPTERS, type Token } from './tokens';
+import { sqlDialectOf } from './dialects';
+import { tokenize, type Token } from './tokens';
 
 export interface Statement {
   /** With its comments, and without its `;` or the white space around it. */
@@ -9,7 +10,7 @@ export interface Statement {
 
 /** The statements of a script. Comments that belong to no statement are left out. */
 export function splitStatements(sql: string, adapterType: string): Statement[] {
-  const tokens = tokenize(sql, lexiconsOf(adapterType)[0]);
+  const tokens = tokenize(sql, sqlDialectOf(adapterType).lexicons[0]);
   const code = tokens.filter((token) => token.kind !== 'comment');
   const separators = findSeparators(code);
   const statements: Statement[] = [];
@@ -32,13 +33,13 @@ export function splitStatements(sql: string, adapterType: string): Statement[] {
 
 /** True only for a single statement that clearly reads. When in doubt, it is not a read. */
 export function isRead(sql: string, adapterType: string): boolean {
-  return lexiconsOf(adapterType).every((lexicon) => {
+  return sqlDialectOf(adapterType).lexicons.every((lexicon) => {
     const tokens = tokenize(sql, lexicon);
     const code = tokens.filter((token) => token.kind !== 'comment');
     if (tokens.some((token) => isDoubtful(token, sql)) || hasDoubtfulString(code, sql)) return false;
     const words = code.map(bareValue);
     while (words.at(-1) === ';') words.pop();
-    if (TRANSACT_SQL_ADAPTERS.includes(adapterType)) {
+    if (sqlDialectOf(adapterType).optionalSemicolons) {
       if (words.some((word) => TRANSACT_SQL_WRITES.has(word))) return false;
     }
     return (

@@ -37,55 +37,12 @@ export function tokenize(sql: string, lexicon: Lexicon): Token[] {
   return tokens;
 }
 
-/** The adapter's lexicon first. For an adapter we do not know, every one it might have. */
-export function lexiconsOf(adapterType: string): [Lexicon, ...Lexicon[]] {
-  const known = LEXICONS.find(([types]) => types.includes(adapterType));
-  return known ? [known[1]] : [STANDARD, ...LEXICONS.map(([, lexicon]) => lexicon)];
-}
-
-export const TRANSACT_SQL_ADAPTERS = ['sqlserver', 'synapse', 'fabric'];
-
 const SPACE = /\s+/y;
 const WORD = /[A-Za-z_\u0080-\uffff](?:(?!\s)[\w$\u0080-\uffff])*/y;
 const NUMBER = /\d+(?:\.\d*)?(?:e[+-]?\d+)?/iy;
 const LINE_COMMENT = /--[^\r\n]*/y;
-const HASH_COMMENT = /(?:--|#)[^\r\n]*/y;
-const TAGGED_DOLLARS = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
 const ALTERNATIVE_QUOTE = /n?q'\S/iy;
 const CLOSING_BRACKETS: Record<string, string> = { '[': ']', '(': ')', '{': '}', '<': '>' };
-
-const STANDARD: Lexicon = {};
-const POSTGRES: Lexicon = {
-  escapeStrings: true,
-  dollarQuotes: TAGGED_DOLLARS,
-  nestedComments: true,
-};
-const HIVE: Lexicon = { backslashEscapes: true, doubleQuotedStrings: true, backticks: true };
-
-const LEXICONS: [string[], Lexicon][] = [
-  [['trino', 'presto'], STANDARD],
-  [['athena'], { backticks: true }],
-  [['postgres', 'duckdb', 'alloydb', 'greenplum', 'materialize', 'timescaledb'], POSTGRES],
-  [['redshift'], { ...POSTGRES, backslashEscapes: true }],
-  [['snowflake'], { backslashEscapes: true, dollarQuotes: /\$\$/y, lineComment: /(?:--|\/\/)[^\r\n]*/y }],
-  [['bigquery'], { ...HIVE, tripleQuotes: true, lineComment: HASH_COMMENT }],
-  [['spark', 'databricks', 'glue'], { ...HIVE, rawStrings: true, nestedComments: true }],
-  [['hive', 'impala'], HIVE],
-  [['mysql', 'mariadb', 'singlestore', 'tidb'], { ...HIVE, lineComment: /(?:--(?!\S)|#)[^\r\n]*/y }],
-  [
-    ['clickhouse'],
-    {
-      backslashEscapes: true,
-      backticks: true,
-      dollarQuotes: TAGGED_DOLLARS,
-      nestedComments: true,
-      lineComment: HASH_COMMENT,
-    },
-  ],
-  [TRANSACT_SQL_ADAPTERS, { brackets: true, nestedComments: true }],
-  [['sqlite'], { brackets: true, backticks: true }],
-  [['oracle'], { alternativeQuotes: true }],
-];
 
 function readComment(sql: string, start: number, lexicon: Lexicon): Token | undefined {
   const lineEnd = matchEnd(lexicon.lineComment ?? LINE_COMMENT, sql, start);

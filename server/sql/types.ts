@@ -4,6 +4,9 @@ export interface Range {
   end: number;
 }
 
+/** What a template is told is the type of a column whose name alone is known. */
+export const STAND_IN_TYPE = 'any_type';
+
 export type EdgeKind = 'copy' | 'derived' | 'filter';
 
 /** A part of the lineage that cannot be worked out. */

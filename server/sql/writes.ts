@@ -1,5 +1,6 @@
 import { isRead } from './statements';
-import { lexiconsOf, tokenize } from './tokens';
+import { sqlDialectOf } from './dialects';
+import { tokenize } from './tokens';
 
 /** How the usual statements of a `sql_header` begin. What they make ends with the session. */
 const SESSION_STATEMENT =
@@ -18,7 +19,9 @@ const UNSAFE_SETTINGS = [
 /** Whether a statement might change anything beyond its own session. When in doubt, it might. */
 export function mayWrite(statement: string, adapterType: string): boolean {
   if (isRead(statement, adapterType)) return false;
-  const tokens = tokenize(statement, lexiconsOf(adapterType)[0]).filter((token) => token.kind !== 'comment');
+  const tokens = tokenize(statement, sqlDialectOf(adapterType).lexicons[0]).filter(
+    (token) => token.kind !== 'comment',
+  );
   const words = tokens.map((token) => token.value.toLowerCase()).join(' ');
   const opening = SESSION_STATEMENT.exec(words)?.[0];
   if (opening === undefined) return true;

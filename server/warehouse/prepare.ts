@@ -1,5 +1,6 @@
 import { isRead, splitStatements } from '../sql/statements';
-import { lexiconsOf, tokenize } from '../sql/tokens';
+import { sqlDialectOf } from '../sql/dialects';
+import { tokenize } from '../sql/tokens';
 import { mayWrite } from '../sql/writes';
 import { WarehouseError } from './error';
 
@@ -32,6 +33,6 @@ export function requireNoWrite(sql: string, header: readonly string[], adapterTy
 
 /** Whether a statement that reads is a query, which can follow EXPLAIN or back a cursor. */
 export function isQuery(sql: string, adapterType: string): boolean {
-  const verb = tokenize(sql, lexiconsOf(adapterType)[0]).find((token) => token.kind === 'word');
+  const verb = tokenize(sql, sqlDialectOf(adapterType).lexicons[0]).find((token) => token.kind === 'word');
   return !['show', 'explain', 'describe', 'desc'].includes(verb?.value ?? '');
 }

@@ -5,7 +5,7 @@ import {
   type Analysis,
   type Column,
   CONSTANT,
-  type Dialect,
+  type SqlDialect,
   findColumn,
   type Parsed,
   type Relation,
@@ -26,7 +26,7 @@ export interface Evidence extends Declared {
   node: Node;
   catalog?: readonly CatalogColumn[];
   compiled?: Compiled;
-  dialect: Dialect;
+  dialect: SqlDialect;
   parents: readonly NodeTable[];
   /** The tables that its template need not ask the warehouse about. */
   knownTables: readonly KnownTable[];

@@ -1,5 +1,5 @@
 import { type Node, Pacer, type Project } from '../../project';
-import { type Dialect, dialectOf, type Parsed, parseSql } from '../../sql';
+import { type SqlDialect, sqlDialectOf, type Parsed, parseSql } from '../../sql';
 import type { Catalog } from './catalog';
 import { type EvidenceReader, knownTablesAmong } from './evidence';
 import { type Evidence, type Facts, factsFrom, type Summary } from './facts';
@@ -18,7 +18,7 @@ export interface GraphHost {
  */
 export class ColumnGraph {
   readonly project: Project;
-  readonly dialect: Dialect;
+  readonly dialect: SqlDialect;
   private readonly current = new Map<string, Summary>();
   private readonly pacer: Pacer;
   private indexed: Promise<void> | undefined;
@@ -124,11 +124,11 @@ export function isQueryNode(node: Node): boolean {
   );
 }
 
-export function dialectOfProject(project: Project): Dialect {
+export function dialectOfProject(project: Project): SqlDialect {
   try {
-    return dialectOf(project.profile().adapterType);
+    return sqlDialectOf(project.profile().adapterType);
   } catch {
     // The profile's own diagnostic says what is wrong with it.
-    return dialectOf('');
+    return sqlDialectOf('');
   }
 }

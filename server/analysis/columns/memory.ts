@@ -52,7 +52,7 @@ export function summarize({ parsed: _parsed, query, ...rest }: Facts): Summary {
 }
 
 function sameSql(a: Evidence, b: Evidence): boolean {
-  return a.compiled?.sql === b.compiled?.sql && a.dialect.adapterType === b.dialect.adapterType;
+  return a.compiled?.sql === b.compiled?.sql && a.dialect === b.dialect;
 }
 
 function sameEvidence(a: Evidence, b: Evidence): boolean {

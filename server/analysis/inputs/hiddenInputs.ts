@@ -1,4 +1,5 @@
-import { lexiconsOf, type Token, tokenize } from '../../sql/tokens';
+import { sqlDialectOf } from '../../sql/dialects';
+import { type Token, tokenize } from '../../sql/tokens';
 import { firstUnknownTable } from './tablesRead';
 
 /** Something that a statement's result depends on, and that no fingerprint covers. */
@@ -133,7 +134,7 @@ function hasOneArgument(tokens: readonly CodeToken[], opener: number): boolean {
 }
 
 function codeOf(sql: string, adapterType: string): CodeToken[] {
-  return tokenize(sql, lexiconsOf(adapterType)[0])
+  return tokenize(sql, sqlDialectOf(adapterType).lexicons[0])
     .filter(({ kind }) => kind !== 'comment')
     .map((token) => ({ ...token, text: sql.slice(token.start, token.end) }));
 }

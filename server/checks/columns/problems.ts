@@ -29,7 +29,7 @@ export async function columnProblems(
 
 /** The references that are certainly wrong. */
 export function wrongReferences(facts: Facts): Reference[] {
-  if (facts.doubt !== undefined || facts.dialect.family === 'other') return [];
+  if (facts.doubt !== undefined || !facts.dialect.checksNames) return [];
   return facts.query?.analysis.references.filter(({ status }) => status === 'missing') ?? [];
 }
 

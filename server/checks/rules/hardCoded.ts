@@ -60,7 +60,7 @@ interface WrittenTable {
 function writtenTables(analysis: Analysis, node: Node): WrittenTable[] {
   if (!isQueryNode(node) || node.language !== 'sql' || node.codeOffset === undefined) return [];
   const compiled = analysis.compiler.compile(node, analysis.compileOptions(node));
-  const code = new Code(compiled.sql ?? '', dialectOfProject(analysis.project).adapterType);
+  const code = new Code(compiled.sql ?? '', dialectOfProject(analysis.project));
   const text = analysis.project.files.read(node.file) ?? '';
   const found = tableNames(code).flatMap(({ parts, range }) => {
     const span = literalSpan(compiled, range);

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { type Node, type Project, type Span, warningAt } from '../../project';
-import { Code } from '../../sql/code';
+import { Code, TRINO } from '../../sql';
 import { isInstalledFile } from '../../project/ownership';
 import type { Finding } from '../types';
 import type { Analysis } from '../../analysis';
@@ -55,7 +55,7 @@ const AFTER_LIST = [
 const NAMELESS_WORDS = ['null', 'true', 'false', 'end', 'current_date', 'current_timestamp'];
 
 function firstUnnamedItem(query: string): string | undefined {
-  const code = new Code(query, 'trino');
+  const code = new Code(query, TRINO);
   const { length } = code.tokens;
   let at = 0;
   while (code.word(at) === '(') at++;

@@ -1,4 +1,5 @@
-import { lexiconsOf, type Token, tokenize } from '../../sql/tokens';
+import { sqlDialectOf } from '../../sql/dialects';
+import { type Token, tokenize } from '../../sql/tokens';
 
 export type Verb =
   | 'create'
@@ -75,7 +76,7 @@ export function isOnRelation({ objectType }: Effect): boolean {
 }
 
 export function codeTokens(sql: string, adapterType: string): Token[] {
-  return tokenize(sql, lexiconsOf(adapterType)[0]).filter(({ kind }) => kind !== 'comment');
+  return tokenize(sql, sqlDialectOf(adapterType).lexicons[0]).filter(({ kind }) => kind !== 'comment');
 }
 
 const MODIFIERS = 'temp temporary global local unlogged transient secure external recursive unique'.split(

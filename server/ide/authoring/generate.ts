@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { displayName, groupBy, isInside, type Node, type Project } from '../../project';
 import { modelFolders } from '../../project/packages';
-import { type Dialect, quotedIfNeeded } from '../../sql';
+import { type SqlDialect, quotedIfNeeded } from '../../sql';
 import { type NodeColumns } from '../../analysis/columns';
 import { dialectOfProject } from '../../analysis/columns/graph';
 import type { Analysis } from '../../analysis';
@@ -99,11 +99,11 @@ function habitsOf(project: Project, table: Node): { source?: string; pattern: st
 }
 
 /** A name that needs quotes gets a plain one, if that is free. */
-function selectItems(names: readonly string[], dialect: Dialect): string[] {
+function selectItems(names: readonly string[], dialect: SqlDialect): string[] {
   const taken = new Set(names.map((name) => name.toLowerCase()));
   return names.map((name) => {
     const written = quotedIfNeeded(name, dialect);
-    if (written === name) return dialect.family === 'snowflake' ? name.toLowerCase() : name;
+    if (written === name) return dialect.uppercases ? name.toLowerCase() : name;
     const item = /\{[{%#]/.test(written) ? `{% raw %}${written}{% endraw %}` : written;
     const alias = snakeCase(name);
     const isFree = alias === name.toLowerCase() || !taken.has(alias);

@@ -3,7 +3,6 @@ import { parse as parseCsv } from 'csv-parse/sync';
 import { type Json, loadYaml, type Node, type Project, toJson } from '../../project';
 import type { NewTest, TestChoice } from '../../protocol/authoring';
 import { quotedIfNeeded } from '../../sql';
-import { lexiconsOf } from '../../sql/tokens';
 import { dialectOfProject } from '../../analysis/columns/graph';
 import { unquoted } from '../../analysis/columns/tables';
 import type { Analysis } from '../../analysis';
@@ -109,7 +108,7 @@ function acceptedValues(project: Project, typed: string, type: string | undefine
     return { values: values.map((value) => value === 'true'), quote: false };
   }
   // dbt puts each value between single quotes as it is, and calls one that looks like `var(...)`.
-  const [{ backslashEscapes }] = lexiconsOf(dialectOfProject(project).adapterType);
+  const [{ backslashEscapes }] = dialectOfProject(project).lexicons;
   const escape = (value: string): string =>
     asLiteral(backslashEscapes ? value.replace(/['\\]/g, '\\$&') : value.replaceAll("'", "''")).replace(
       /^\s*(env_var|ref|var|source|doc)(?=\s*\()/,

@@ -52,7 +52,7 @@ export async function cteQuery(analysis: Analysis, id: CteId, signal?: AbortSign
 }
 
 function codeOf(analysis: Analysis, compiled: Compiled): Code {
-  return new Code(compiled.sql ?? '', dialectOfProject(analysis.project).adapterType);
+  return new Code(compiled.sql ?? '', dialectOfProject(analysis.project));
 }
 
 function writtenCtes(analysis: Analysis, compiled: Compiled, code: Code): (WrittenCte & { cte: Cte })[] {

@@ -1,5 +1,5 @@
 import type * as Polyglot from '@polyglot-sql/sdk';
-import { STAND_IN_TYPE } from '../dialects';
+import { STAND_IN_TYPE } from '../types';
 import type { Tree, TreeOf } from './library';
 import type { NameReader, ReadContext } from './names';
 import type { Call, Expression, Item, Name, Query } from './syntax';
@@ -123,7 +123,7 @@ export class ExpressionReader {
   private methodCall(tree: TreeOf<'method_call'>): Expression {
     const owner = this.expression(tree.this);
     const args = this.within(tree.args);
-    const isOperand = owner.kind !== 'name' || this.context.dialect.family === 'duckdb';
+    const isOperand = owner.kind !== 'name' || this.context.dialect.methodCalls;
     return { kind: 'call', name: 'method', args: isOperand ? [owner, ...args] : args, bareWords: true };
   }
 
@@ -131,7 +131,7 @@ export class ExpressionReader {
     const [kind = '', body] = Object.entries(tree)[0] ?? [];
     const name = 'function' in tree ? tree.function.name.toLowerCase() : kind;
     const aggregate = typeof body === 'object' && body !== null && 'filter' in body && 'distinct' in body;
-    const bareWords = 'function' in tree && this.context.dialect.family !== 'trino';
+    const bareWords = 'function' in tree && this.context.dialect.keywordArguments;
     // The `*` of `count(*)` reads no column.
     const args = this.within(Object.values(body ?? {})).filter(
       (arg) => arg.kind !== 'row' || kind !== 'count',

@@ -1,11 +1,11 @@
-import type { Dialect } from '../dialects';
+import type { SqlDialect } from '../dialects';
 import type { Range } from '../types';
 import type { Identifier, Library } from './library';
 import type { Name, Unreadable } from './syntax';
 
 export interface ReadContext {
   library: Library;
-  dialect: Dialect;
+  dialect: SqlDialect;
   toOffset(codePoints: number): number;
   /** The parts that were blanked to get the rest parsed, and why. */
   gaps: readonly Range[];

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import type * as Polyglot from '@polyglot-sql/sdk';
 import { Code } from '../code';
-import type { Dialect } from '../dialects';
+import type { SqlDialect } from '../dialects';
 import type { Range } from '../types';
 import type { Library, Tree } from './library';
 import { Outline, type Part, type Ranges } from './outline';
@@ -11,7 +11,7 @@ import type { Query } from './syntax';
 
 /** Plain data, so that it can come from another thread. */
 export interface Parsed {
-  dialect: Dialect;
+  dialect: SqlDialect;
   ranges: Ranges;
   query: Query;
   /** Why part or all of the SQL was not read. */
@@ -41,9 +41,9 @@ export class Parser {
   }
 
   /** Never throws. A select item or clause that does not parse is left out, and the rest is read. */
-  parse(sql: string, dialect: Dialect): Parsed {
+  parse(sql: string, dialect: SqlDialect): Parsed {
     if (sql.length > MAX_SQL_LENGTH) return unread(dialect, TOO_LONG);
-    const code = new Code(sql, dialect.adapterType);
+    const code = new Code(sql, dialect);
     const text = rewriteForParser(code, dialect);
     const size = text.replaceAll(/\s+/g, '').length;
     if (size > MAX_CODE_LENGTH) return unread(dialect, TOO_LONG);
@@ -59,7 +59,7 @@ export class Parser {
   }
 
   /** Blanks the smallest part around the error that lets the parser get further, again and again. */
-  private recover(first: Attempt, outline: Outline, dialect: Dialect, budget: number): Attempt {
+  private recover(first: Attempt, outline: Outline, dialect: SqlDialect, budget: number): Attempt {
     let current = first;
     let candidates = current.error ? partsToBlank(outline, current.error.offset) : [];
     for (let tries = 0; current.error && tries < budget; tries++) {
@@ -74,7 +74,7 @@ export class Parser {
     return current;
   }
 
-  private attempt(text: string, dialect: Dialect, gaps: readonly Range[]): Attempt {
+  private attempt(text: string, dialect: SqlDialect, gaps: readonly Range[]): Attempt {
     const toOffset = codePointsToOffsets(text);
     const result = this.library.parse(text, dialect.grammar as Polyglot.Dialect);
     if (result.success) return { text, gaps, toOffset, statements: result.ast };
@@ -96,7 +96,7 @@ const TOO_LONG = 'The SQL is too long to analyse.';
 
 export const TOO_DEEP = 'The SQL is nested too deeply to analyse.';
 
-export function unread(dialect: Dialect, reason: string): Parsed {
+export function unread(dialect: SqlDialect, reason: string): Parsed {
   const body = { kind: 'unreadable', reason } as const;
   return {
     dialect,

@@ -160,8 +160,9 @@ export class QueryReader {
     const aliased = this.aliased(tree.alias, tree.column_aliases);
     const gap = written[0] && written.length === 1 ? this.names.gapAt(written[0]) : undefined;
     if (gap) return { ...gap, ...aliased };
-    const isBigQuery = this.context.dialect.family === 'bigquery';
-    const parts = written.flatMap((name) => splitDotted(name, isBigQuery || !name.range));
+    const parts = written.flatMap((name) =>
+      splitDotted(name, this.context.dialect.pathExpressions || !name.range),
+    );
     return { kind: 'table', parts, ...aliased };
   }
 

@@ -1,6 +1,6 @@
 import type { Code } from '../code';
 import { findCteLists } from '../ctes';
-import type { Dialect } from '../dialects';
+import type { SqlDialect } from '../dialects';
 import type { Range } from '../types';
 
 /** Puts `text`, padded with spaces, in place of a range, so that no offset moves. */
@@ -9,20 +9,19 @@ export interface Rewrite extends Range {
 }
 
 /** SQL of the same length and lineage, without what the parser misreads or is slow on. */
-export function rewriteForParser(code: Code, dialect: Dialect): string {
+export function rewriteForParser(code: Code, dialect: SqlDialect): string {
   const rewrites: Rewrite[] = code.comments.map(({ start, end }) => ({ start, end, text: '' }));
   const blank = (first: number, end?: number): void => {
     rewrites.push({ ...code.range(first, end), text: '' });
   };
-  const hasTypedLiterals = dialect.family === 'trino';
   code.tokens.forEach((token, index) => {
     const next = code.tokens[index + 1];
     if (token.kind === 'symbol' && /^\d/.test(token.value) && next?.start === token.end) {
       // `0xab` and `1_000` would be read as a number and its alias.
       if (next.kind === 'word' && /^(?:x[\da-f]*|(?:_\d+)+)$/.test(next.value)) blank(index + 1);
-    } else if (hasTypedLiterals && next?.kind === 'string' && LITERAL_TYPES.has(code.word(index))) {
+    } else if (dialect.typedLiterals && next?.kind === 'string' && LITERAL_TYPES.has(code.word(index))) {
       blank(index);
-    } else if (dialect.family === 'duckdb' && code.sql.startsWith('//', token.start)) {
+    } else if (dialect.integerDivision && code.sql.startsWith('//', token.start)) {
       blank(index);
     } else if (code.word(index) === 'for' && code.word(index + 1) === 'system_time') {
       blank(index, endOfTimeTravel(code, index + 4));

@@ -1,14 +1,14 @@
 import { Worker } from 'node:worker_threads';
-import type { Dialect } from '../dialects';
+import type { SqlDialect } from '../dialects';
 import { type Parsed, Parser, TOO_DEEP, unread } from './parser';
 
 export interface ParseRequest {
   sql: string;
-  dialect: Dialect;
+  dialect: SqlDialect;
 }
 
 /** Never rejects for the SQL's sake. The first call loads the parser. */
-export async function parseSql(sql: string, dialect: Dialect): Promise<Parsed> {
+export async function parseSql(sql: string, dialect: SqlDialect): Promise<Parsed> {
   return thread ? thread.parse({ sql, dialect }) : (await Parser.load()).parse(sql, dialect);
 }
 
@@ -35,9 +35,7 @@ class ParserThread {
 
   parse(request: ParseRequest): Promise<Parsed> {
     // Several features ask about one edit at the same time.
-    const twin = this.jobs.find(
-      ({ sql, dialect }) => sql === request.sql && dialect.adapterType === request.dialect.adapterType,
-    );
+    const twin = this.jobs.find(({ sql, dialect }) => sql === request.sql && dialect === request.dialect);
     if (twin) return twin.parsed;
     let resolve!: Job['resolve'];
     const parsed = new Promise<Parsed>((settle) => (resolve = settle));

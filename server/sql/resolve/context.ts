@@ -1,4 +1,4 @@
-import type { Dialect } from '../dialects';
+import type { SqlDialect } from '../dialects';
 import type { Ranges } from '../parse/outline';
 import type { Query } from '../parse/syntax';
 import type { Analysis, Range, Relation, Scope, TableLookup } from '../types';
@@ -19,7 +19,7 @@ export interface CteBinding {
 
 /** Where in a query the resolver stands. */
 export interface Context {
-  dialect: Dialect;
+  dialect: SqlDialect;
   ranges: Ranges;
   lookup: TableLookup;
   findings: Findings;

@@ -67,13 +67,14 @@ function mergeUsing(join: Join, left: Relation, right: Relation, both: Scope, co
     return { name: name.text, value: derivedFrom(values, range), definition: name.range };
   });
   const texts = names.map((name) => name.text);
-  const keysStay = context.dialect.family === 'duckdb' && left.unlisted.length === 0;
+  const keysStay = context.dialect.usingKeysInPlace && left.unlisted.length === 0;
   const first = keysStay
     ? [{ ...left, columns: left.columns.map((column) => findListed(keys, column.name)?.column ?? column) }]
     : [relationOfColumns(keys), without(left, texts)];
   const joined = withFilters(concatenate([...first, without(right, texts)]), filters);
-  const sources =
-    context.dialect.family === 'trino' ? both.sources.map((source) => hide(source, texts)) : both.sources;
+  const sources = context.dialect.usingHidesKeys
+    ? both.sources.map((source) => hide(source, texts))
+    : both.sources;
   return { ...both, sources, joined };
 }
 

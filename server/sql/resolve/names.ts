@@ -98,7 +98,7 @@ const NILADIC =
 
 function isNotAColumn({ text, quoted }: Name, context: Context): boolean {
   return (
-    context.dialect.pseudoColumns.test(text) || (!quoted && (NILADIC.test(text) || text.startsWith('@')))
+    context.dialect.pseudoColumns?.test(text) || (!quoted && (NILADIC.test(text) || text.startsWith('@')))
   );
 }
 
@@ -118,7 +118,7 @@ function findQualifier(
   }
   const source = findSource(first, scope);
   if (source) return { source, length: 1 };
-  if (findListed(scope.joined.columns, first) || context.dialect.family === 'bigquery') return undefined;
+  if (findListed(scope.joined.columns, first) || context.dialect.pathExpressions) return undefined;
   for (const length of [2, 3]) {
     const table = parts.length > length ? findSource(parts[length - 1]?.text ?? '', scope) : undefined;
     if (table) return { source: table, length };

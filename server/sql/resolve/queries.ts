@@ -1,4 +1,3 @@
-import type { Dialect } from '../dialects';
 import type { CommonTable, Query, SetOperation, Values } from '../parse/syntax';
 import type { Column, Relation, Scope, Unlisted, Value } from '../types';
 import { type Context, noFindings } from './context';
@@ -85,18 +84,13 @@ function resolveValues({ rows }: Values, context: Context, outer: Scope | undefi
   const evaluator = new Evaluator(context);
   const scope: Scope = { sources: [], joined: NO_COLUMNS, outer };
   const cells = rows.map((row) => row.map((cell) => evaluator.value(cell, scope, evaluator.rangeOf(cell))));
+  const naming = context.dialect.valuesColumns;
   const columns = (cells[0] ?? []).map((first, index): Column => {
     const value = { ...mergeValues(cells.map((row) => row[index] ?? CONSTANT)), type: first.type };
-    return { name: VALUES_NAMES[context.dialect.family]?.(index) ?? '', value };
+    return { name: naming ? `${naming.prefix}${naming.first + index}` : '', value };
   });
   return concatenate([relationOfColumns(columns), ...evaluator.rows]);
 }
-
-const VALUES_NAMES: Partial<Record<Dialect['family'], (index: number) => string>> = {
-  duckdb: (index) => `col${index}`,
-  postgres: (index) => `column${index + 1}`,
-  snowflake: (index) => `column${index + 1}`,
-};
 
 function combine(operation: SetOperation, left: Relation, right: Relation): Relation {
   const rows = rowsOf([left, right]);

@@ -27,11 +27,7 @@ export function resolveSelect(
   outer: Scope | undefined,
 ): Relation {
   const { dialect } = context;
-  const from = resolveFrom(
-    select.from,
-    context,
-    dialect.family === 'snowflake' ? withItemNames(select, outer) : outer,
-  );
+  const from = resolveFrom(select.from, context, dialect.joinAliases ? withItemNames(select, outer) : outer);
   const evaluator = new Evaluator(context, select.windows);
   const made: Column[] = [];
   const groups: Value[] = [];
@@ -118,7 +114,7 @@ function makeColumn(item: Item, scope: Scope, evaluator: Evaluator, context: Con
   const whole = alias?.range ? partAround(context.ranges, alias.range.start) : evaluator.rangeOf(expression);
   const range =
     whole && alias?.range?.end === whole.end ? { start: whole.start, end: whole.beforeAlias } : whole;
-  const named = context.dialect.family === 'postgres' && !alias ? insideCasts(expression) : expression;
+  const named = context.dialect.castsKeepNames && !alias ? insideCasts(expression) : expression;
   const own = named.kind === 'name' ? named.parts.at(-1) : named.kind === 'field' ? named.name : undefined;
   const column: Column = {
     name: nameOf({ ...item, expression: named }),
@@ -164,7 +160,7 @@ function expand(owner: Expression, scope: Scope, evaluator: Evaluator, context: 
     parts.length > 0 && !isStructOfTable ? findSource(parts.at(-1)?.text ?? '', scope) : undefined;
   if (source) {
     noteSource(parts.at(-1), source, context);
-    const isElement = context.dialect.family === 'bigquery' && source.relation.tables.length === 0;
+    const isElement = context.dialect.pathExpressions && source.relation.tables.length === 0;
     const element = isElement && source.relation.unlisted.length > 0 ? [source.name] : [];
     return without(source.relation, [...(source.hidden ?? []), ...element]);
   }
@@ -196,7 +192,7 @@ function asStruct(relation: Relation, select: Select): Relation {
 
 /** DuckDB calls the second `a` of a subquery or table `a_1`. */
 function dedupeNames(relation: Relation, context: Context): Relation {
-  if (context.dialect.family !== 'duckdb') return relation;
+  if (!context.dialect.numbersDuplicates) return relation;
   const taken = new Set<string>();
   const columns = relation.columns.map((column) => {
     let { name } = column;

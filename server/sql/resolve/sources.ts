@@ -39,7 +39,7 @@ export function resolveSource(item: FromItem, left: Scope, context: Context, joi
       return source(renameColumns(table(item.parts, context), item.columns));
     case 'query': {
       // DuckDB makes a subquery lateral when it needs to be.
-      const outer = item.lateral || context.dialect.family === 'duckdb' ? left : left.outer;
+      const outer = item.lateral || context.dialect.implicitLateral ? left : left.outer;
       return source(renameColumns(context.resolveQuery(item.query, context, outer), item.columns));
     }
     case 'joins':
@@ -92,8 +92,9 @@ function table(parts: readonly Name[], context: Context): Relation {
 
 /** BigQuery's `from orders o, o.lines`. */
 function isPathToArray({ parts }: ItemOf<'table'>, left: Scope, context: Context): boolean {
-  const isPath = parts.length > 1 && context.dialect.family === 'bigquery';
-  return isPath && findSource(parts[0]?.text ?? '', left) !== undefined;
+  return Boolean(
+    context.dialect.pathExpressions && parts.length > 1 && findSource(parts[0]?.text ?? '', left),
+  );
 }
 
 function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation {
@@ -108,9 +109,9 @@ function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation
     const named = columns.map((name, index) => elementOf(name, parts[index] ?? all));
     return concatenate([relationOfColumns(named), rows]);
   }
-  const namesElement = alias !== undefined && ['bigquery', 'postgres'].includes(context.dialect.family);
+  const namesElement = alias !== undefined && context.dialect.aliasNamesElement;
   const element = namesElement ? [elementOf(alias, values[0] ?? all)] : [];
-  if (fields && context.dialect.family !== 'duckdb') {
+  if (fields && !context.dialect.unnestsStructs) {
     return concatenate([relationOfColumns([...fields, ...position]), rows]);
   }
   const why: Unknown = { code: 'star', reason: 'The fields of an unnested array are not known.' };
@@ -126,17 +127,16 @@ function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation
 
 function tableFunction(item: ItemOf<'function'>, left: Scope, context: Context): Relation {
   // The arguments of Trino's table functions name tables, and the columns of those.
-  const args = context.dialect.family === 'trino' ? [] : item.args.map(withoutOptionName);
+  const args = context.dialect.tableArguments ? [] : item.args.map(withoutOptionName);
   const { all, rows } = operands(args, left, context);
   const isGenerator = GENERATORS.has(item.name);
   const why: Unknown = { code: 'unreadable', reason: `The columns of ${item.name}() are not known.` };
   // Without columns among its arguments, it reads something that the SQL does not show.
   const value = isGenerator || all.inputs.length > 0 ? all : mergeValues([all, unknownValue(why)]);
   const known = (KNOWN_COLUMNS[item.name] ?? []).map((text) => ({ text, quoted: false }));
-  const own = isGenerator && item.alias && context.dialect.family === 'postgres' ? [item.alias] : known;
+  const own = isGenerator && item.alias && context.dialect.aliasNamesElement ? [item.alias] : known;
   const names = item.columns.length > 0 ? item.columns : own;
-  const isComplete =
-    names.length > 0 && (isGenerator || names === known || context.dialect.family === 'trino');
+  const isComplete = names.length > 0 && (isGenerator || names === known || context.dialect.fullColumnLists);
   const unlisted = isComplete ? [] : [unlistedOf(`${item.name}()`, why, value)];
   return concatenate([
     relationOfColumns(
@@ -155,7 +155,7 @@ function pivot(item: ItemOf<'pivot' | 'unpivot'>, input: Source, context: Contex
   if (item.kind === 'unpivot') {
     const label = columnOf(item.label, filteredBy(values, undefined));
     const made = item.values.map((name) => columnOf(name, all));
-    const columns = context.dialect.family === 'bigquery' ? [...made, label] : [label, ...made];
+    const columns = context.dialect.unpivotValuesFirst ? [...made, label] : [label, ...made];
     return concatenate([kept, relationOfColumns(columns)]);
   }
   const why: Unknown = { code: 'unreadable', reason: 'The columns that a pivot makes are not known.' };
@@ -195,7 +195,7 @@ function withoutOptionName(arg: Expression): Expression {
 }
 
 function positionName({ dialect }: Context): Name {
-  return { text: dialect.family === 'bigquery' ? 'offset' : 'ordinality', quoted: false };
+  return { text: dialect.ordinalityName, quoted: false };
 }
 
 /** The type was the array's. */

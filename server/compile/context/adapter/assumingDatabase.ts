@@ -1,6 +1,6 @@
 import { JinjaError, type Value } from '../../../jinja';
 import type { Node } from '../../../project';
-import { STAND_IN_TYPE } from '../../../sql/dialects';
+import { STAND_IN_TYPE } from '../../../sql/types';
 import type { Context } from '../context';
 import type { CompileOptions, KnownTable } from '../../types';
 import { Column } from './column';
