@@ -18,7 +18,7 @@ const run = (sql, adapter = 'trino') => analyse(parser.parse(sql, sqlDialectOf(a
 /** `=` is a copy, `~` derived, `?` a filter and `!` an unknown. */
 function show({ inputs, unknowns }: Value) {
   const marks = { copy: '=', derived: '~', filter: '?' };
-  const parts = inputs.map((input) => `${marks[input.kind]}${input.table}.${input.column}`);
+  const parts = inputs.map((input) => `${marks[input.kind]}${input.table}.${input.column || 'rows'}`);
   return [...parts, ...new Set(unknowns.map((unknown) => `!${unknown.code}`))].sort().join(' ');
 }
 
@@ -58,7 +58,7 @@ const CASES = {
     ['(select a from t) union all (select c from u) order by a limit 1', 'a =t.a =u.c, rows ?t.a ?u.c'],
     [
       'select a, sum(b) s, count(*) n from t group by 1 having max(id) > 1',
-      'a =t.a, s ~t.b, n, rows ?t.a ?t.id',
+      'a =t.a, s ~t.b, n ~t.rows, rows ?t.a ?t.id',
     ],
     ['select sum(b) filter (where a > 1) s from t group by rollup (id)', 's ~t.a ~t.b, rows ?t.id'],
     ['select distinct a from t', 'a =t.a, rows ?t.a'],
@@ -132,8 +132,26 @@ const CASES = {
     ['select [x + id for x in a if x > 0] l, b.upper() m from t', 'l ~t.a ~t.id, m ~t.b'],
     ['select a // b as q, #1 as p from t', 'q ~t.a ~t.b, p !ambiguous'],
     ['select * from t anti join u on a = c', 'id =t.id, a =t.a, b =t.b, rows ?t.a ?u.c'],
-    ["select id, columns('a.*') from t", 'id =t.id, ...'],
-    ['select id, unnest(a) x from t', 'id =t.id, x ~t.a, rows ?t.a'],
+    ["select id, columns('a.*') from t", 'id =t.id, a =t.a'],
+    ["select id, columns(lambda c: c like 'a%') from t", 'id =t.id, ...'],
+    ["select columns('(a+)+$') from t", '...'],
+    ["select columns('p|x') from part", 'p =part.p, ...'],
+    ['select min(columns(\'a|b\')) as "lo_\\0" from t', 'lo_a ~t.a, lo_b ~t.b'],
+    ["select coalesce(*columns(['a', 'b'])) as x from t", 'x ~t.a ~t.b'],
+    ["select id from t where columns('a|b') > 0", 'id =t.id, rows ?t.a ?t.b'],
+    ['select id, unnest([a]) x from t', 'id =t.id, x ~t.a, rows ?t.a'],
+    ['select id, unnest(a) x from t', 'id =t.id, x ~t.a, ..., rows ?t.a'],
+    ["select unnest([{'p': a, 'r': b}], recursive := true) z from t", 'p ~t.a, r ~t.b, ..., rows ?t.a ?t.b'],
+    ['select * exclude (t.id, u.c) from t, u', 'a =t.a, b =t.b, id =u.id, d =u.d'],
+    ['select x from (select * exclude (raw.x) from raw, other)', 'x =other.x'],
+    [
+      'select id, v from t unpivot (v for n in (columns(* exclude (id))))',
+      'id =t.id, v ~t.a ~t.b, rows ?t.a ?t.b',
+    ],
+    ["select v from t unpivot (v for n in (columns('^a')))", 'v ~t.a, rows ?t.a'],
+    ['select v, w from t unpivot ((v, w) for n in ((a, b)))', 'v ~t.a, w ~t.b, rows ?t.a ?t.b'],
+    ['select count(*) n, row_number() over () r from t, u', 'n ~t.rows ~u.rows, r ~t.rows ~u.rows'],
+    ['select count(*) n from elsewhere', 'n !foreign, rows !foreign'],
   ],
   postgres: [
     ['select distinct on (a) B::int, id as "Id" from t order by a, id', 'b ~t.b, Id =t.id, rows ?t.a ?t.id'],
@@ -145,6 +163,9 @@ const CASES = {
   snowflake: [
     ['select f.value:x::string v from t, lateral flatten(input => a) f', 'v ~t.a, rows ?t.a'],
     ['select column2 from values (1, 2)', 'column2'],
+    ['select seq.nextval n, db.s.seq.nextval m from t', 'n, m'],
+    ['select {* exclude (a)} o, object_construct(* exclude (b)) p from t', 'o ~t.b ~t.id, p ~t.a ~t.id'],
+    ["select identifier('a') x from t", 'x !unreadable'],
     ['select dateadd(day, 1, a) x, x as y from t', 'x ~t.a, y ~t.a'],
   ],
 };
@@ -175,6 +196,8 @@ describe('a missing column', () => {
     ['trino', 'select a as x, x from t', ['x']],
     ['trino', 'select 1 from t join u using (a)', ['a']],
     ['bigquery', 'select * except (x) from t', ['x']],
+    ['duckdb', 'select * exclude (u.a) from t, u', ['a']],
+    ['snowflake', 'select seq.other from t', ['seq']],
     ['bigquery', "select y from t, unnest(split(a, ',')) x", ['y']],
   ])('is found in %s: %s', (adapter, sql, names) => expect(missing(sql, adapter)).toEqual(names));
 
@@ -183,7 +206,8 @@ describe('a missing column', () => {
     ['trino', 'select x from t, raw'],
     ['trino', 'select normalize(a, NFC) from t'],
     ['trino', 'select * from table(exclude_columns(input => table(t), columns => descriptor(a)))'],
-    ['bigquery', 'select @parameter from t'],
+    ['bigquery', 'select @parameter, _file_load_time from t'],
+    ['snowflake', 'select s.nextval from t, table(getnextval(seq)) s'],
     ['snowflake', 'select t.$2, a as k from t join u on k = c'],
     ['trino', 'select "$path", current_user, localtimestamp, current_catalog, td_time_format(a) from t'],
     ['trino', 'select _col0 from (select a + 1 from t)'],

@@ -85,7 +85,7 @@ function choicesIn(innermost: Scope): Choices {
       ...sources.flatMap((source) =>
         source.relation.columns.map((column) => ({ column, source, needsQualifier: isShared(column) })),
       ),
-      ...(aliases?.columns ?? []).map((column) => ({ column })),
+      ...(aliases?.columns.slice(0, aliases.count) ?? []).map((column) => ({ column })),
     );
     choices.sources.push(...sources.filter((source) => source.name !== ''));
   }

@@ -5,6 +5,6 @@ export { type SqlDialect, sqlDialectOf, TRINO } from './dialects';
 export type { Parsed } from './parse/parser';
 export { parseSql, parseSqlInThread } from './parse/thread';
 export { quotedIfNeeded } from './quoting';
-export { findColumn, sameName, withFilters } from './resolve/relations';
+export { columnsNamed, findColumn, sameName, withFilters } from './resolve/relations';
 export { CONSTANT, derivedFrom, filteredBy } from './resolve/values';
 export * from './types';

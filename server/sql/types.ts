@@ -7,6 +7,9 @@ export interface Range {
 /** What a template is told is the type of a column whose name alone is known. */
 export const STAND_IN_TYPE = 'any_type';
 
+/** The `column` of an input that reads a table's rows and none of its columns, as `count(*)` does. */
+export const ROWS = '';
+
 export type EdgeKind = 'copy' | 'derived' | 'filter';
 
 /** A part of the lineage that cannot be worked out. */
@@ -49,7 +52,7 @@ export interface Input {
   expression?: Range;
 }
 
-/** Where a value comes from. With neither inputs nor unknowns it is a constant, or counts rows. */
+/** Where a value comes from. With neither inputs nor unknowns it is a constant. */
 export interface Value {
   inputs: readonly Input[];
   unknowns: readonly Unknown[];
@@ -97,8 +100,8 @@ export interface Source {
   name: string;
   relation: Relation;
   definition?: Range;
-  /** The names that `name.*` leaves out: in Trino, those of a `using`. */
-  hidden?: readonly string[];
+  /** The names that a `using` has merged with another source's. */
+  usingKeys?: readonly string[];
 }
 
 /** What a name can mean at one place in a query. */
@@ -106,8 +109,8 @@ export interface Scope {
   sources: readonly Source[];
   /** What `*` gives: the sources' columns, with those of `using` merged. */
   joined: Relation;
-  /** Aliases of the select list, where the dialect lets them be used, and how they rank against columns. */
-  aliases?: { columns: readonly Column[]; rank: 'first' | 'afterListed' | 'last' };
+  /** Aliases of the select list, of which the first `count` can be used here, and how they rank against columns. */
+  aliases?: { columns: readonly Column[]; count: number; rank: 'first' | 'afterListed' | 'last' };
   /** In the select list of a query over tables, where a name is hardly meant for an outer query alone. */
   selecting?: boolean;
   /** A lambda's parameters. */

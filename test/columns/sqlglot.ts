@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Facts } from '../../server/analysis/columns/facts';
-import { analyse, findColumn } from '../../server/sql';
+import { analyse, findColumn, ROWS } from '../../server/sql';
 import { pythonPath, runOrThrow, temporaryFolder } from '../support';
 
 export interface Opinion {
@@ -33,7 +33,7 @@ export function compareEdges(facts: Facts, opinion: Opinion): { agreed: number; 
   ]);
   for (const name of names) {
     const value = findColumn(output, name)?.column.value;
-    const inputs = value?.inputs.filter(({ kind }) => kind !== 'filter') ?? [];
+    const inputs = value?.inputs.filter(({ kind, column }) => kind !== 'filter' && column !== ROWS) ?? [];
     const ours = new Set(inputs.map(({ table, column }) => `${table}.${column.toLowerCase()}`));
     // A `*` for a leaf is sqlglot's way to say that it does not know.
     const leaves = (opinion.edges?.[name] ?? []).filter(([, column]) => column !== '*');

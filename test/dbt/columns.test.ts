@@ -26,6 +26,12 @@ const MORE_MODELS = {
     select distinct * from {{ ref('stg_products') }}
     join (select product_id, count(*) as price from {{ ref('orders') }} group by all) using (product_id)
     where exists (select 1 from {{ ref('countries') }} where length(country_name) = product_id)`,
+  'seeds/headers.csv': 'id,jan,jan,,jan_2,feb\n1,2,3,4,5,6\n7,8,9,10,11,12\n',
+  'models/renamed.sql': "select jan_2, d, jan_2_2 from {{ ref('headers') }}",
+  'models/lows.sql': String.raw`select max(columns('^jan$|feb')) as "hi_\0" from {{ ref('headers') }}`,
+  'models/months.sql': `
+    select * exclude (l.hi_jan)
+    from (select * from {{ ref('headers') }} unpivot (amount for month in (columns('jan|feb')))) m, {{ ref('lows') }} l`,
   'models/product_count.sql': "select count(*) as products from {{ ref('busy_products') }}",
 };
 

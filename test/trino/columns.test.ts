@@ -4,6 +4,7 @@ import { columnProblems } from '../../server/checks/columns/problems';
 import { cteAt, cteQuery } from '../../server/ide/columns/ctes';
 import { validateNode } from '../../server/runs/execute/validate';
 import type { ProjectSession } from '../../server/workspace/session';
+import { expectColumns, PLAIN_TABLES } from '../columns/names';
 import { openSession } from '../columns/session';
 import { readArtifact, runDbt, writeFiles } from '../support';
 import { treasureData } from '../support/examples';
@@ -45,6 +46,16 @@ test('inferred column names equal those of the built tables', async () => {
       names(await query(`select * from ${table}`)),
     );
   }
+});
+
+test.each([
+  ['exact', 'select t.* as ("x", "y", "z") from t'],
+  ['exact', 'select cast(row(a, b) as row(x int, y int)).* from t'],
+  ['exact', 'select t.*, u.* from t join u using (id)'],
+  ['exact', 'select z.* from t, unnest(array[a]) with ordinality z(x, n)'],
+  ['partial', 'select row(a, b).* as (x, y) from t'],
+])("the %s columns of %s are Trino's", async (kind, sql) => {
+  await expectColumns('trino', [kind, sql], names(await query(`with ${PLAIN_TABLES} ${sql}`)));
 });
 
 test('changing a seed column changes no column that the lineage calls unrelated', async () => {

@@ -3,6 +3,7 @@ import type { Compiled, KnownTable } from '../../compile';
 import { type DocumentedColumn, isEphemeral, Memo, type Node } from '../../project';
 import type { Analysis } from '../analysis';
 import type { Summary } from './facts';
+import { dialectOfProject } from './graph';
 import { type SeedColumn, seedColumns } from './seeds';
 
 export interface Declared {
@@ -21,7 +22,10 @@ export class EvidenceReader {
     const { project } = this.analysis;
     const read = (): Declared => ({
       documented: project.columns(node),
-      seed: node.resourceType === 'seed' ? seedColumns(node, project.files.read(node.file) ?? '') : undefined,
+      seed:
+        node.resourceType === 'seed'
+          ? seedColumns(node, project.files.read(node.file) ?? '', dialectOfProject(project))
+          : undefined,
     });
     const memo = this.declarations.get(node) ?? new Memo(read, isDeepStrictEqual);
     this.declarations.set(node, memo);

@@ -1,4 +1,4 @@
-import { findColumn, type Input, sameName, type Value } from '../../sql';
+import { findColumn, type Input, ROWS, sameName, type Value } from '../../sql';
 import type { Summary } from './facts';
 import type { ColumnGraph } from './graph';
 import type { ColumnEdge, ColumnId, ColumnTrace, EdgeKind, TracedColumn } from './types';
@@ -103,7 +103,8 @@ export class Tracer {
     const inputs = value.inputs.filter((input) => input.table !== to.node);
     return inputs.map((input) => {
       const edge = this.edgeOf(input, to, facts);
-      return { to: edge.from, kind: input.kind, edge };
+      // The rows that a count reads depend on the parent's columns only through its filters.
+      return { to: edge.from, kind: input.column === ROWS ? 'filter' : input.kind, edge };
     });
   }
 
@@ -165,7 +166,7 @@ export class Tracer {
     const { table: node, column, kind, expression: range } = input;
     const text = range && facts?.compiled?.sql?.slice(range.start, range.end);
     return {
-      from: { node, column },
+      from: column === ROWS ? { node } : { node, column },
       to,
       kind,
       expression: text && shortened(this.graph.project.redact(text)),

@@ -1,11 +1,13 @@
-import type { Node, Problem } from '../../project';
-import type { Reference } from '../../sql';
+import * as l10n from '@vscode/l10n';
+import type { Node, Span } from '../../project';
+import { columnsNamed, quotedIfNeeded, type Reference } from '../../sql';
 import type { Analysis } from '../../analysis';
 import { nearestNames } from '../../base/spelling';
 import type { Facts } from '../../analysis/columns/facts';
 import { type ColumnGraph, isQueryNode } from '../../analysis/columns/graph';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
 import { unquoted } from '../../analysis/columns/tables';
+import type { Finding } from '../types';
 
 /**
  * `unknown-column` and `missing-documented-column`, for these nodes or else for all of the project's
@@ -15,14 +17,14 @@ export async function columnProblems(
   analysis: Analysis,
   nodes?: readonly Node[],
   signal?: AbortSignal,
-): Promise<Problem[]> {
+): Promise<Finding[]> {
   const { project } = analysis;
   const graph = analysis.columns.graph(signal);
-  const problems: Problem[] = [];
+  const problems: Finding[] = [];
   for (const node of nodes ?? project.nodes().filter(({ packageName }) => packageName === project.name())) {
     if (!hasColumns(node)) continue;
     const facts = await graph.facts(node);
-    problems.push(...unknownColumns(graph, facts), ...missingDocumented(facts));
+    problems.push(...unknownColumns(graph, facts), ...missingDocumented(graph, facts));
   }
   return problems;
 }
@@ -37,37 +39,68 @@ export function hasColumns(node: Node): boolean {
   return isQueryNode(node) || node.resourceType === 'seed' || node.resourceType === 'source';
 }
 
-function unknownColumns(graph: ColumnGraph, facts: Facts): Problem[] {
-  const problems = wrongReferences(facts).map(({ name, range, source, candidates = [] }): Problem => {
-    const what = source?.name
+function unknownColumns(graph: ColumnGraph, facts: Facts): Finding[] {
+  const { project, dialect } = graph;
+  const { compiled, node } = facts;
+  const findings = wrongReferences(facts).map(({ name, range, source, candidates = [] }): Finding => {
+    const message = source?.name
       ? `${source.name} has no column "${name}".`
       : `No table here has a column "${name}".`;
-    const place = (facts.compiled && spanOf(graph.project, facts.compiled, range)) ?? startOfCode(facts.node);
-    return { code: 'unknown-column', severity: 'error', message: what + suggestion(name, candidates), place };
+    const place = (compiled && spanOf(project, compiled, range)) ?? startOfCode(node);
+    // A name that a macro writes cannot be fixed at the macro's call.
+    const isWritten = textAt(graph, place) === compiled?.sql?.slice(range.start, range.end);
+    const finding: Finding = { code: 'unknown-column', severity: 'error', message, place };
+    return withSuggestion(finding, name, candidates, isWritten ? place : undefined, (each) =>
+      quotedIfNeeded(each, dialect),
+    );
   });
-  return [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
 }
 
-function missingDocumented({ columns, documented, table }: Facts): Problem[] {
+function missingDocumented(graph: ColumnGraph, { columns, documented, table }: Facts): Finding[] {
   if (!columns.complete) return [];
-  const given = new Set(columns.columns.map(({ name }) => name.toLowerCase()));
-  const undocumented = columns.columns.filter(
-    ({ name }) => !documented.some((each) => unquoted(each.name) === name.toLowerCase()),
-  );
+  const isGiven = (name: string): boolean => columnsNamed(columns.columns, unquoted(name)).length > 0;
+  const described = new Set(documented.map(({ name }) => unquoted(name)));
+  const undocumented = columns.columns.filter(({ name }) => !described.has(name.toLowerCase()));
   return documented
-    .filter(({ name }) => !given.has(unquoted(name)) && !given.has(unquoted(name.split('.')[0] ?? '')))
-    .map(({ name, place }) => ({
-      code: 'missing-documented-column',
-      severity: 'warning',
-      message: `${table.label} has no column "${name}".${suggestion(name, undocumented)}`,
-      place,
-    }));
+    .filter(({ name }) => !isGiven(name) && !isGiven(name.split('.')[0] ?? ''))
+    .map(({ name, place }) => {
+      const message = `${table.label} has no column "${name}".`;
+      const finding: Finding = { code: 'missing-documented-column', severity: 'warning', message, place };
+      const span = graph.project.locate(place);
+      const spell = (each: string): string | undefined =>
+        /^[\p{L}_][\p{L}\p{N}_]*$/u.test(each) ? each : undefined;
+      return withSuggestion(
+        finding,
+        name,
+        undocumented,
+        textAt(graph, span) === name ? span : undefined,
+        spell,
+      );
+    });
 }
 
-function suggestion(name: string, candidates: readonly { name: string }[]): string {
-  const [nearest] = nearestNames(
+/** Names the nearest candidate, and offers to write the near ones at `span`. */
+function withSuggestion(
+  finding: Finding,
+  name: string,
+  candidates: readonly { name: string }[],
+  span: Span | undefined,
+  spell: (name: string) => string | undefined,
+): Finding {
+  const nearest = nearestNames(
     name,
     candidates.map((candidate) => candidate.name),
   );
-  return nearest ? ` Did you mean "${nearest}"?` : '';
+  if (nearest.length === 0) return finding;
+  const fixes = nearest.flatMap((each, index) => {
+    const text = spell(each);
+    if (!span || !text) return [];
+    return { title: l10n.t("Change to '{0}'", each), edits: [{ ...span, text }], isPreferred: index === 0 };
+  });
+  return { ...finding, message: `${finding.message} Did you mean "${nearest[0]}"?`, fixes };
+}
+
+function textAt({ project }: ColumnGraph, { file, start, end }: Span): string | undefined {
+  return project.files.read(file)?.slice(start, end);
 }

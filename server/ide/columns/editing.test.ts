@@ -67,6 +67,14 @@ describe('hover', () => {
     ).toEqual(['**x**', '```sql\ntwice + id\n```', 'Derived from `payments.amount`, `payments.id`']);
   });
 
+  test('names the table whose rows a count reads', async () => {
+    expect(await hover("select count(*) as $0n from {{ ref('staged') }}")).toEqual([
+      '**n**',
+      '```sql\ncount(*)\n```',
+      'Derived from the rows of `staged`',
+    ]);
+  });
+
   test('says why an origin is unknown', async () => {
     expect((await hover('select $0x from elsewhere')).at(-1)).toMatch(
       /^Origin unknown: elsewhere is not a model/,
@@ -125,6 +133,24 @@ describe('problems', () => {
         "-- 😀\nselect {% for n in [1, 2] %} s.amont as a{{ n }}, {% endfor %} 1 as b from {{ ref('staged') }} s",
       ),
     ).toEqual(['m.sql:2 amont: unknown-column: s has no column "amont". Did you mean "amount"?']);
+  });
+
+  test.each([
+    ["select s.amont from {{ ref('staged') }} s", "select s.amount from {{ ref('staged') }} s"],
+    ['select "Paid_At" from {{ ref(\'payments\') }}', 'select "Paid At" from {{ ref(\'payments\') }}'],
+    ["select paid_at from {{ ref('payments') }}", 'select "Paid At" from {{ ref(\'payments\') }}'],
+  ])('the fix for %s writes the suggested name', async (sql, expected) => {
+    const fixture = await open(sql);
+    const [{ fixes }] = await columnProblems(fixture.session.analysis);
+    const [{ start, end, text }] = fixes[0].edits;
+    expect(sql.slice(0, start) + text + sql.slice(end)).toBe(expected);
+    fixture.edit('models/m.sql', expected);
+    expect(await columnProblems(fixture.session.analysis)).toEqual([]);
+  });
+
+  test('a name that a macro puts together has no fix', async () => {
+    const fixture = await open("select {{ 'am' ~ 'ont' }} from {{ ref('staged') }}");
+    expect(await columnProblems(fixture.session.analysis)).toMatchObject([{ fixes: [] }]);
   });
 
   test("one that is a macro's argument is marked there", async () => {

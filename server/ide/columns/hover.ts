@@ -1,5 +1,5 @@
 import type { Span } from '../../project';
-import { type Column, type Relation, sameName } from '../../sql';
+import { type Column, type Relation, ROWS, sameName } from '../../sql';
 import { code, codeBlock, escaped, listed } from '../markdown';
 import { documentationOf, type Facts } from '../../analysis/columns/facts';
 import type { ColumnGraph } from '../../analysis/columns/graph';
@@ -44,7 +44,7 @@ const MAX_EXPRESSION_LINES = 12;
 
 async function describeColumn(graph: ColumnGraph, facts: Facts, column: Column): Promise<string[]> {
   const label = async ({ node, column: name }: ColumnId): Promise<string> =>
-    code(`${(await graph.summaryOf(node))?.table.label ?? node}.${name}`);
+    code(`${(await graph.summaryOf(node))?.table.label ?? node}${name && `.${name}`}`);
   const owner =
     column.table === undefined
       ? isOutput(facts, column)
@@ -71,6 +71,8 @@ async function describeColumn(graph: ColumnGraph, facts: Facts, column: Column):
         : '';
     }),
   );
+  const counted = column.value.inputs.filter((input) => input.column === ROWS && input.kind === 'derived');
+  const tables = await Promise.all(counted.map(({ table }) => label({ node: table, column: ROWS })));
   const expression = column.value.inputs.find((input) => input.kind === 'derived')?.expression;
   return [
     title.filter(Boolean).join(' '),
@@ -79,6 +81,7 @@ async function describeColumn(graph: ColumnGraph, facts: Facts, column: Column):
       ? codeBlock(facts.compiled?.sql?.slice(expression.start, expression.end) ?? '', MAX_EXPRESSION_LINES)
       : '',
     ...lines,
+    tables.length > 0 ? `Derived from the rows of ${listed(tables, MAX_LISTED)}` : '',
     unknown ? `${columns.length > 0 ? 'Partly unknown' : 'Origin unknown'}: ${escaped(unknown.reason)}` : '',
   ];
 }

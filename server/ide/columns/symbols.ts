@@ -1,5 +1,13 @@
 import type { Span } from '../../project';
-import { type Column, contains, findColumn, type Range, type RelationReference, sameName } from '../../sql';
+import {
+  type Column,
+  contains,
+  findColumn,
+  type Range,
+  type RelationReference,
+  ROWS,
+  sameName,
+} from '../../sql';
 import type { Facts } from '../../analysis/columns/facts';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { queryNodeAt, spanOf, sqlOffsets } from '../../analysis/columns/positions';
@@ -52,7 +60,7 @@ export async function nodeColumnAt(graph: ColumnGraph, cursor: Cursor): Promise<
   if (symbol?.kind !== 'column') return undefined;
   const { facts, column, made = column } = symbol;
   if (isOutput(facts, made)) return { node: facts.node.id, column: made.name };
-  const input = column.value.inputs.find(({ kind }) => kind !== 'filter');
+  const input = column.value.inputs.find((each) => each.kind !== 'filter' && each.column !== ROWS);
   return input && { node: input.table, column: input.column };
 }
 

@@ -254,6 +254,16 @@ test('a filter is drawn where the value is one, and followed only when asked', a
   expect(await steps('model.shop.paid', 'yen')).not.toContain('filter paid');
 });
 
+test('a count is drawn from the rows that it counts', async () => {
+  const fixture = await openFixture(SHOP);
+  fixture.edit('models/total.sql', "select count(*) as yen from {{ ref('paid') }}");
+  const start = { nodeId: 'model.shop.total', column: 'yen' };
+  const { trace } = await draw(fixture, 'total', { openNodes: [start.nodeId], trace: start });
+  expect(trace.edges.filter(({ to }) => to.nodeId === start.nodeId)).toEqual([
+    { from: { nodeId: 'model.shop.paid' }, to: start, kind: 'derived', expression: 'count(*)' },
+  ]);
+});
+
 test('the columns and the path stay while the SQL is half typed', async () => {
   const fixture = await openFixture(SHOP);
   const nodeId = 'model.shop.paid';

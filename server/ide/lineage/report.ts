@@ -10,7 +10,7 @@ import { type Branch, drawTree } from './tree';
 /** A node's or a column's whole lineage, for the command line. */
 export interface LineageReport {
   data: Record<Side, { node: string; column?: string; kind?: EdgeKind }[]> &
-    Partial<Pick<ColumnTrace, 'unknowns'>>;
+    Partial<Pick<ColumnTrace, 'unknowns'> & { rows: string[] }>;
   tree: string;
 }
 
@@ -55,8 +55,9 @@ export async function reportColumn(
   const start = { node: node.id, column: column ?? name };
   const trace = await service.trace(node, start.column, signal);
   const { upstream, downstream, unknowns } = trace;
+  const counts = trace.edges.filter(({ from, kind }) => from.column === undefined && kind === 'derived');
   return {
-    data: { upstream, downstream, unknowns },
+    data: { upstream, downstream, unknowns, rows: [...new Set(counts.map(({ from }) => from.node))] },
     tree: bothSides(columnLabel(project, start), (side) => columnBranches(project, trace, start, side)),
   };
 }

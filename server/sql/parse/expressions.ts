@@ -1,8 +1,8 @@
 import type * as Polyglot from '@polyglot-sql/sdk';
 import { STAND_IN_TYPE } from '../types';
 import type { Tree, TreeOf } from './library';
-import type { NameReader, ReadContext } from './names';
-import type { Call, Expression, Item, Name, Query } from './syntax';
+import { type NameReader, notUnderstood, type ReadContext, splitDotted } from './names';
+import type { Call, Expression, Item, Name, Query, Star } from './syntax';
 
 /** Reads the few kinds of expression that bear on names. The other thousand are calls of their operands. */
 export class ExpressionReader {
@@ -19,7 +19,10 @@ export class ExpressionReader {
     if ('annotated' in tree) return this.expression(tree.annotated.this);
     if ('alias' in tree) return this.expression(tree.alias.this);
     if ('dot' in tree) return this.field(tree.dot.this, this.names.name(tree.dot.field));
-    if ('star' in tree) return { kind: 'row', of: this.names.optional(tree.star.table) };
+    if ('star' in tree) return this.star(tree.star);
+    if ('braced_wildcard' in tree) return this.expression(tree.braced_wildcard);
+    if ('columns' in tree) return { ...this.columns(tree.columns.this), repeats: !tree.columns.unpack };
+    if ('connect_by_root' in tree) return notUnderstood(tree);
     if ('cast' in tree) return this.cast(tree.cast);
     if ('try_cast' in tree) return this.cast(tree.try_cast);
     if ('safe_cast' in tree) return this.cast(tree.safe_cast);
@@ -40,7 +43,9 @@ export class ExpressionReader {
 
   item(tree: Tree): Item {
     const alias = 'alias' in tree ? this.names.name(tree.alias.alias) : undefined;
-    return { kind: 'item', expression: this.expression(tree), alias };
+    const listed = 'alias' in tree && tree.alias.column_aliases?.length;
+    const columns = listed ? this.names.all(tree.alias.column_aliases) : undefined;
+    return { kind: 'item', expression: this.expression(tree), alias, columns };
   }
 
   window(over: TreeOf<'window_function'>['over']): Expression {
@@ -64,8 +69,27 @@ export class ExpressionReader {
     return this.names.gapAt(last) ?? { kind: 'name', parts: [last] };
   }
 
+  private star({ table, except, replace, rename }: TreeOf<'star'>): Star {
+    return {
+      kind: 'star',
+      of: table ? { kind: 'name', parts: splitDotted(this.names.name(table), !table.quoted) } : undefined,
+      except: except?.map((name) => this.names.qualified(name)),
+      replace: replace?.map((alias) => this.item({ alias })),
+      rename: rename?.map(([from, to]) => [this.names.name(from), this.names.name(to)]),
+    };
+  }
+
+  /** The argument of DuckDB's `columns(…)`: a star, a regular expression or a list of names. */
+  private columns(tree: Tree): Star {
+    if ('star' in tree) return this.star(tree.star);
+    const names = 'array_func' in tree ? tree.array_func.expressions.map(stringOf) : undefined;
+    const list = names?.every((name) => name !== undefined) ? names : undefined;
+    return { kind: 'star', matching: stringOf(tree) ?? list ?? notUnderstood(tree) };
+  }
+
   private field(owner: Tree, name: Name): Expression {
     const of = this.expression(owner);
+    if (name.text === '*' && !name.quoted) return { kind: 'star', of };
     return of.kind === 'name' ? { kind: 'name', parts: [...of.parts, name] } : { kind: 'field', of, name };
   }
 
@@ -127,16 +151,27 @@ export class ExpressionReader {
     return { kind: 'call', name: 'method', args: isOperand ? [owner, ...args] : args, bareWords: true };
   }
 
-  private call(tree: Tree): Call {
+  private call(tree: Tree): Expression {
     const [kind = '', body] = Object.entries(tree)[0] ?? [];
     const name = 'function' in tree ? tree.function.name.toLowerCase() : kind;
+    const [first] = 'function' in tree ? tree.function.args : [];
+    if (name === 'columns' && first) return { ...this.columns(first), repeats: true };
+    if (name === 'identifier' && first)
+      return { kind: 'unreadable', reason: 'identifier() is not followed.' };
+    const args = this.within(Object.values(body ?? {}));
+    const star = args[0]?.kind === 'star' ? args[0] : undefined;
+    if (star && name === 'unpack') return { ...star, repeats: false };
+    if (star && (kind === 'apply' || (!star.repeats && STAR_FILTERS.test(kind))))
+      return { kind: 'star', matching: notUnderstood(tree), repeats: true };
     const aggregate = typeof body === 'object' && body !== null && 'filter' in body && 'distinct' in body;
-    const bareWords = 'function' in tree && this.context.dialect.keywordArguments;
-    // The `*` of `count(*)` reads no column.
-    const args = this.within(Object.values(body ?? {})).filter(
-      (arg) => arg.kind !== 'row' || kind !== 'count',
-    );
-    return { kind: 'call', name, args, aggregate: aggregate || kind === 'within_group', bareWords };
+    return {
+      kind: 'call',
+      name,
+      // The star of `count(t.*)` reads no column.
+      args: kind === 'count' && star && !star.repeats ? args.slice(1) : args,
+      aggregate: aggregate || kind === 'within_group',
+      bareWords: 'function' in tree && this.context.dialect.keywordArguments,
+    };
   }
 }
 
@@ -144,6 +179,8 @@ export function isQuery(tree: Tree): boolean {
   return ['select', 'union', 'intersect', 'except', 'subquery', 'values'].some((kind) => kind in tree);
 }
 
+/** The operators by which DuckDB's `t.* like 'a%'` picks columns. */
+const STAR_FILTERS = /like|similar|glob/;
 const NOT_OPERANDS = new Set(['span', 'trailing_comments', 'inferred_type']);
 /** The parser's structures that have one field, and so look like nodes. */
 const NOT_KINDS = new Set(['this', 'expressions']);
@@ -168,5 +205,9 @@ function rowOperands(expression: Expression): readonly Expression[] | undefined 
 function keyName(key: Tree | undefined): string | undefined {
   if (key && 'column' in key) return key.column.name.name;
   if (key && 'identifier' in key) return key.identifier.name;
-  return key && 'literal' in key && typeof key.literal.value === 'string' ? key.literal.value : undefined;
+  return key && stringOf(key);
+}
+
+function stringOf(tree: Tree): string | undefined {
+  return 'literal' in tree && typeof tree.literal.value === 'string' ? tree.literal.value : undefined;
 }

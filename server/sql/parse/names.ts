@@ -1,11 +1,13 @@
+import type { Code } from '../code';
 import type { SqlDialect } from '../dialects';
 import type { Range } from '../types';
-import type { Identifier, Library } from './library';
+import type { Identifier, Library, Tree } from './library';
 import type { Name, Unreadable } from './syntax';
 
 export interface ReadContext {
   library: Library;
   dialect: SqlDialect;
+  code: Code;
   toOffset(codePoints: number): number;
   /** The parts that were blanked to get the rest parsed, and why. */
   gaps: readonly Range[];
@@ -33,6 +35,21 @@ export class NameReader {
     return (identifiers ?? []).map((identifier) => this.name(identifier));
   }
 
+  /** The parser joins the parts of `exclude (t.a)` into one name, so they are read from the tokens. */
+  qualified(identifier: Identifier): Name[] {
+    const { code } = this.context;
+    const whole = this.name(identifier);
+    if (!whole.range || !whole.text.includes('.')) return [whole];
+    const tokens = code.tokens.slice(code.indexAt(whole.range.start), code.indexAt(whole.range.end));
+    return tokens
+      .filter(({ kind }) => kind !== 'symbol')
+      .map(({ kind, value, start, end }) => ({
+        text: value,
+        quoted: kind === 'quoted',
+        range: { start, end },
+      }));
+  }
+
   /** For the names that the parser keeps as bare text. */
   bare(name: string): Name {
     return this.name({ name, quoted: false });
@@ -46,6 +63,17 @@ export class NameReader {
     this.misread = `The SQL is unfinished before "${name.text}".`;
     return { kind: 'unreadable', reason: this.misread };
   }
+}
+
+/** The parser leaves `a.b.*`, and BigQuery's `` `a.b.c` ``, as one name. */
+export function splitDotted(name: Name, split: boolean): Name[] {
+  if (!split || !name.text.includes('.')) return [name];
+  return name.text.split('.').map((text) => ({ text, quoted: name.quoted }));
+}
+
+export function notUnderstood(tree: Tree): Unreadable {
+  const form = (Object.keys(tree)[0] ?? '').replaceAll('_', ' ');
+  return { kind: 'unreadable', reason: `This form of SQL (${form}) is not understood.` };
 }
 
 const RESERVED = new Set(

@@ -53,7 +53,7 @@ export class Parser {
     const gap = first.error && describeError(first.error, code);
     const statement = last.statements.at(-1);
     if (!statement) return unread(dialect, gap ?? 'The SQL holds no query.');
-    const reader = new QueryReader({ library: this.library, dialect, ...last, reason: gap ?? '' });
+    const reader = new QueryReader({ library: this.library, dialect, code, ...last, reason: gap ?? '' });
     const query = reader.query(statement);
     return { dialect, ranges: outline.ranges(), query, gap: gap ?? reader.names.misread };
   }

@@ -1,7 +1,7 @@
 import { ExpressionReader, isQuery } from './expressions';
 import type { Tree, TreeOf } from './library';
-import { NameReader, type ReadContext } from './names';
-import type { Expression, FromItem, Item, Join, Name, Query, Select, SetOperation, Star } from './syntax';
+import { NameReader, notUnderstood, type ReadContext, splitDotted } from './names';
+import type { Expression, FromItem, Join, Name, Query, Select, SetOperation } from './syntax';
 
 /** Turns the parser's tree into ours, so that its quirks end here. */
 export class QueryReader {
@@ -27,7 +27,7 @@ export class QueryReader {
       const rows = tree.values.expressions.map((row) => this.expressions.within(row.expressions));
       return this.around({}, { kind: 'values', rows });
     }
-    return this.around({}, { kind: 'unreadable', reason: notUnderstood(tree) });
+    return this.around({}, notUnderstood(tree));
   }
 
   private around(clauses: Clauses, body: Query['body']): Query {
@@ -60,36 +60,15 @@ export class QueryReader {
     );
     return {
       kind: 'select',
-      items: tree.expressions.map((item) => this.selectItem(item)),
+      items: tree.expressions.map((item) => this.expressions.item(item)),
       from: [...first, ...tree.joins.map((join) => this.join(join)), ...views],
       where: within([tree.prewhere, tree.where_clause, tree.connect]),
       groupBy: tree.group_by?.all && tree.group_by.expressions.length === 0 ? 'all' : within(tree.group_by),
       having: within([tree.having?.this, tree.qualify?.this]),
       distinct: tree.distinct && !tree.distinct_on,
       distinctOn: within(tree.distinct_on),
-      windows: new Map(windows),
+      windows,
       shape: tree.kind === 'STRUCT' ? 'struct' : tree.kind === 'VALUE' ? 'value' : undefined,
-    };
-  }
-
-  private selectItem(tree: Tree): Item | Star {
-    if ('dot' in tree && tree.dot.field.name === '*') {
-      return {
-        kind: 'star',
-        of: this.expressions.expression(tree.dot.this),
-        except: [],
-        replace: [],
-        rename: [],
-      };
-    }
-    if (!('star' in tree)) return this.expressions.item(tree);
-    const { table, except, replace, rename } = tree.star;
-    return {
-      kind: 'star',
-      of: table ? { kind: 'name', parts: splitDotted(this.names.name(table), !table.quoted) } : undefined,
-      except: this.names.all(except),
-      replace: (replace ?? []).map((alias) => this.expressions.item({ alias })),
-      rename: (rename ?? []).map(([from, to]) => [this.names.name(from), this.names.name(to)]),
     };
   }
 
@@ -141,15 +120,11 @@ export class QueryReader {
     if ('lateral' in tree) return this.lateral(tree.lateral);
     if ('pivot' in tree || 'unpivot' in tree) return this.pivot(tree);
     if ('match_recognize' in tree) {
-      return {
-        kind: 'unreadable',
-        reason: notUnderstood(tree),
-        ...this.aliased(tree.match_recognize.alias, []),
-      };
+      return { ...notUnderstood(tree), ...this.aliased(tree.match_recognize.alias, []) };
     }
     const call = this.expressions.expression(tree);
     const [inner] = call.kind === 'call' && call.name === 'table' ? call.args : [call];
-    if (inner?.kind !== 'call') return { kind: 'unreadable', reason: notUnderstood(tree), columns: [] };
+    if (inner?.kind !== 'call') return { ...notUnderstood(tree), columns: [] };
     return { kind: 'function', name: inner.name, args: inner.args, columns: [] };
   }
 
@@ -203,11 +178,12 @@ export class QueryReader {
     const { pivot } = tree;
     const aliased = this.aliased(pivot.alias, pivot.alias_columns);
     if (pivot.unpivot || pivot.fields.length === 0) {
-      return { kind: 'unreadable', reason: notUnderstood(tree), ...aliased };
+      return { ...notUnderstood(tree), ...aliased };
     }
     const keys = pivot.fields.map((field) => ('in' in field ? field.in.this : field));
     const uses = this.expressions.within([pivot.expressions, keys]);
-    return { kind: 'pivot', input: this.fromItem(pivot.this), uses, ...aliased };
+    const groupBy = pivot.group ? this.expressions.within(Object.values(pivot.group)) : undefined;
+    return { kind: 'pivot', input: this.fromItem(pivot.this), uses, groupBy, ...aliased };
   }
 
   private aliased(
@@ -237,14 +213,4 @@ function nameMatching(tree: TreeOf<'union'>): SetOperation['byName'] {
   if (!tree.by_name && !tree.corresponding) return undefined;
   if (tree.side === 'LEFT') return 'left';
   return tree.kind === 'INNER' || (tree.corresponding && !tree.side && !tree.kind) ? 'common' : 'all';
-}
-
-/** The parser leaves `a.b.*`, and BigQuery's `` `a.b.c` ``, as one name. */
-function splitDotted(name: Name, split: boolean): Name[] {
-  if (!split || !name.text.includes('.')) return [name];
-  return name.text.split('.').map((text) => ({ text, quoted: name.quoted }));
-}
-
-function notUnderstood(tree: Tree): string {
-  return `This form of SQL (${(Object.keys(tree)[0] ?? '').replaceAll('_', ' ')}) is not understood.`;
 }

@@ -25,7 +25,7 @@ export interface Name {
 
 export interface Select {
   kind: 'select';
-  items: readonly (Item | Star)[];
+  items: readonly Item[];
   from: readonly Join[];
   where: readonly Expression[];
   groupBy: readonly Expression[] | 'all';
@@ -33,7 +33,7 @@ export interface Select {
   having: readonly Expression[];
   distinct: boolean;
   distinctOn: readonly Expression[];
-  windows: ReadonlyMap<string, Expression>;
+  windows: readonly (readonly [string, Expression])[];
   /** BigQuery's `select as struct` and `select as value`. */
   shape?: 'struct' | 'value';
 }
@@ -42,14 +42,21 @@ export interface Item {
   kind: 'item';
   expression: Expression;
   alias?: Name;
+  /** The names of Trino's `t.* as (a, b)`. */
+  columns?: readonly Name[];
 }
 
 export interface Star {
   kind: 'star';
   of?: Expression;
-  except: readonly Name[];
-  replace: readonly Item[];
-  rename: readonly (readonly [Name, Name])[];
+  /** Each name may be qualified by a table. */
+  except?: readonly (readonly Name[])[];
+  replace?: readonly Item[];
+  rename?: readonly (readonly [Name, Name])[];
+  /** Which of the columns it keeps: those that match a regular expression, or those of a list. */
+  matching?: string | string[] | Unreadable;
+  /** DuckDB's `columns(…)`: the select item around it is repeated for each column. */
+  repeats?: boolean;
 }
 
 export interface SetOperation {
@@ -88,7 +95,7 @@ export type FromItem = { alias?: Name; columns: readonly Name[] } & (
   | { kind: 'joins'; joins: readonly Join[] }
   | { kind: 'unnest'; arrays: readonly Expression[]; ordinality: boolean; offset?: Name }
   | { kind: 'function'; name: string; args: readonly Expression[] }
-  | { kind: 'pivot'; input: FromItem; uses: readonly Expression[] }
+  | { kind: 'pivot'; input: FromItem; uses: readonly Expression[]; groupBy?: readonly Expression[] }
   | { kind: 'unpivot'; input: FromItem; uses: readonly Expression[]; label: Name; values: readonly Name[] }
   | Unreadable
 );
@@ -100,7 +107,7 @@ export type Expression =
   | { kind: 'lambda'; parameters: readonly Name[]; body: Expression }
   | { kind: 'subquery'; query: Query; exists: boolean }
   | { kind: 'window'; name: string }
-  | { kind: 'row'; of?: Name }
+  | Star
   | { kind: 'number'; value: number }
   | Call
   | Unreadable;

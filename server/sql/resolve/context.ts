@@ -10,11 +10,20 @@ export type Findings = {
   [Key in 'references' | 'relationReferences' | 'definitions' | 'scopes']: Mutable<Analysis[Key]>;
 };
 
-export interface CteBinding {
+/** The CTEs of one `with` that have been resolved so far, by their names in lower case. */
+interface CteScope {
+  byName: Map<string, Cte>;
+  outer?: CteScope;
+}
+
+interface Cte {
   name: string;
   definition?: Range;
   relation: Relation;
-  earlier?: CteBinding;
+}
+
+export function findCte(name: string, scope: CteScope | undefined): Cte | undefined {
+  return scope && (scope.byName.get(name.toLowerCase()) ?? findCte(name, scope.outer));
 }
 
 /** Where in a query the resolver stands. */
@@ -23,8 +32,7 @@ export interface Context {
   ranges: Ranges;
   lookup: TableLookup;
   findings: Findings;
-  /** The latest CTE that can be seen from here. */
-  ctes?: CteBinding;
+  ctes?: CteScope;
   /** Here so that `from` and expressions can resolve subqueries without importing in a circle. */
   resolveQuery(query: Query, context: Context, outer: Scope | undefined): Relation;
 }

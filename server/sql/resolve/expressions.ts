@@ -1,21 +1,24 @@
 import type { PartRange } from '../parse/outline';
 import { partAround } from '../parse/outline';
-import type { Call, Expression, Item } from '../parse/syntax';
-import type { Column, Range, Relation, Scope, Value } from '../types';
+import type { Call, Expression, Item, Name, Select } from '../parse/syntax';
+import { type Column, type Range, type Relation, ROWS, type Scope, type Value } from '../types';
 import type { Context } from './context';
-import { findSource, resolveField, resolveName, rowValue } from './names';
+import { resolveField, resolveName, rowValue } from './names';
 import { findListed, NO_COLUMNS, valuesOf } from './relations';
+import { expandStar } from './stars';
 import { CONSTANT, derivedFrom, filteredBy, mergeValues, unknownValue } from './values';
 
 /** Works out the values of the expressions of one select. */
 export class Evaluator {
   /** What the expressions so far add to the select's rows: tables read, and arrays spread into rows. */
   readonly rows: Relation[] = [];
+  /** What `columns(…)` stands for, while its select item is evaluated for one column. */
+  repeated: Column | undefined;
   private readonly openWindows = new Set<string>();
 
   constructor(
-    private readonly context: Context,
-    private readonly windows: ReadonlyMap<string, Expression> = new Map(),
+    readonly context: Context,
+    private readonly windows: Select['windows'] = [],
   ) {}
 
   /** `range` is the text that an edge shows as its expression. */
@@ -31,7 +34,7 @@ export class Evaluator {
         return this.call(expression, scope, range);
       case 'struct': {
         const fields = expression.fields.map((field): Column => {
-          return { name: nameOf(field), value: this.value(field.expression, scope, range) };
+          return { name: nameOf(field)?.text ?? '', value: this.value(field.expression, scope, range) };
         });
         return rowValue({ ...NO_COLUMNS, columns: fields }, range);
       }
@@ -50,14 +53,29 @@ export class Evaluator {
         return this.subquery(expression, scope, range);
       case 'window':
         return this.window(expression.name, scope, range);
-      case 'row': {
-        const source = expression.of && findSource(expression.of.text, scope);
-        return rowValue(source?.relation ?? scope.joined, range);
-      }
+      case 'star':
+        if (expression.repeats && this.repeated) return this.repeated.value;
+        return rowValue(expandStar(expression, scope, this), range);
       case 'unreadable':
         if (expression.range) this.context.findings.scopes.push({ range: expression.range, scope });
         return unknownValue({ code: 'unreadable', reason: expression.reason });
     }
+  }
+
+  /** The column that a select item makes. */
+  column(item: Item, scope: Scope): Column {
+    const { alias, expression } = item;
+    const { ranges, dialect, findings } = this.context;
+    const whole = alias?.range ? partAround(ranges, alias.range.start) : this.rangeOf(expression);
+    const range =
+      whole && alias?.range?.end === whole.end ? { start: whole.start, end: whole.beforeAlias } : whole;
+    const name = nameOf(
+      alias || !dialect.castsKeepNames ? item : { ...item, expression: insideCasts(expression) },
+    );
+    const value = this.value(expression, scope, range);
+    const column: Column = { name: name?.text ?? '', value, definition: name?.range, item: whole };
+    findings.definitions.push(column);
+    return column;
   }
 
   /** The columns of a condition, as filters. */
@@ -68,7 +86,8 @@ export class Evaluator {
 
   /** The select item or clause that an expression is in. */
   rangeOf(expression: Expression): PartRange | undefined {
-    const offset = firstOffset(expression);
+    const first = findWithin(expression, ownRange);
+    const offset = first && ownRange(first)?.start;
     return offset === undefined ? undefined : partAround(this.context.ranges, offset);
   }
 
@@ -81,7 +100,10 @@ export class Evaluator {
       : PICKS_ELEMENTS.has(call.name)
         ? pickedFields(values, range)
         : undefined;
-    return { ...derivedFrom(values, range), type: call.type, fields };
+    const value = derivedFrom(values, range);
+    const readsOnlyRows =
+      (call.aggregate || call.name === 'over') && value.inputs.length + value.unknowns.length === 0;
+    return readsOnlyRows ? rowsRead(scope.joined, range) : { ...value, type: call.type, fields };
   }
 
   private subquery(
@@ -102,7 +124,7 @@ export class Evaluator {
   }
 
   private window(name: string, scope: Scope, range: Range | undefined): Value {
-    const window = this.windows.get(name);
+    const window = this.windows.find(([each]) => each === name)?.[1];
     if (!window || this.openWindows.has(name)) return CONSTANT;
     this.openWindows.add(name);
     const value = this.value(window, scope, range);
@@ -112,19 +134,58 @@ export class Evaluator {
 }
 
 /** The name that every dialect gives an item: its alias, or the last part of a name. */
-export function nameOf({ alias, expression }: Item): string {
-  if (alias) return alias.text;
-  if (expression.kind === 'name') return expression.parts.at(-1)?.text ?? '';
-  return expression.kind === 'field' ? expression.name.text : '';
+function nameOf({ alias, expression }: Item): Name | undefined {
+  if (alias) return alias;
+  if (expression.kind === 'name') return expression.parts.at(-1);
+  return expression.kind === 'field' ? expression.name : undefined;
 }
 
-export function hasAggregate(expression: Expression): boolean {
-  if (expression.kind !== 'call') return false;
-  return expression.name === 'over' || Boolean(expression.aggregate) || expression.args.some(hasAggregate);
+function insideCasts(expression: Expression): Expression {
+  const [operand] = expression.kind === 'call' && expression.name === 'cast' ? expression.args : [];
+  return operand ? insideCasts(operand) : expression;
 }
 
+/** The value of `count(*)` or `row_number() over ()`. */
+function rowsRead({ tables, filters }: Relation, expression: Range | undefined): Value {
+  const inputs = tables.map((table) => ({ table, column: ROWS, kind: 'derived' as const, expression }));
+  return {
+    inputs,
+    unknowns: filters.unknowns.filter(({ code }) => code === 'foreign' || tables.length === 0),
+  };
+}
+
+/** The first expression that passes a test, this one or one inside it. Subqueries are not entered. */
+export function findWithin(
+  expression: Expression,
+  test: (each: Expression) => unknown,
+): Expression | undefined {
+  if (test(expression)) return expression;
+  for (const operand of operandsOf(expression)) {
+    const found = findWithin(operand, test);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function operandsOf(expression: Expression): readonly Expression[] {
+  if (expression.kind === 'call') return expression.args;
+  if (expression.kind === 'struct') return expression.fields.map((field) => field.expression);
+  if (expression.kind === 'field') return [expression.of];
+  return expression.kind === 'lambda' ? [expression.body] : [];
+}
+
+/** Whether an array certainly holds no structs, judging by the expression that makes it. */
+export function holdsScalars(array: Expression): boolean {
+  if (array.kind !== 'call') return false;
+  if (!LISTS_ELEMENTS.has(array.name)) return SCALAR_ARRAYS.test(array.name);
+  return array.args.some((arg) => arg.kind === 'number' || (arg.kind === 'call' && arg.name === 'literal'));
+}
+
+const SCALAR_ARRAYS =
+  /^(?:\w*split\w*|generate_\w+|range|regexp_extract_all|json_\w+_array|string_to_array|sequence)$/;
 const SPREADS_ROWS = new Set([
   'unnest',
+  'unlist',
   'explode',
   'explode_outer',
   'generate_series',
@@ -176,20 +237,8 @@ function pickedFields(
   }));
 }
 
-function firstOffset(expression: Expression): number | undefined {
-  if (expression.kind === 'name') return expression.parts[0]?.range?.start;
-  if (expression.kind === 'field') return expression.name.range?.start;
-  if (expression.kind === 'lambda') return firstOffset(expression.body);
-  if (expression.kind === 'unreadable') return expression.range?.start;
-  const operands =
-    expression.kind === 'struct'
-      ? expression.fields.map((field) => field.expression)
-      : expression.kind === 'call'
-        ? expression.args
-        : [];
-  for (const operand of operands) {
-    const offset = firstOffset(operand);
-    if (offset !== undefined) return offset;
-  }
-  return undefined;
+function ownRange(expression: Expression): Range | undefined {
+  if (expression.kind === 'name') return expression.parts[0]?.range;
+  if (expression.kind === 'field') return expression.name.range;
+  return expression.kind === 'unreadable' ? expression.range : undefined;
 }

@@ -1,6 +1,6 @@
 import { partAround } from '../parse/outline';
 import type { Join, Name } from '../parse/syntax';
-import type { Column, Relation, Scope, Source, Value } from '../types';
+import type { Column, Relation, Scope, Value } from '../types';
 import type { Context } from './context';
 import { Evaluator } from './expressions';
 import { noteColumn } from './names';
@@ -10,7 +10,6 @@ import {
   findListed,
   NO_COLUMNS,
   relationOfColumns,
-  sameName,
   withFilters,
   without,
 } from './relations';
@@ -72,17 +71,11 @@ function mergeUsing(join: Join, left: Relation, right: Relation, both: Scope, co
     ? [{ ...left, columns: left.columns.map((column) => findListed(keys, column.name)?.column ?? column) }]
     : [relationOfColumns(keys), without(left, texts)];
   const joined = withFilters(concatenate([...first, without(right, texts)]), filters);
-  const sources = context.dialect.usingHidesKeys
-    ? both.sources.map((source) => hide(source, texts))
-    : both.sources;
+  const sources = both.sources.map((each) => ({ ...each, usingKeys: [...(each.usingKeys ?? []), ...texts] }));
   return { ...both, sources, joined };
 }
 
 function commonNames(left: Relation, right: Relation): Name[] {
-  const common = left.columns.filter(({ name }) => right.columns.some((other) => sameName(other.name, name)));
+  const common = left.columns.filter(({ name }) => findListed(right.columns, name));
   return common.map(({ name }) => ({ text: name, quoted: true }));
-}
-
-function hide(source: Source, names: readonly string[]): Source {
-  return { ...source, hidden: [...(source.hidden ?? []), ...names] };
 }

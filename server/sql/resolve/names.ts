@@ -1,7 +1,16 @@
 import type { Name } from '../parse/syntax';
 import type { Column, Range, Relation, Scope, Source, Value } from '../types';
 import type { Context } from './context';
-import { ambiguous, findColumn, findListed, findUnlisted, type Found, sameName, valuesOf } from './relations';
+import {
+  ambiguous,
+  columnsNamed,
+  findColumn,
+  findListed,
+  findUnlisted,
+  type Found,
+  sameName,
+  valuesOf,
+} from './relations';
 import { CONSTANT, derivedFrom, unknownValue } from './values';
 
 /** Resolves `column`, `table.column` or `schema.table.column`, each perhaps followed by fields. */
@@ -33,8 +42,11 @@ export function resolveName(
     noteSource(first, row, context);
     return rowValue(row.relation, expression);
   }
+  if (context.dialect.sequenceFields && found?.status !== 'listed' && isSequence(parts)) return CONSTANT;
   const only = scope.sources.length === 1 && !scope.outer ? scope.sources[0] : undefined;
-  const source = found ? scope.sources.find((each) => each.relation.columns.includes(found.column)) : only;
+  const source = found
+    ? scope.sources.find(({ relation }) => columnsNamed(relation.columns, first.text).includes(found.column))
+    : only;
   return fieldsOf(noteColumn(first, found, scope.joined, context, source), 1);
 }
 
@@ -71,7 +83,7 @@ export function noteColumn(
   const { range, text } = name;
   if (found?.status !== 'listed' && isNotAColumn(name, context)) return CONSTANT;
   // A warehouse makes up names for columns without one, and we do not know them.
-  const isUnnamed = !found && relation.columns.some((column) => column.name === '');
+  const isUnnamed = !found && columnsNamed(relation.columns, '').length > 0;
   const isPosition = !found && !name.quoted && /^[#$]\d+$/.test(text);
   const result = isPosition
     ? ambiguous(text, `A column that is named by its position, as ${text} is, is not followed.`)
@@ -100,6 +112,10 @@ function isNotAColumn({ text, quoted }: Name, context: Context): boolean {
   return (
     context.dialect.pseudoColumns?.test(text) || (!quoted && (NILADIC.test(text) || text.startsWith('@')))
   );
+}
+
+function isSequence(parts: readonly Name[]): boolean {
+  return parts.length > 1 && /^(?:next|curr)val$/i.test(parts.at(-1)?.text ?? '');
 }
 
 function missingColumn(name: string): Column {

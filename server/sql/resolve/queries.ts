@@ -20,9 +20,9 @@ import { renameColumns } from './sources';
 import { CONSTANT, filteredBy, mergeValues, unknownValue } from './values';
 
 export function resolveQuery(query: Query, around: Context, outer: Scope | undefined): Relation {
-  let context = around;
-  for (const cte of query.ctes)
-    context = bind(cte, resolveCte(cte, query.recursive, context, outer), context);
+  const context =
+    query.ctes.length > 0 ? { ...around, ctes: { byName: new Map(), outer: around.ctes } } : around;
+  for (const cte of query.ctes) bind(cte, resolveCte(cte, query.recursive, context, outer), context);
   const { body } = query;
   if (body.kind === 'select') return resolveSelect(body, query, context, outer);
   if (body.kind === 'unreadable')
@@ -32,7 +32,10 @@ export function resolveQuery(query: Query, around: Context, outer: Scope | undef
       ? resolveQuery(body.query, context, outer)
       : body.kind === 'values'
         ? resolveValues(body, context, outer)
-        : combine(body, resolveQuery(body.left, context, outer), resolveQuery(body.right, context, outer));
+        : combine(
+            body,
+            branchesOf(body).map((branch) => resolveQuery(branch, context, outer)),
+          );
   // Such an `order by` may also name what is inside the query, so a name not found proves nothing.
   const evaluator = new Evaluator({ ...context, findings: noFindings() });
   const scope: Scope = { sources: [], joined: relation, outer };
@@ -43,7 +46,8 @@ export function resolveQuery(query: Query, around: Context, outer: Scope | undef
 }
 
 function bind({ name }: CommonTable, relation: Relation, context: Context): Context {
-  return { ...context, ctes: { name: name.text, definition: name.range, relation, earlier: context.ctes } };
+  context.ctes?.byName.set(name.text.toLowerCase(), { name: name.text, definition: name.range, relation });
+  return context;
 }
 
 function resolveCte(
@@ -92,25 +96,51 @@ function resolveValues({ rows }: Values, context: Context, outer: Scope | undefi
   return concatenate([relationOfColumns(columns), ...evaluator.rows]);
 }
 
-function combine(operation: SetOperation, left: Relation, right: Relation): Relation {
-  const rows = rowsOf([left, right]);
-  const compared =
-    operation.distinct || operation.kind !== 'union' ? [...valuesOf(left), ...valuesOf(right)] : [];
+/** A run of like unions is merged in one step, as merging them in pairs is quadratic. */
+function branchesOf(operation: SetOperation): Query[] {
+  const branches = [operation.right];
+  let { left } = operation;
+  const isLike = (other: Query['body']): other is SetOperation =>
+    other.kind === 'union' &&
+    operation.kind === 'union' &&
+    !other.byName &&
+    !operation.byName &&
+    other.distinct === operation.distinct;
+  while (isLike(left.body) && left.ctes.length === 0 && !left.limited) {
+    branches.push(left.body.right);
+    left = left.body.left;
+  }
+  return [left, ...branches.reverse()];
+}
+
+function combine(operation: SetOperation, branches: readonly Relation[]): Relation {
+  const [left = NO_COLUMNS, right = NO_COLUMNS] = branches;
+  const rows = rowsOf(branches);
+  const compared = operation.distinct || operation.kind !== 'union' ? branches.flatMap(valuesOf) : [];
   const filters = [filteredBy(compared, undefined)];
   // The right side of `except` and `intersect` only decides which rows of the left remain.
   if (operation.kind !== 'union') return withFilters({ ...left, ...rows }, filters);
-  const stacked = operation.byName ? byName(operation.byName, left, right) : byPosition(left, right);
+  const stacked = operation.byName
+    ? byName(operation.byName, left, right)
+    : byPosition(left, branches.slice(1));
   return withFilters({ ...stacked, ...rows }, filters);
 }
 
-function byPosition(left: Relation, right: Relation): Relation {
-  const unplaced = unknownValue(left.unlisted[0]?.why ?? { code: 'star', reason: '' });
-  const isConstant = valuesOf(right).every((value) => value.inputs.length + value.unknowns.length === 0);
-  const other = isConstant ? CONSTANT : unplaced;
+function byPosition(left: Relation, others: readonly Relation[]): Relation {
+  const [part] = left.unlisted;
+  const isConstant = (value: Value): boolean => value.inputs.length + value.unknowns.length === 0;
+  const unplaced = part && !others.flatMap(valuesOf).every(isConstant) ? [unknownValue(part.why)] : [];
   const columns = left.columns.map((column, index) =>
-    stack(column, index < left.positioned ? valueAt(right, index) : other),
+    stack(column, index < left.positioned ? others.map((other) => valueAt(other, index)) : unplaced),
   );
-  return { ...left, columns, unlisted: left.unlisted.map((part) => stackUnlisted(part, other)) };
+  const unlisted = left.unlisted.map((each): Unlisted => ({
+    ...each,
+    column(name) {
+      const column = each.column(name);
+      return column && stack(column, unplaced);
+    },
+  }));
+  return { ...left, columns, unlisted };
 }
 
 function byName(keeps: NonNullable<SetOperation['byName']>, left: Relation, right: Relation): Relation {
@@ -123,26 +153,14 @@ function byName(keeps: NonNullable<SetOperation['byName']>, left: Relation, righ
   const added =
     keeps === 'all' ? right.columns.filter((column) => !findListed(left.columns, column.name)) : [];
   const columns = [
-    ...kept.map((column) => stack(column, valueIn(right, column.name))),
-    ...added.map((column) => stack(column, valueIn(left, column.name))),
+    ...kept.map((column) => stack(column, [valueIn(right, column.name)])),
+    ...added.map((column) => stack(column, [valueIn(left, column.name)])),
   ];
-  const unlisted = [...left.unlisted, ...(keeps === 'all' ? right.unlisted : [])];
+  const unlisted = [...left.unlisted, ...(keeps === 'left' ? [] : right.unlisted)];
   return { ...left, columns, unlisted, positioned: unlisted.length > 0 ? 0 : columns.length };
 }
 
-function stack(column: Column, other: Value): Column {
-  return {
-    ...column,
-    value: { ...mergeValues([column.value, other]), type: column.value.type ?? other.type },
-  };
-}
-
-function stackUnlisted(part: Unlisted, other: Value): Unlisted {
-  return {
-    ...part,
-    column(name) {
-      const column = part.column(name);
-      return column && stack(column, other);
-    },
-  };
+function stack(column: Column, others: readonly Value[]): Column {
+  const values = [column.value, ...others];
+  return { ...column, value: { ...mergeValues(values), type: values.find(({ type }) => type)?.type } };
 }

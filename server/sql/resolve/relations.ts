@@ -21,7 +21,7 @@ export function findColumn(relation: Relation, name: string): Found {
 }
 
 export function findListed(columns: readonly Column[], name: string): Found {
-  const all = indexOf(columns).get(name.toLowerCase()) ?? [];
+  const all = columnsNamed(columns, name);
   // Valid SQL has only one, so a column that is certainly there rules out one that is only said to be.
   const certain = all.length > 1 ? all.filter((column) => !column.isClaimed) : all;
   const matches = certain.length > 0 ? certain : all;
@@ -72,6 +72,12 @@ export function unknownRelation(label: string, why: Unknown): Relation {
   return { ...relationOfColumns([], [unlistedOf(label, why)]), filters: unknownValue(why) };
 }
 
+/** Any number of columns that we cannot name, made from `value` in a way that we cannot follow. */
+export function unknownColumns(label: string, reason: string, value: Value = CONSTANT): Relation {
+  const why: Unknown = { code: 'unreadable', reason };
+  return relationOfColumns([], [unlistedOf(label, why, mergeValues([value, unknownValue(why)]))]);
+}
+
 /** Columns of any name, which all come from the same place. */
 export function unlistedOf(label: string, why: Unknown, value: Value = unknownValue(why)): Unlisted {
   return { label, why, column: (name) => ({ name, value }) };
@@ -109,17 +115,19 @@ export function valuesOf(relation: Relation): Value[] {
   ];
 }
 
-export function without(relation: Relation, names: Iterable<string>): Relation {
-  const dropped = new Set([...names].map((name) => name.toLowerCase()));
-  if (dropped.size === 0) return relation;
-  const kept = (column: Column): boolean => !dropped.has(column.name.toLowerCase());
+export function without(relation: Relation, names: readonly string[]): Relation {
+  const dropped = new Set(names.map((name) => name.toLowerCase()));
+  return dropped.size === 0 ? relation : keeping(relation, (name) => !dropped.has(name.toLowerCase()));
+}
+
+export function keeping(relation: Relation, isKept: (name: string) => boolean): Relation {
   return {
     ...relation,
-    columns: relation.columns.filter(kept),
-    positioned: relation.columns.slice(0, relation.positioned).filter(kept).length,
+    columns: relation.columns.filter(({ name }) => isKept(name)),
+    positioned: relation.columns.slice(0, relation.positioned).filter(({ name }) => isKept(name)).length,
     unlisted: relation.unlisted.map((part) => ({
       ...part,
-      column: (name) => (dropped.has(name.toLowerCase()) ? undefined : part.column(name)),
+      column: (name) => (isKept(name) ? part.column(name) : undefined),
     })),
   };
 }
@@ -136,16 +144,19 @@ export function valueAt(relation: Relation, index: number): Value {
 /** No warehouse allows as many. A chain of self-joins doubles them at each step. */
 const MAX_COLUMNS = 20_000;
 
-const indexes = new WeakMap<readonly Column[], Map<string, Column[]>>();
+const indexes = new WeakMap<object, { size: number; byName: Map<string, unknown[]> }>();
 
-function indexOf(columns: readonly Column[]): Map<string, Column[]> {
-  const known = indexes.get(columns);
-  if (known) return known;
-  const index = new Map<string, Column[]>();
-  for (const column of columns) {
+/** Looks a name up whatever its case. The list is indexed once, and may be appended to but not changed. */
+export function columnsNamed<Named extends { name: string }>(
+  columns: readonly Named[],
+  name: string,
+): readonly Named[] {
+  let index = indexes.get(columns);
+  if (!index) indexes.set(columns, (index = { size: 0, byName: new Map() }));
+  for (; index.size < columns.length; index.size++) {
+    const column = columns[index.size] as Named;
     const key = column.name.toLowerCase();
-    index.set(key, [...(index.get(key) ?? []), column]);
+    if (!index.byName.get(key)?.push(column)) index.byName.set(key, [column]);
   }
-  indexes.set(columns, index);
-  return index;
+  return (index.byName.get(name.toLowerCase()) ?? []) as Named[];
 }

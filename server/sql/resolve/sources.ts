@@ -1,20 +1,25 @@
 import type { Expression, FromItem, Join, Name } from '../parse/syntax';
 import type { Column, Relation, Scope, Source, Unknown, Value } from '../types';
-import type { Context } from './context';
-import { Evaluator } from './expressions';
+import { type Context, findCte, noFindings } from './context';
+import { Evaluator, findWithin, holdsScalars } from './expressions';
 import { findSource } from './names';
 import {
   concatenate,
+  findColumn,
+  keeping,
   NO_COLUMNS,
   relationOfColumns,
   relationOfTable,
+  rowsOf,
   sameName,
+  unknownColumns,
   unknownRelation,
   unlistedOf,
   valueAt,
   withFilters,
   without,
 } from './relations';
+import { expandStar } from './stars';
 import { derivedFrom, filteredBy, mergeValues, unknownValue } from './values';
 
 type JoinResolver = (joins: readonly Join[]) => Relation;
@@ -72,12 +77,11 @@ export function renameColumns(relation: Relation, names: readonly Name[]): Relat
 
 function table(parts: readonly Name[], context: Context): Relation {
   const [first] = parts;
-  for (let cte = context.ctes; cte && first && parts.length === 1; cte = cte.earlier) {
-    if (!sameName(cte.name, first.text)) continue;
+  const cte = first && parts.length === 1 ? findCte(first.text, context.ctes) : undefined;
+  if (cte) {
     const { name, definition, relation } = cte;
-    if (first.range && definition) {
+    if (first?.range && definition)
       context.findings.relationReferences.push({ range: first.range, name, definition, relation });
-    }
     return relation;
   }
   const texts = parts.map((part) => part.text);
@@ -99,26 +103,36 @@ function isPathToArray({ parts }: ItemOf<'table'>, left: Scope, context: Context
 
 function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation {
   const { values, all, rows } = operands(item.arrays, left, context);
-  const position = item.ordinality ? [columnOf(item.offset ?? positionName(context), all)] : [];
+  const { dialect } = context;
+  const positionName = item.offset ?? { text: dialect.ordinalityName, quoted: false };
+  const position = item.ordinality ? [columnOf(positionName, all)] : [];
   const { alias, columns } = item;
   const fields = values.length === 1 ? values[0]?.fields : undefined;
+  const why: Unknown = { code: 'star', reason: 'The fields of an unnested array are not known.' };
+  const part = unlistedOf('an unnested array', why, all);
   if (columns.length > 0) {
-    const count = columns.length - position.length;
+    const isOneEach = dialect.unnestsStructs || item.arrays.every(holdsScalars);
+    // Where the list may be short, the columns past its end keep their own names.
+    const isShort = !dialect.fullColumnLists && columns.length <= values.length;
+    const count = columns.length - (isShort ? 0 : position.length);
     const parts =
       count === values.length ? values : count === fields?.length ? fields.map((field) => field.value) : [];
     const named = columns.map((name, index) => elementOf(name, parts[index] ?? all));
-    return concatenate([relationOfColumns(named), rows]);
+    const isComplete = dialect.fullColumnLists || (isOneEach && count === values.length);
+    return concatenate([
+      relationOfColumns(named, isComplete ? [] : [part]),
+      relationOfColumns(isShort ? position : []),
+      rows,
+    ]);
   }
   const namesElement = alias !== undefined && context.dialect.aliasNamesElement;
   const element = namesElement ? [elementOf(alias, values[0] ?? all)] : [];
   if (fields && !context.dialect.unnestsStructs) {
     return concatenate([relationOfColumns([...fields, ...position]), rows]);
   }
-  const why: Unknown = { code: 'star', reason: 'The fields of an unnested array are not known.' };
   const type = values.length === 1 ? values[0]?.type?.toLowerCase() : undefined;
 
   const isPlain = namesElement && (type ? !/struct|record/.test(type) : item.arrays.every(holdsScalars));
-  const part = unlistedOf('an unnested array', why, all);
   const column = (name: string): Column | undefined =>
     type?.includes('<') && !type.includes(name.toLowerCase()) ? undefined : part.column(name);
   const unlisted = isPlain ? [] : [{ ...part, column }];
@@ -128,12 +142,19 @@ function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation
 function tableFunction(item: ItemOf<'function'>, left: Scope, context: Context): Relation {
   // The arguments of Trino's table functions name tables, and the columns of those.
   const args = context.dialect.tableArguments ? [] : item.args.map(withoutOptionName);
+  const { references } = context.findings;
+  const before = references.length;
   const { all, rows } = operands(args, left, context);
+  // An argument of a function that we do not know may name a table, a sequence or a model.
+  if (!Object.hasOwn(KNOWN_COLUMNS, item.name))
+    references.push(...references.splice(before).filter(({ status }) => status !== 'missing'));
   const isGenerator = GENERATORS.has(item.name);
   const why: Unknown = { code: 'unreadable', reason: `The columns of ${item.name}() are not known.` };
   // Without columns among its arguments, it reads something that the SQL does not show.
   const value = isGenerator || all.inputs.length > 0 ? all : mergeValues([all, unknownValue(why)]);
-  const known = (KNOWN_COLUMNS[item.name] ?? []).map((text) => ({ text, quoted: false }));
+  const known = (Object.hasOwn(KNOWN_COLUMNS, item.name) ? (KNOWN_COLUMNS[item.name] ?? []) : []).map(
+    (text) => ({ text, quoted: false }),
+  );
   const own = isGenerator && item.alias && context.dialect.aliasNamesElement ? [item.alias] : known;
   const names = item.columns.length > 0 ? item.columns : own;
   const isComplete = names.length > 0 && (isGenerator || names === known || context.dialect.fullColumnLists);
@@ -148,22 +169,42 @@ function tableFunction(item: ItemOf<'function'>, left: Scope, context: Context):
 }
 
 function pivot(item: ItemOf<'pivot' | 'unpivot'>, input: Source, context: Context): Relation {
-  const before = context.findings.references.length;
-  const { values, all, rows } = operands(item.uses, { sources: [input], joined: input.relation }, context);
-  const used = context.findings.references.slice(before).map((reference) => reference.name);
-  const kept = concatenate([without(input.relation, used), rows]);
-  if (item.kind === 'unpivot') {
-    const label = columnOf(item.label, filteredBy(values, undefined));
-    const made = item.values.map((name) => columnOf(name, all));
-    const columns = context.dialect.unpivotValuesFirst ? [...made, label] : [label, ...made];
-    return concatenate([kept, relationOfColumns(columns)]);
+  const scope: Scope = { sources: [input], joined: input.relation };
+  const evaluator = new Evaluator(context);
+  const { all, rows } = operands(item.uses, scope, context);
+  const used: string[] = [];
+  const note = (each: Expression): void => {
+    const [first, second] = each.kind === 'name' ? each.parts : [];
+    if (first) used.push(second && sameName(first.text, input.name) ? second.text : first.text);
+  };
+  for (const use of item.uses) findWithin(use, note);
+  const unnamed = without(input.relation, used);
+  if (item.kind === 'pivot') {
+    const groups = item.groupBy?.map((expression) => evaluator.column({ kind: 'item', expression }, scope));
+    const kept = groups ? { ...relationOfColumns(groups), ...rowsOf([input.relation]) } : unnamed;
+    const why: Unknown = { code: 'unreadable', reason: 'The columns that a pivot makes are not known.' };
+    const made = relationOfColumns([], [unlistedOf('a pivot', why, all)]);
+    const keys = filteredBy(
+      kept.columns.map((column) => column.value),
+      undefined,
+    );
+    return withFilters(concatenate([kept, rows, made]), [keys]);
   }
-  const why: Unknown = { code: 'unreadable', reason: 'The columns that a pivot makes are not known.' };
-  const groups = filteredBy(
-    kept.columns.map((column) => column.value),
-    undefined,
+  const starred = concatenate(
+    item.uses.flatMap((use) => (use.kind === 'star' ? expandStar(use, scope, evaluator) : [])),
   );
-  return withFilters(concatenate([kept, relationOfColumns([], [unlistedOf('a pivot', why, all)])]), [groups]);
+  const kept = keeping(unnamed, (name) => !findColumn(starred, name));
+  const unsure = starred.unlisted.map(({ label, why }) => unknownColumns(label, why.reason));
+  const label = columnOf(item.label, filteredBy([all], undefined));
+  // In `(v, w) for n in ((a, b), (c, d))`, `v` is made from `a` and `c` alone.
+  const made = item.values.map((name, index) => {
+    const own = item.uses.map(
+      (use) => (use.kind === 'call' && use.name === 'tuple' && use.args[index]) || use,
+    );
+    return columnOf(name, operands(own, scope, { ...context, findings: noFindings() }).all);
+  });
+  const columns = context.dialect.unpivotValuesFirst ? [...made, label] : [label, ...made];
+  return concatenate([kept, rows, ...unsure, relationOfColumns(columns)]);
 }
 
 /** The arguments of something that makes rows out of them. */
@@ -182,20 +223,9 @@ function operands(
   return { values, all: mergeValues(values), rows };
 }
 
-/** Otherwise the elements may be structs, whose fields can be named without a qualifier. */
-function holdsScalars(array: Expression): boolean {
-  if (array.kind !== 'call') return false;
-  if (array.name !== 'array_func') return SCALAR_ARRAYS.test(array.name);
-  return array.args.some((arg) => arg.kind === 'number' || (arg.kind === 'call' && arg.name === 'literal'));
-}
-
 /** DuckDB's `read_csv('file', header = true)`. */
 function withoutOptionName(arg: Expression): Expression {
   return arg.kind === 'call' && arg.name === 'eq' ? { ...arg, args: arg.args.slice(1) } : arg;
-}
-
-function positionName({ dialect }: Context): Name {
-  return { text: dialect.ordinalityName, quoted: false };
 }
 
 /** The type was the array's. */
@@ -207,8 +237,6 @@ function columnOf(name: Name, value: Value): Column {
   return { name: name.text, value, definition: name.range };
 }
 
-const SCALAR_ARRAYS =
-  /^(?:split|generate_\w*array|regexp_extract_all|json_\w+_array|string_to_array|sequence)$/;
 const GENERATORS = new Set(['generate_series', 'range', 'sequence', 'generator']);
 const KNOWN_COLUMNS: Record<string, string[]> = {
   flatten: ['seq', 'key', 'path', 'index', 'value', 'this'],

@@ -1,0 +1,17 @@
+import { test } from 'vitest';
+import { expectColumns, PLAIN_TABLES } from '../columns/names';
+import { queryPostgres } from '../support';
+
+test.each([
+  ['exact', 'select * from unnest(array[1]) with ordinality x(y)'],
+  ['exact', 'select * from unnest(array[1]) with ordinality x(y, n)'],
+  ['exact', 'select * from t full join u using (id)'],
+  ['partial', 'select * from unnest(array[1], array[2]) x(y)'],
+  ['partial', 'select x.* from unnest(array(select n from pg_namespace n)) x(y)'],
+  ['partial', `select (jsonb_each('{"k": 1}')).*`],
+  ['partial', `select * from jsonb_each('{"k": 1}') j(k)`],
+])("the %s columns of %s are Postgres's", async (kind, sql) => {
+  const row = `select row_to_json(q) from (${sql}) q limit 1`;
+  const names = await queryPostgres(`with ${PLAIN_TABLES} select json_object_keys((${row}))`);
+  await expectColumns('postgres', [kind, sql], names.flat());
+});
