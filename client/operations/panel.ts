@@ -20,7 +20,10 @@ export class DryRunPanel {
     const { server, extension } = context;
     this.documents = new VirtualDocuments('headwater-dry-run', extension.subscriptions);
     extension.subscriptions.push(
-      server.onNotification('headwater/projectChanged', () => this.markOutdated()),
+      server.onNotification('headwater/projectChanged', ({ causes }) => {
+        // The dry run's own questions bring new answers.
+        if (causes.some((cause) => cause !== 'answers')) this.markOutdated();
+      }),
     );
   }
 

@@ -83,7 +83,7 @@ export class PreviewView {
     if (!isSameSource) this.stopAsking();
     try {
       const preview = (await this.context.server.request('headwater/preview', subject)) ?? undefined;
-      const hasQuestions = ask === 'again' || (ask && preview?.unanswered.length);
+      const hasQuestions = ask === 'again' || (ask && preview?.readsWarehouse);
       if (hasQuestions && vscode.workspace.isTrusted && source === this.source)
         void this.ask({ ...subject, ask });
       if (refresh !== this.latestRefresh) return;

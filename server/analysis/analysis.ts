@@ -1,7 +1,7 @@
 import { Compiler, type CompileOptions, openProject } from '../compile';
 import type { Files, Node, Project, ProjectOptions } from '../project';
 import type { Branch } from '../protocol/preview';
-import type { Warehouse } from '../warehouse';
+import { type Warehouse, WarehouseCache } from '../warehouse';
 import { Columns } from './columns';
 import type { DeferSettings } from './defer';
 
@@ -11,21 +11,29 @@ export interface AnalysisInputs {
   deferSettings(): DeferSettings;
   /** Undefined when nothing may be asked: offline, or in an untrusted workspace. */
   warehouse(): Warehouse | undefined;
+  /** For one command, which asks the warehouse each question once. */
+  isOneCommand?: boolean;
 }
 
 /** What one project means. It knows no editor and starts no dbt, so several can be open on one folder. */
 export class Analysis {
   readonly project: Project;
+  readonly warehouseCache: WarehouseCache;
   readonly compiler: Compiler;
   readonly columns: Columns;
   /** The incremental models whose branch the user has chosen in the preview, by node id. */
   readonly chosenBranches = new Map<string, Branch>();
   readonly deferSettings: () => DeferSettings;
 
-  constructor(root: string, { files, options, deferSettings, warehouse }: AnalysisInputs) {
+  constructor(root: string, { files, options, deferSettings, warehouse, isOneCommand }: AnalysisInputs) {
     this.project = openProject(root, files, options);
-    this.compiler = new Compiler(this.project, warehouse);
-    this.columns = new Columns(this, warehouse);
+    this.warehouseCache = new WarehouseCache({
+      warehouse,
+      connection: () => this.project.configuration.profile,
+      isSnapshot: isOneCommand,
+    });
+    this.compiler = new Compiler(this.project, this.warehouseCache);
+    this.columns = new Columns(this);
     this.deferSettings = deferSettings;
   }
 

@@ -50,3 +50,14 @@ export class Pacer {
     this.signal?.throwIfAborted();
   }
 }
+
+/** Stops waiting for `work` as soon as the signal aborts. The work itself goes on. */
+export function abortable<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

@@ -33,7 +33,7 @@ export class Checker {
     const isIgnored = ({ codes }: Check): boolean =>
       codes.length > 0 && codes.every((code) => options.ignored?.includes(code));
     this.checks = checks.filter(
-      (check) => (options.onCommandLine || !check.onlyOnCommandLine) && !isIgnored(check),
+      (check) => !(options.onCommandLine && check.onlyInEditor) && !isIgnored(check),
     );
   }
 
@@ -45,7 +45,7 @@ export class Checker {
     const own = await pacer.flatMap(project.nodesInFile(file), async (node) => {
       // Each parent that has changed is parsed here, and a model may have hundreds.
       await pacer.each(node.refs, (ref) => project.resolveRef(node, ref));
-      return [...node.problems, ...(node.enabled ? callProblems(graph, node) : []), ...this.ofNode(node)];
+      return [...node.problems, ...(node.enabled ? callProblems(graph, node) : []), ...this.offline(node)];
     });
     const findings = [
       ...configuration.problems,
@@ -66,7 +66,7 @@ export class Checker {
     const pacer = new Pacer(signal);
     const findings = [
       ...(await pacer.flatMap(project.problemParts(), (part) => part())),
-      ...(await pacer.flatMap(project.nodes(), (node) => this.ofNode(node))),
+      ...(await pacer.flatMap(project.nodes(), (node) => this.offline(node))),
       ...(await pacer.flatMap(this.editableFiles(), (file) => this.byFile.get(file))),
       ...(await pacer.flatMap(this.checks, (check) =>
         this.attempt(() => check.ofProject?.(analysis, signal), signal),
@@ -86,12 +86,18 @@ export class Checker {
   async inDepth(nodes: readonly Node[], options: DepthOptions): Promise<Finding[]> {
     const { project, analysis } = this;
     const pacer = new Pacer(options.signal);
-    const own = nodes.filter((node) => node.enabled && isInEditablePackage(project, node));
-    return pacer.flatMap(own, (node) =>
-      pacer.flatMap(this.checks, (check) =>
+    const enabled = nodes.filter((node) => node.enabled);
+    return pacer.flatMap(enabled, async (node) => [
+      ...(await this.attempt(() => this.confirmed(node, pacer), options.signal)),
+      ...(await pacer.flatMap(isInEditablePackage(project, node) ? this.checks : [], (check) =>
         this.attempt(() => check.inDepth?.(analysis, node, options), options.signal),
-      ),
-    );
+      )),
+    ]);
+  }
+
+  /** Call when the editor closes the file of a node that was checked in depth. */
+  closed(node: Node): void {
+    for (const check of this.checks) check.closed?.(this.analysis, node);
   }
 
   /** Its own fixes, and those that its check works out on demand. */
@@ -99,6 +105,18 @@ export class Checker {
     const checks = this.checks.filter(({ codes }) => codes.includes(finding.code));
     const later = await Promise.all(checks.map((check) => check.fixes?.(this.analysis, finding) ?? []));
     return [...(finding.fixes ?? []), ...later.flat()];
+  }
+
+  private offline(node: Node): Finding[] {
+    return this.ofNode(node).filter(({ restsOnAnswers }) => !restsOnAnswers);
+  }
+
+  /** The faults of a render that the warehouse's answers caused, if they remain with fresh answers. */
+  private async confirmed(node: Node, pacer: Pacer): Promise<Finding[]> {
+    const suspects = (): Finding[] => this.ofNode(node).filter(({ restsOnAnswers }) => restsOnAnswers);
+    if (suspects().length === 0) return [];
+    await this.analysis.compiler.compileAsking(node, { signal: pacer.signal, reusesAnswers: true });
+    return this.explain(suspects(), pacer, false);
   }
 
   private ofNode(node: Node): readonly Finding[] {

@@ -1,6 +1,6 @@
 import { hardCodedTableCheck } from './rules/hardCoded';
 import { BUILD_CHECKS } from './buildChecks';
-import { columnCheck } from './rules/columns';
+import { columnCheck, removedColumnCheck } from './rules/columns';
 import { configPathCheck } from './rules/configPaths';
 import { namesCheck } from './rules/names';
 import { propertiesCheck } from './rules/properties';
@@ -13,6 +13,7 @@ export const CHECKS: readonly Check[] = [
   propertiesCheck,
   configPathCheck,
   columnCheck,
+  removedColumnCheck,
   hardCodedTableCheck,
   ...BUILD_CHECKS,
 ];

@@ -32,8 +32,9 @@ function findingsOf(analysis: Analysis, compiled: Compiled, assumeExists?: boole
   if (problem.code === 'hidden-ref') return hiddenRefs(analysis, node, problem, assumeExists);
   const isGuess = asksWarehouse && unanswered.length > 0;
   if (isGuess && !CERTAIN.test(problem.code)) return [];
+  if (!asksWarehouse || CERTAIN.test(problem.code)) return [problem];
   // The table may have to be there for the template to get by, so what the warehouse refuses proves nothing.
-  return assumeExists !== undefined && asksWarehouse && !CERTAIN.test(problem.code) ? [] : [problem];
+  return assumeExists === undefined ? [{ ...problem, restsOnAnswers: true }] : [];
 }
 
 /** A render stops at the first ref that dbt did not see while parsing. This one lets them all through. */

@@ -18,18 +18,25 @@ export interface Check {
   ofProject?(analysis: Analysis, signal: AbortSignal): readonly Finding[] | Promise<readonly Finding[]>;
   /** Asked when the user looks at a finding with one of `codes`, for fixes too costly to attach. */
   fixes?(analysis: Analysis, finding: Finding): readonly Fix[] | Promise<readonly Fix[]>;
-  /** For a feature that shows its findings in the editor by itself. */
-  onlyOnCommandLine?: boolean;
+  /** Told when the editor closes the file of a node that `inDepth` has seen. */
+  closed?(analysis: Analysis, node: Node): void;
+  /** For a check that compares with what the user had before, which the command line does not know. */
+  onlyInEditor?: boolean;
 }
 
 export interface DepthOptions {
-  /** Whether the warehouse may be asked: on open, on save and after a build, but never for a keystroke. */
+  /**
+   * Whether the warehouse may be asked new questions: on open, on save and after a build, but never for a
+   * keystroke. An expired answer is always asked for again before a finding rests on it.
+   */
   mayAsk: boolean;
   signal: AbortSignal;
 }
 
 export interface Finding extends Problem {
   fixes?: readonly Fix[];
+  /** A render found it with the warehouse's answers, so it is reported in depth, once they are fresh. */
+  restsOnAnswers?: boolean;
   related?: readonly { place: Place; message: string }[];
 }
 

@@ -53,6 +53,7 @@ function openSession(flags: FlagValues): ProjectSession {
     },
     env: process.env,
     trusted: true,
+    isOneCommand: true,
     offline: flags.offline === true,
     target: textOf(flags.target),
     storageDir: projectStorageDir(defaultStorageDir(), root),

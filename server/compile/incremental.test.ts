@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { repository } from '../../scripts/toolchain/paths';
 import { openFixture } from '../../test/support/workspace';
 import { Files, type Project, toJson } from '../project';
+import { WarehouseCache } from '../warehouse';
 import { Compiler } from './compiler';
 import { openProject } from './parseRenderer';
 
@@ -65,7 +66,10 @@ test.each([1, 2, 3])(
       const files = new Files();
       for (const [file, content] of buffers) files.setBuffer(fixture.path(file), content);
       const fresh = openProject(fixture.root, files, project.options());
-      const expected = everything(fresh, new Compiler(fresh, () => undefined));
+      const expected = everything(
+        fresh,
+        new Compiler(fresh, new WarehouseCache({ warehouse: () => undefined })),
+      );
       expect(everything(project, compiler), `step ${step}: ${action} ${name}`).toEqual(expected);
       states.add(JSON.stringify(expected));
     }

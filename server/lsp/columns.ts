@@ -11,9 +11,7 @@ import type { ColumnGraph } from '../analysis/columns/graph';
 import { hoverAt } from '../ide/columns/hover';
 import { definitionAt, referencesAt } from '../ide/columns/navigation';
 import { queryNodesIn } from '../analysis/columns/positions';
-import type { RemovalProblem } from '../checks/columns/removals';
 import { validateNode } from '../runs/execute/validate';
-import { ColumnWatcher } from '../workspace/columnWatcher';
 import { isInsideTag } from '../ide/meaning/tokens';
 import type { ProjectSession } from '../workspace/session';
 import type { Problem } from '../project';
@@ -23,7 +21,6 @@ import type { Cursor, Server } from './server';
 export function register(server: Server): void {
   serveEditing(server);
   serveCtes(server);
-  serveDiagnostics(server);
   serveValidation(server);
 }
 
@@ -82,19 +79,6 @@ function serveCtes(server: Server): void {
   });
 }
 
-function serveDiagnostics(server: Server): void {
-  const { workspace, diagnostics } = server;
-  workspace.on('opened', (session) => {
-    const source = `columns ${session.root}`;
-    session.onClose(() => diagnostics.replace(source, new Map()));
-    new ColumnWatcher(session, {
-      openFiles: workspace.openFiles,
-      report: (problems) => diagnostics.replace(source, byFile(server, session, problems)),
-      onError: (error) => server.logError(error),
-    }).start();
-  });
-}
-
 function serveValidation(server: Server): void {
   const { convert, diagnostics, workspace } = server;
   const source = 'validation';
@@ -131,19 +115,14 @@ const SEVERITIES = {
 function byFile(
   { convert }: Server,
   session: ProjectSession,
-  problems: readonly (Problem | RemovalProblem)[],
+  problems: readonly Problem[],
 ): Map<string, Diagnostic[]> {
   const files = new Map<string, Diagnostic[]>();
   for (const problem of problems) {
     const { code, message, severity } = problem;
     const span = session.project.locate(problem.place);
-    const uses = 'uses' in problem ? problem.uses : undefined;
-    const relatedInformation = uses?.map((use) => ({
-      location: convert.toLocation(use.span),
-      message: `${use.model} reads it here.`,
-    }));
     const diagnostic = { range: convert.toRange(span), severity: SEVERITIES[severity], code, message };
-    files.set(span.file, [...(files.get(span.file) ?? []), { ...diagnostic, relatedInformation }]);
+    files.set(span.file, [...(files.get(span.file) ?? []), diagnostic]);
   }
   return files;
 }

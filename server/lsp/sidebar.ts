@@ -7,8 +7,8 @@ import { sessionAt } from './build';
 import type { Server } from './server';
 
 export function register(server: Server): void {
-  server.workspace.on('opened', (session) => {
-    session.analysis.columns.on('catalog', () => server.notify('headwater/sidebarChanged', {}));
+  server.workspace.on('changed', (_session, { causes }) => {
+    if (causes.has('answers')) server.notify('headwater/sidebarChanged', {});
   });
 
   server.onRequest('headwater/nodeAt', ({ uri, position }) => {

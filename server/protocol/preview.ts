@@ -44,6 +44,8 @@ export interface Preview {
   heldBack: readonly string[];
   unanswered: readonly string[];
   /** Why the questions in `unanswered` could not be put to the warehouse. */
+  /** The template asks the warehouse something, whose answer may be missing or may have expired. */
+  readsWarehouse?: boolean;
   askFailure?: string;
   branch?: Branch;
   isBranchChosen: boolean;

@@ -15,7 +15,7 @@ declare module './messages' {
   }
 }
 
-/** `options` is the target, the settings, trust or the dbt found; `answers` is the warehouse's to a template. */
+/** `options` is the target, the settings, trust or the dbt found; `answers` is what the warehouse has said. */
 export type Cause = 'edit' | 'save' | 'disk' | 'options' | 'built' | 'answers';
 
 export interface FileDescription {

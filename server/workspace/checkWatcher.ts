@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Change } from '../runs/host';
-import { groupBy } from '../project';
+import { groupBy, type Node } from '../project';
 import { Restartable } from '../base/restartable';
 import type { ProjectSession } from './session';
 import { Checker } from '../checks/checker';
@@ -33,8 +33,13 @@ export class CheckWatcher {
   };
   /** The text that each file's findings have their offsets in. */
   private readonly texts = new Map<string, string | undefined>();
-  /** The open files for which the warehouse has been asked since the last save or build. */
-  private readonly asked = new Set<string>();
+  /** For each open file, the cache's `expiredAt` as of when the warehouse was last asked for it. */
+  private readonly asked = new Map<string, number>();
+  /** The nodes of the open files as of the last pause, by id. */
+  private openNodes = new Map<string, Node>();
+  private asking = Promise.resolve();
+  private mayAskAgain = false;
+  private readonly closed = new AbortController();
   private readonly changed = new Set<string>();
   private readonly job: Restartable;
 
@@ -47,6 +52,7 @@ export class CheckWatcher {
     session.on('changed', (change) => this.restart(change));
     session.onClose(() => {
       this.job.stop();
+      this.closed.abort();
       for (const layer of ['open', 'project', 'depth'] as const) this.replace(layer, new Map());
     });
     this.job.restart(0);
@@ -62,7 +68,8 @@ export class CheckWatcher {
   }
 
   private restart({ causes, files }: Change): void {
-    if ([...causes].some((cause) => cause !== 'edit' && cause !== 'disk')) this.asked.clear();
+    // Typing in profiles.yml drops the answers too, and a half-typed host must not be connected to.
+    this.mayAskAgain ||= [...causes].some((cause) => cause !== 'edit');
     for (const file of files) this.changed.add(file);
     this.job.restart(HEAD_START_MS);
   }
@@ -71,7 +78,7 @@ export class CheckWatcher {
     const { changed, checker, host, layers } = this;
     const open = host.openFiles().sort((a, b) => Number(changed.has(b)) - Number(changed.has(a)));
     changed.clear();
-    for (const file of this.asked) if (!open.includes(file)) this.asked.delete(file);
+    for (const file of this.asked.keys()) if (!open.includes(file)) this.asked.delete(file);
     for (const file of open) {
       const findings = await checker.file(file, signal);
       signal.throwIfAborted();
@@ -79,6 +86,7 @@ export class CheckWatcher {
     }
 
     await sleep(PAUSE_MS, undefined, { signal });
+    this.ask(open);
     const inDepth = this.checkInDepth(open, signal);
     inDepth.catch(() => undefined);
     await host.index(signal);
@@ -90,15 +98,32 @@ export class CheckWatcher {
     await inDepth;
   }
 
-  private async checkInDepth(open: readonly string[], signal: AbortSignal): Promise<void> {
+  /** Typing does not cancel this, or a slow warehouse would never answer. Each new answer restarts the checks. */
+  private ask(open: readonly string[]): void {
     const { session, asked } = this;
-    const findings: Finding[] = [];
-    for (const file of open) {
-      const mayAsk = session.trusted && !asked.has(file);
-      // Noted first, or each pause in typing would ask again what a slow warehouse has not yet answered.
-      asked.add(file);
-      findings.push(...(await this.checker.inDepth(session.project.nodesInFile(file), { mayAsk, signal })));
+    const { signal } = this.closed;
+    const { expiredAt } = session.analysis.warehouseCache;
+    for (const file of session.trusted ? open : []) {
+      if (asked.has(file) && (!this.mayAskAgain || asked.get(file) === expiredAt)) continue;
+      asked.set(file, expiredAt);
+      this.asking = this.asking
+        .then(async () => {
+          if (asked.get(file) !== expiredAt) return;
+          // A properties file may list a thousand sources.
+          const nodes = session.project.nodesInFile(file).filter((node) => node.resourceType !== 'source');
+          await this.checker.inDepth(nodes, { mayAsk: true, signal });
+        })
+        .catch((error: unknown) => void (signal.aborted || this.host.onError(error)));
     }
+    this.mayAskAgain = false;
+  }
+
+  private async checkInDepth(open: readonly string[], signal: AbortSignal): Promise<void> {
+    const nodes = open.flatMap((file) => this.session.project.nodesInFile(file));
+    const before = this.openNodes;
+    this.openNodes = new Map(nodes.map((node) => [node.id, node]));
+    for (const [id, node] of before) if (!this.openNodes.has(id)) this.checker.closed(node);
+    const findings = await this.checker.inDepth(nodes, { mayAsk: false, signal });
     signal.throwIfAborted();
     this.replace('depth', byFile(findings));
   }

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Analysis } from '../analysis';
@@ -15,6 +16,8 @@ export interface SessionOptions {
   trusted: boolean;
   /** Ask the warehouse nothing. */
   offline?: boolean;
+  /** The session serves one command, so it asks the warehouse each question once. */
+  isOneCommand?: boolean;
   target?: string;
   /** This project's own folder for what is stored. Whoever writes there creates it. */
   storageDir: string;
@@ -38,6 +41,9 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   private adapterQuestion: { key?: unknown; answered: Promise<void> } = { answered: Promise.resolve() };
   private adapterFacts: ProjectOptions['adapterFacts'];
   private isClosed = false;
+  private lastBuiltAt = 0;
+  /** The profile as of the last change that was not a keystroke. */
+  private settledProfile: unknown;
 
   constructor(
     readonly root: string,
@@ -52,7 +58,9 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
       options: this.projectOptions(),
       deferSettings: () => this.settings,
       warehouse: () => this.warehouseForTemplates(),
+      isOneCommand: options.isOneCommand,
     });
+    this.analysis.warehouseCache.on('changed', () => this.noteChange('answers'));
     this.project = this.analysis.project;
     this.runner = new DbtRunner({
       project: this.project,
@@ -118,10 +126,28 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   }
 
   noteBuilt(): void {
-    this.analysis.compiler.forgetAnswers();
-    this.analysis.columns.forgetCatalog();
+    this.lastBuiltAt = Date.now();
+    this.analysis.warehouseCache.clear();
     this.emit('built');
     this.noteChange('built');
+  }
+
+  /** dbt writes run_results.json as it ends, which is how a run in a terminal is noticed. */
+  noteDiskChange(files: readonly string[]): void {
+    const read = files.filter((file) => this.reads(file));
+    if (read.length > 0) this.noteChange('disk', read);
+    const isOutsideRun = (file: string): boolean =>
+      path.basename(file) === 'run_results.json' &&
+      isInside(file, this.root) &&
+      Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > this.lastBuiltAt;
+    if (this.runner.busy() || !files.some(isOutsideRun)) return;
+    this.analysis.warehouseCache.clear();
+    this.noteChange('built');
+  }
+
+  noteSaved(file: string): void {
+    this.analysis.warehouseCache.expire();
+    this.noteChange('save', [file]);
   }
 
   /** Listeners hear once of all the changes made in one turn of the event loop. */
@@ -157,7 +183,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
 
   private applyOptions(): void {
     this.project.setOptions(this.projectOptions());
-    this.analysis.columns.forgetCatalog();
+    this.analysis.warehouseCache.clear();
     this.noteChange('options');
   }
 
@@ -167,6 +193,13 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     try {
       if (!change || this.isClosed) return;
       this.dropOutdatedConnection();
+      const { profile } = this.project.configuration;
+      this.settledProfile ??= profile;
+      // A profile that is being typed may name any host, so listeners connect only once it is saved.
+      if (change.causes.has('save') || change.causes.has('disk') || change.causes.has('options')) {
+        if (!isDeepStrictEqual(profile, this.settledProfile)) change.causes.add('options');
+        this.settledProfile = profile;
+      }
       if (!change.causes.has('edit')) void this.learnAdapter();
       this.emit('changed', change);
     } catch (error) {

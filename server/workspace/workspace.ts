@@ -86,7 +86,7 @@ export class Workspace extends EventEmitter<WorkspaceEvents> {
 
   saved(file: string): void {
     this.files.changedOnDisk(file);
-    for (const session of this.sessionsReading(file)) session.noteChange('save', [file]);
+    for (const session of this.sessionsReading(file)) session.noteSaved(file);
   }
 
   /** Answers are right at once; listeners hear of a burst of changes once. */
@@ -131,10 +131,7 @@ export class Workspace extends EventEmitter<WorkspaceEvents> {
     const files = [...this.changedFiles];
     this.changedFiles.clear();
     this.diskBurst = undefined;
-    for (const session of this.sessions()) {
-      const read = files.filter((file) => session.reads(file));
-      if (read.length > 0) session.noteChange('disk', read);
-    }
+    for (const session of this.sessions()) session.noteDiskChange(files);
     if (files.some((file) => this.mayHoldProject(file))) this.findSessions().catch(this.host.onError);
   }
 

@@ -10,6 +10,7 @@ export function openSession(root: string): ProjectSession {
     settings: { ...defaultSettings, dbtPath: dbtPath(), profilesDir: root },
     env: { ...process.env, DO_NOT_TRACK: '1' },
     trusted: true,
+    isOneCommand: true,
     storageDir: temporaryFolder(),
     onError(error) {
       throw error;

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { compileWithDbt } from '../../server/runs/compileWithDbt';
 import { checkSetup } from '../../server/workspace/setup';
 import { dbtPath } from '../support';
+import { execute } from '../support/execute';
 import { openFixture } from '../support/workspace';
 
 const PROJECT = `
@@ -36,6 +37,30 @@ test.each(["interval '2' month", "'a'::blob", '[1.50]', '[9007199254740993]', "'
     expect(problem).toMatchObject({ code: 'unsupported', message: expect.stringContaining('from a query') });
   },
 );
+
+test('SQL that is run rests on no earlier answer, and types are spelt as DuckDB spells them', async () => {
+  const fixture = await openFixture(
+    `${PROJECT}//- models/late.sql
+select 5 as z
+//- models/dyn.sql
+select {{ adapter.get_columns_in_relation(ref('late')) | map(attribute='name') | join(',') or 'nothing' }} from {{ ref('late') }}
+//- models/sources.yml
+sources: [{ name: main, tables: [{ name: typed }] }]`,
+    WITH_DBT,
+  );
+  const { session, node } = fixture;
+  const { compiler, columns } = session.analysis;
+  // The session is not told of these statements.
+  const elsewhere = (sql: string) => session.warehouse().query(sql);
+  await elsewhere('create table typed (a varchar, b decimal(9, 2), c struct(x integer), d varchar[])');
+  expect((await compiler.compileAsking(node('dyn'))).sql).toMatch(/^select nothing /);
+  await elsewhere('create table late as select 5 as z');
+  expect((await execute(fixture, 'dyn')).rows).toEqual([[5]]);
+
+  await columns.readCatalog([node('main.typed')]);
+  const types = (await columns.of(node('main.typed'))).columns.map(({ type }) => type);
+  expect(types).toEqual(['VARCHAR', 'DECIMAL(9,2)', 'STRUCT(x INTEGER)', 'VARCHAR[]']);
+});
 
 test('Check Setup passes on a working project', async () => {
   const { session } = await openFixture(PROJECT, WITH_DBT);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { compileWithDbt } from '../../server/runs/compileWithDbt';
 import { dbtPath, queryTrino, temporaryFolder, trinoUrl, uniqueName } from '../support';
+import { writeFiles } from '../../scripts/toolchain/temporary';
 import { LanguageServer } from '../support/languageServer';
 import { DEFAULT_FILES, openFixture } from '../support/workspace';
 
@@ -35,6 +36,61 @@ test('the warehouse is asked only on request, and once', async () => {
   });
   expect((await server.request('headwater/preview', { uri, ask: 'missing' }))?.sql).toBe('select 5');
   expect(await states()).toHaveLength(1);
+});
+
+test('no error and no preview outlives a change in the warehouse', async () => {
+  const [schema, other] = [uniqueName('fresh'), uniqueName('fresh')];
+  for (const [name, columns] of [
+    [schema, 'a int'],
+    [other, 'a int, b int, c int, d int, e int'],
+  ]) {
+    await queryTrino(`create schema memory.${name}`);
+    await queryTrino(`create table memory.${name}.t (${columns})`);
+  }
+  const profile = (name: string) => profiles('me').replace('tpch, schema: tiny', `memory, schema: ${name}`);
+  const folder = temporaryFolder({
+    ...DEFAULT_FILES,
+    'profiles.yml': profile(schema),
+    'models/sources.yml': 'sources: [{ name: s, schema: "{{ target.schema }}", tables: [{ name: t }] }]',
+    'models/staged.sql': "select * from {{ source('s', 't') }}",
+    'models/a.sql': "select a, nope from {{ ref('staged') }}",
+    'models/asks.sql': `{{ run_query('show columns from ' ~ source('s', 't')) | length if execute }}`,
+  });
+  const server = await LanguageServer.start(folder);
+  const errors = () => server.diagnostics('models/a.sql').map(({ message }) => /"(\w+)"/.exec(message)?.[1]);
+  const select = (list: string) => server.edit('models/a.sql', `select ${list} from {{ ref('staged') }}`);
+  const add = (column: string) => queryTrino(`alter table memory.${schema}.t add column ${column} int`);
+  const preview = (ask?: 'missing') =>
+    server.request('headwater/preview', { uri: server.uri('models/asks.sql'), ask });
+  await server.open('models/a.sql');
+  await expect.poll(errors, PATIENCE).toEqual(['nope']);
+  expect((await preview('missing'))?.sql).toBe('1');
+
+  // A column that was added a moment ago, two models up.
+  await add('b');
+  await select('b, c, d');
+  await expect.poll(errors, PATIENCE).toEqual(['c', 'd']);
+
+  await add('c');
+  await server.connection.sendNotification('textDocument/didSave', {
+    textDocument: { uri: server.uri('models/a.sql') },
+  });
+  await expect.poll(errors, PATIENCE).toEqual(['d']);
+  expect((await preview('missing'))?.sql).toBe('3');
+
+  // dbt in a terminal.
+  await add('d');
+  await select('d, e, nope');
+  await expect.poll(errors, PATIENCE).toEqual(['e', 'nope']);
+  await add('z');
+  await preview('missing');
+  writeFiles(folder, { 'target/run_results.json': '{}' });
+  await server.changedOnDisk('target/run_results.json');
+  await expect.poll(async () => (await preview('missing'))?.sql, { timeout: 20_000 }).toBe('5');
+
+  writeFiles(folder, { 'profiles.yml': profile(other) });
+  await server.changedOnDisk('profiles.yml');
+  await expect.poll(errors, PATIENCE).toEqual(['nope']);
 });
 
 test('an editor that vanishes leaves no query running', async () => {

@@ -1,89 +1,71 @@
-import type { Json, Node } from '../../project';
-import { type Warehouse, WarehouseError } from '../../warehouse';
+import type { Node, Project } from '../../project';
+import { relativesOf } from '../../project/relatives';
+import {
+  type Answer,
+  type Freshness,
+  type Question,
+  type WarehouseCache,
+  WarehouseError,
+} from '../../warehouse';
+import { columnsIn, columnsQuestion, type TableColumn } from '../../warehouse/tableColumns';
 
-export interface CatalogColumn {
-  name: string;
-  type: string;
-}
+export type CatalogColumn = TableColumn;
 
-/** What the warehouse has said about its tables' columns. It asks only when told to. */
+/** The columns of the warehouse's tables, as the cache has them. It asks only when told to. */
 export class Catalog {
-  private answers = new Map<string, Answer>();
-  private unreachableUntil = 0;
+  constructor(
+    private readonly project: Project,
+    private readonly cache: WarehouseCache,
+  ) {}
 
-  /** `connect` throws when the warehouse may not be asked. */
-  constructor(private readonly connect: () => { warehouse: Warehouse; adapterType: string }) {}
-
-  /** Undefined until asked, and for a table that is not there. */
+  /** Undefined until asked, and for a table that is not there. A memo that reads this follows the answer. */
   columnsOf(node: Node): readonly CatalogColumn[] | undefined {
-    return this.answers.get(node.relationName ?? '')?.columns;
+    const question = this.questionOf(node);
+    const answer = question && this.cache.known(question);
+    if (!answer) return undefined;
+    const columns = columnsByAnswer.get(answer) ?? columnsIn(answer);
+    columnsByAnswer.set(answer, columns);
+    return columns.length > 0 ? columns : undefined;
   }
 
-  /** Says whether anything new was learnt. A warehouse that cannot be reached is no fault here. */
-  async read(nodes: readonly Node[], signal?: AbortSignal): Promise<boolean> {
+  /** Asks about these tables, and again about the sources above them. Says whether anything new was learnt. */
+  read(nodes: readonly Node[], signal?: AbortSignal): Promise<boolean> {
+    const isFresh = this.cache.freshness();
+    return this.ask([...nodes, ...this.knownSources(nodes, isFresh)], isFresh, signal);
+  }
+
+  /** Asks again for the expired answers that a claim of a missing column in this node may rest on. */
+  async confirm(node: Node, isFresh: Freshness, signal?: AbortSignal): Promise<boolean> {
+    return this.ask(this.knownSources([node], isFresh), isFresh, signal);
+  }
+
+  /** Only a source's list of columns comes from the warehouse, and a `*` carries it any distance down. */
+  private knownSources(nodes: readonly Node[], isFresh: Freshness): Node[] {
+    if (!this.cache.hasExpired(isFresh)) return [];
+    return [...nodes, ...relativesOf(this.project, nodes, 'upstream')].filter(
+      (node) => node.resourceType === 'source' && this.columnsOf(node),
+    );
+  }
+
+  /** A warehouse that cannot be reached is no fault here: the columns are then unknown. */
+  private async ask(nodes: readonly Node[], isFresh: Freshness, signal?: AbortSignal): Promise<boolean> {
     const before = nodes.map((node) => this.columnsOf(node));
-    const queue = nodes.filter((node) => node.relationName !== null);
+    const queue = nodes.flatMap((node) => this.questionOf(node) ?? []);
     const work = async (): Promise<void> => {
-      for (let node = queue.shift(); node && !signal?.aborted; node = queue.shift()) await this.ask(node);
+      for (let question = queue.shift(); question; question = queue.shift()) {
+        await this.cache.ask(question, isFresh, signal).catch((error: unknown) => {
+          if (!(error instanceof WarehouseError)) throw error;
+        });
+      }
     };
     await Promise.all(Array.from({ length: CONCURRENT_QUESTIONS }, work));
     return nodes.some((node, index) => this.columnsOf(node) !== before[index]);
   }
 
-  forget(): void {
-    this.answers = new Map();
-    this.unreachableUntil = 0;
+  private questionOf(node: Node): Question | undefined {
+    return columnsQuestion(this.project.configuration.profile.adapterType, node);
   }
-
-  private ask(node: Node): Promise<void> | undefined {
-    const key = node.relationName ?? '';
-    const known = this.answers.get(key);
-    if (Date.now() < this.unreachableUntil) return undefined;
-    if (known && Date.now() - known.askedAt < FRESH_MS) return known.settled;
-    // An answer that arrives after `forget` lands in an entry that nothing holds any more.
-    const answer: Answer = { askedAt: Date.now(), columns: known?.columns };
-    this.answers.set(key, answer);
-    answer.settled = this.fetch(node).then(
-      (columns) => {
-        answer.columns = columns.length > 0 ? columns : undefined;
-      },
-      (error: unknown) => {
-        answer.columns = undefined;
-        if (error instanceof WarehouseError && error.kind === 'query') return;
-        answer.askedAt = 0;
-        this.unreachableUntil = Date.now() + RETRY_MS;
-      },
-    );
-    return answer.settled;
-  }
-
-  private async fetch(node: Node): Promise<CatalogColumn[]> {
-    const { warehouse, adapterType } = this.connect();
-    if (adapterType === 'trino') {
-      const { rows } = await warehouse.query(`show columns from ${node.relationName}`, { readOnly: true });
-      return rows.map(([name, type]) => ({ name: String(name), type: String(type) }));
-    }
-    const relation = { database: node.database, schema: node.schema, identifier: node.alias, type: null };
-    const answer = await warehouse.callAdapter({
-      name: 'get_columns_in_relation',
-      args: [{ $relation: relation }],
-    });
-    return Array.isArray(answer) ? answer.map(adapterColumn) : [];
-  }
-}
-
-interface Answer {
-  askedAt: number;
-  columns?: readonly CatalogColumn[];
-  settled?: Promise<void>;
 }
 
 const CONCURRENT_QUESTIONS = 4;
-/** Sources change without a build of ours. */
-const FRESH_MS = 10 * 60_000;
-const RETRY_MS = 60_000;
-
-function adapterColumn(json: Json): CatalogColumn {
-  const { name, data_type: type } = (json as { $column: { name: string; data_type: string } }).$column;
-  return { name, type };
-}
+const columnsByAnswer = new WeakMap<Answer, readonly CatalogColumn[]>();

@@ -1,8 +1,6 @@
-import { EventEmitter } from 'node:events';
 import type { Node } from '../../project';
 import { findColumn } from '../../sql';
 import type { Analysis } from '../analysis';
-import type { Warehouse } from '../../warehouse';
 import { Catalog } from './catalog';
 import { EvidenceReader } from './evidence';
 import { ColumnGraph } from './graph';
@@ -10,27 +8,14 @@ import { FactMemory } from './memory';
 import { Tracer } from './trace';
 import type { ColumnId, ColumnService, ColumnTrace, NodeColumns } from './types';
 
-/** Emits `catalog` when the warehouse has told something new. */
-export class Columns extends EventEmitter<{ catalog: [] }> implements ColumnService {
+export class Columns implements ColumnService {
   private readonly memory = new FactMemory();
-  private readonly catalog: Catalog;
+  readonly catalog: Catalog;
   private readonly reader: EvidenceReader;
 
-  constructor(
-    private readonly analysis: Analysis,
-    warehouse: () => Warehouse | undefined,
-  ) {
-    super();
+  constructor(private readonly analysis: Analysis) {
     this.reader = new EvidenceReader(analysis);
-    this.catalog = new Catalog(() => {
-      const connection = warehouse();
-      if (!connection) throw new Error('The warehouse may not be asked.');
-      return { warehouse: connection, adapterType: analysis.project.profile().adapterType };
-    });
-  }
-
-  forgetCatalog(): void {
-    this.catalog.forget();
+    this.catalog = new Catalog(analysis.project, analysis.warehouseCache);
   }
 
   graph(signal?: AbortSignal): ColumnGraph {
@@ -62,7 +47,7 @@ export class Columns extends EventEmitter<{ catalog: [] }> implements ColumnServ
       if (facts.columns.complete && !nodes.includes(node)) continue;
       for (const parent of facts.parents) wanted.set(parent.node.id, parent.node);
     }
-    if (await this.catalog.read([...wanted.values()], signal)) this.emit('catalog');
+    await this.catalog.read([...wanted.values()], signal);
   }
 }
 

@@ -53,7 +53,11 @@ export class Previews {
     const { compiler } = this.analysis;
     const node = this.nodeIn(file, nodeId);
     if (!node) return this.show(file, nodeId);
-    const asked = await compiler.compileAsking(node, { ...this.optionsFor(node), signal });
+    const asked = await compiler.compileAsking(node, {
+      ...this.optionsFor(node),
+      signal,
+      reusesAnswers: true,
+    });
     this.onChange();
     // The buffer may have changed while the warehouse was answering.
     const preview = this.show(file, nodeId);
@@ -74,6 +78,7 @@ export class Previews {
         ...options,
         ...deferOptions(this.analysis),
         signal,
+        reusesAnswers: true,
       });
       if (sql === undefined) throw new Error(problem?.message);
       return sql;

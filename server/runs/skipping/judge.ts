@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { Answers } from '../../compile/answers';
 import { currentTarget } from '../../dbt';
 import { dottedName, type Node } from '../../project';
-import type { Warehouse } from '../../warehouse';
+import { type Warehouse, WarehouseCache } from '../../warehouse';
 import { deferOptions } from '../../analysis/defer';
 import { select } from '../../project/select';
 import type { RunHost } from '../host';
@@ -48,7 +48,7 @@ export class Judge {
     this.warehouse = session.warehouse();
     this.records = new BuildRecords(session.storageDir, currentTarget(session.project));
     this.scans = new Scans(this.warehouse, this.adapterType, onScan, signal);
-    this.answers = new Answers(() => this.warehouse);
+    this.answers = new Answers(new WarehouseCache({ warehouse: () => this.warehouse }));
     this.excluded = excludedNodes(session);
     this.environment = environmentDigest(session);
   }

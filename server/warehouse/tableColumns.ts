@@ -1,0 +1,52 @@
+import type { Node } from '../project/types';
+import type { Answer, Question } from './cache';
+import type { QueryResult } from './types';
+
+export interface TableColumn {
+  name: string;
+  /** As the warehouse spells it. */
+  type: string;
+}
+
+/** Each gives a row for a column: its name, then its type. dbt's own lists rename types and flatten structs. */
+const COLUMN_QUERIES: Record<string, (relation: string) => string> = {
+  trino: (relation) => `show columns from ${relation}`,
+  duckdb: (relation) => `describe select * from ${relation}`,
+  postgres: (relation) =>
+    `select attname::text, pg_catalog.format_type(atttypid, atttypmod) from pg_catalog.pg_attribute
+where attrelid = pg_catalog.to_regclass('${relation.replaceAll("'", "''")}') and attnum > 0 and not attisdropped
+order by attnum`,
+};
+
+/** Asks for the columns of a node's table. Undefined for a node that has no table. */
+export function columnsQuestion(adapterType: string, node: Node): Question | undefined {
+  if (node.relationName === null) return undefined;
+  const sql = COLUMN_QUERIES[adapterType]?.(node.relationName);
+  if (sql) return { sql };
+  const relation = { database: node.database, schema: node.schema, identifier: node.alias, type: null };
+  return { call: { name: 'get_columns_in_relation', args: [{ $relation: relation }] } };
+}
+
+/** Reads the answer to a `columnsQuestion`. Empty for a table that is not there. */
+export function columnsIn({ value }: Answer): TableColumn[] {
+  if (Array.isArray(value))
+    return (value as unknown as { $column: AdapterColumn }[]).map(({ $column }) => ({
+      name: $column.name,
+      type: typeOf($column),
+    }));
+  const rows = (value as QueryResult | undefined)?.rows ?? [];
+  return rows.map(([name, type]) => ({ name: String(name), type: String(type) }));
+}
+
+interface AdapterColumn {
+  name: string;
+  dtype: string;
+  data_type: string;
+  char_size: number | null;
+}
+
+/** dbt's base class calls every kind of text `character varying`, and makes up a length for it. */
+function typeOf({ dtype, data_type: type, char_size: size }: AdapterColumn): string {
+  if (!type.startsWith('character varying')) return type;
+  return size === null ? dtype : `${dtype}(${size})`;
+}
