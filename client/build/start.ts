@@ -49,9 +49,25 @@ export async function saveProject(context: Context, root: string): Promise<void>
   for (const document of vscode.workspace.textDocuments) {
     if (!document.isDirty || document.uri.scheme !== 'file') continue;
     if (!document.uri.path.endsWith('/profiles.yml') && (await projectOf(document.uri)) !== project) continue;
-    if (!(await document.save()) && document.isDirty) {
+    if (!(await save(document))) {
       const name = vscode.workspace.asRelativePath(document.uri);
       throw new Error(vscode.l10n.t('{0} could not be saved, so dbt was not started.', name));
     }
   }
+}
+
+const OTHER_SAVE_TIMEOUT_MS = 10_000;
+
+/** VS Code refuses a save while another is formatting the file, and it starts one itself for each run of tests. */
+async function save(document: vscode.TextDocument): Promise<boolean> {
+  if ((await document.save()) || !document.isDirty) return true;
+  return new Promise((resolve) => {
+    const end = (isSaved: boolean): void => {
+      clearTimeout(timeout);
+      listener.dispose();
+      resolve(isSaved);
+    };
+    const timeout = setTimeout(() => end(!document.isDirty), OTHER_SAVE_TIMEOUT_MS);
+    const listener = vscode.workspace.onDidSaveTextDocument((saved) => saved === document && end(true));
+  });
 }

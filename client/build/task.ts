@@ -15,6 +15,15 @@ export type TaskWork<Result> = (runId: string, token: vscode.CancellationToken) 
 
 type Ending = Pick<BuildResult, 'status'>;
 
+/** One execution of a task. Rerun Last Task starts another. */
+export interface StartedTask extends TaskOptions {
+  runId: string;
+  ended: Promise<unknown>;
+}
+
+const didStartTask = new vscode.EventEmitter<StartedTask>();
+export const onDidStartTask = didStartTask.event;
+
 const running = new Set<vscode.CancellationTokenSource>();
 
 /** Shows a dbt run of the server's as a task. Undefined when the work threw, which the terminal shows. */
@@ -23,6 +32,11 @@ export function runInTask<Result extends Ending>(
   { title, root, quiet }: TaskOptions,
   work: TaskWork<Result>,
 ): Promise<Result | undefined> {
+  const announcedWork: TaskWork<Result> = (runId, token) => {
+    const result = work(runId, token);
+    didStartTask.fire({ title, root, runId, ended: Promise.allSettled([result]) });
+    return result;
+  };
   return new Promise((resolve, reject) => {
     const task = new vscode.Task(
       // VS Code refuses a second task with the same definition, whereas our runs queue.
@@ -30,7 +44,7 @@ export function runInTask<Result extends Ending>(
       vscode.workspace.getWorkspaceFolder(vscode.Uri.file(root)) ?? vscode.TaskScope.Workspace,
       title,
       'Headwater',
-      new vscode.CustomExecution(async () => new RunTerminal(context, work, resolve)),
+      new vscode.CustomExecution(async () => new RunTerminal(context, announcedWork, resolve)),
       [],
     );
     task.presentationOptions = {

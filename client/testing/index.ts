@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import { EXECUTE_NODE_COMMAND } from '../../server/protocol/execute';
+import { onDidStartTask } from '../build/task';
 import type { Context } from '../context';
-import { hasFailingRows, runTests } from './run';
-import { testsUnder, TestTree } from './tree';
+import { followBuild, runTests } from './run';
+import { TestTree } from './tree';
 
 export function activate(context: Context): void {
   const controller = vscode.tests.createTestController('headwater', 'dbt');
   const tree = new TestTree(context, controller);
-  const withFailingRows = new Set<string>();
-  // Nothing is listed until VS Code first shows tests.
+  // Nothing is listed until VS Code first shows tests, or a build runs some.
   let isWanted = false;
   const whenWanted = (update: () => Promise<void>): void => {
     if (isWanted) update().catch((error: unknown) => context.log.error(String(error)));
@@ -17,7 +17,7 @@ export function activate(context: Context): void {
   controller.refreshHandler = () => tree.loadAll(context.active.projectUris);
   controller.resolveHandler = (item) => {
     isWanted = true;
-    return item ? tree.locate(testsUnder(item)) : tree.loadAll(context.active.projectUris);
+    return item ? tree.locate(tree.testsUnder(item)) : tree.loadAll(context.active.projectUris);
   };
   context.extension.subscriptions.push(
     controller,
@@ -31,52 +31,49 @@ export function activate(context: Context): void {
       );
       if (mayHaveChanged) whenWanted(() => tree.load(projectUri));
     }),
+    // After a switch of target or vars, the results are of other tables.
+    context.server.onNotification('headwater/buildStatus', ({ root, replace }) => {
+      const project = replace && tree.projectAt(root);
+      if (project) tree.invalidate(project);
+    }),
+    onDidStartTask((task) =>
+      followBuild(context, tree, task, async () => {
+        isWanted = true;
+        await tree.loadAll(context.active.projectUris);
+        // The last argument keeps Test Results from covering the build's terminal.
+        const request = new vscode.TestRunRequest(undefined, undefined, undefined, false, true);
+        return controller.createTestRun(request, task.title);
+      }).catch((error: unknown) => context.log.error(String(error))),
+    ),
     vscode.window.onDidChangeVisibleTextEditors(() => whenWanted(() => tree.locateVisible())),
   );
 
   const showRows = (test: vscode.TestItem): Thenable<unknown> =>
-    vscode.commands.executeCommand(EXECUTE_NODE_COMMAND, { root: tree.rootOf(test), nodeId: test.id });
+    vscode.commands.executeCommand(EXECUTE_NODE_COMMAND, {
+      root: tree.rootOf(test),
+      nodeId: tree.nodeIdOf(test),
+    });
   // The button on a failure's message passes the test beside the message.
   context.command('headwater.showFailingRows', (argument: vscode.TestItem | { test: vscode.TestItem }) =>
     showRows('test' in argument ? argument.test : argument),
   );
 
   const runRequest = async (request: vscode.TestRunRequest): Promise<void> => {
-    const chosen = chosenTests(controller, request);
     const run = controller.createTestRun(request);
+    const tests: vscode.TestItem[] = [];
     try {
       for (const [, project] of controller.items) {
-        const root = tree.rootOf(project);
-        const all = testsUnder(project);
-        const tests = all.filter((test) => chosen.has(test));
-        if (root === undefined || tests.length === 0 || run.token.isCancellationRequested) continue;
-        for (const result of await runTests(context, run, {
-          root,
-          tests,
-          isWholeProject: tests.length === all.length,
-        })) {
-          if (hasFailingRows(result)) withFailingRows.add(result.nodeId);
-          else withFailingRows.delete(result.nodeId);
-        }
+        if (run.token.isCancellationRequested) return;
+        tests.push(...(await runTests(context, tree, { request, run, project })));
       }
     } finally {
       run.end();
     }
-    await vscode.commands.executeCommand('setContext', 'headwater.testsWithFailingRows', [
-      ...withFailingRows,
-    ]);
+    const [first] = tests;
+    if (!first)
+      void vscode.window.showInformationMessage(vscode.l10n.t('The saved files have no such tests to run.'));
     // The rows cost one more query, so they come unasked only for a test that was run by itself.
-    const [only] = chosen;
-    if (only && chosen.size === 1 && withFailingRows.has(only.id)) await showRows(only);
+    else if (tests.length === 1 && tree.hasFailingRows(first)) await showRows(first);
   };
   controller.createRunProfile('dbt test', vscode.TestRunProfileKind.Run, runRequest, true);
-}
-
-function chosenTests(
-  controller: vscode.TestController,
-  request: vscode.TestRunRequest,
-): Set<vscode.TestItem> {
-  const excluded = new Set(request.exclude?.flatMap(testsUnder));
-  const included = request.include ?? [...controller.items].map(([, item]) => item);
-  return new Set(included.flatMap(testsUnder).filter((test) => !excluded.has(test)));
 }

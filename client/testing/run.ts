@@ -1,83 +1,77 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { NodeResult } from '../../server/protocol/build';
-import { prepare } from '../build/start';
-import { toTerminalText } from '../build/task';
+import { prepare, saveProject } from '../build/start';
+import { type StartedTask, toTerminalText } from '../build/task';
 import type { Context } from '../context';
+import { isTestResult, TestReport } from './report';
+import type { TestTree } from './tree';
 
-export interface ProjectRun {
-  root: string;
-  tests: readonly vscode.TestItem[];
-  /** These are all the project's tests, so dbt needs no list of them. */
-  isWholeProject: boolean;
-}
-
-/** Runs `dbt test`, reporting each test as it starts and ends. Gives the results. */
+/** Runs `dbt test` for the request's tests in one project, reporting each as it starts and ends. Gives those tests. */
 export async function runTests(
   context: Context,
-  run: vscode.TestRun,
-  { root, tests, isWholeProject }: ProjectRun,
-): Promise<NodeResult[]> {
-  const waiting = new Map(tests.map((test) => [test.id, test]));
-  for (const test of tests) run.enqueued(test);
+  tree: TestTree,
+  {
+    request,
+    run,
+    project,
+  }: { request: vscode.TestRunRequest; run: vscode.TestRun; project: vscode.TestItem },
+): Promise<vscode.TestItem[]> {
+  const root = tree.rootOf(project);
+  if (root === undefined || !(request.include ?? [project]).some((item) => tree.rootOf(item) === root))
+    return [];
+  // Saving may add tests, remove them or change their ids.
+  await saveProject(context, root);
+  await tree.load(project.id);
+  const all = tree.testsUnder(project);
+  const [included, excluded] = [request.include ?? [project], request.exclude ?? []].map(
+    (items) => new Set(items.flatMap((item) => tree.testsUnder(item))),
+  );
+  const tests = all.filter((test) => included?.has(test) && !excluded?.has(test));
+  if (tests.length === 0) return [];
+
+  const report = new TestReport(tree, run, project);
+  report.enqueue(tests);
   const runId = randomUUID();
   const listener = context.server.onNotification('headwater/runProgress', ({ runId: id, line, result }) => {
     if (id !== runId) return;
     if (line !== undefined) run.appendOutput(toTerminalText(line));
-    const test = result && waiting.get(result.nodeId);
-    if (!test) return;
-    report(run, test, result);
-    if (result.status !== 'running') waiting.delete(test.id);
+    if (result && isTestResult(result)) report.add(result);
   });
-
-  let errors: string[] = [];
   try {
-    const job = await prepare(context, {
-      root,
-      action: 'test',
-      nodeIds: isWholeProject ? [] : [...waiting.keys()],
-    });
-    const result = await context.server.request('headwater/build', { runId, job }, run.token);
-    errors = result.errors;
-    return result.nodes;
+    const nodeIds = tests.length === all.length ? [] : tests.map((test) => tree.nodeIdOf(test));
+    const job = await prepare(context, { root, action: 'test', nodeIds });
+    const { errors, nodes } = await context.server.request('headwater/build', { runId, job }, run.token);
+    const failedHooks = nodes.filter((node) => !isTestResult(node) && node.status === 'error');
+    report.end([...errors, ...failedHooks.map(({ nodeId, message }) => message ?? nodeId)]);
   } catch (error) {
-    if (!(error instanceof vscode.CancellationError)) errors = [(error as Error).message];
-    return [];
+    report.end(error instanceof vscode.CancellationError ? [] : [(error as Error).message]);
   } finally {
     listener.dispose();
-    for (const test of waiting.values()) {
-      if (errors.length > 0) run.errored(test, new vscode.TestMessage(errors.join('\n')));
-      else run.skipped(test);
-    }
   }
+  return tests;
 }
 
-/** A data test whose query ran and returned rows. */
-export function hasFailingRows({ nodeId, status }: NodeResult): boolean {
-  return nodeId.startsWith('test.') && (status === 'fail' || status === 'warn');
-}
-
-function report(run: vscode.TestRun, test: vscode.TestItem, result: NodeResult): void {
-  // The editor shows only the first line, where dbt repeats the test's name.
-  const text = result.message?.replace(/^\w+ Error in .*\n\s*(?=\S)/, '') ?? result.status;
-  const message = new vscode.TestMessage(text);
-  if (test.uri && test.range) message.location = new vscode.Location(test.uri, test.range);
-  if (hasFailingRows(result)) message.contextValue = 'headwater.failingRows';
-  switch (result.status) {
-    case 'running':
-      return run.started(test);
-    case 'fail':
-      return run.failed(test, message, result.elapsedMs);
-    case 'error':
-      return run.errored(test, message, result.elapsedMs);
-    case 'skipped':
-    case 'cancelled':
-      return run.skipped(test);
-    case 'warn':
-      // VS Code has no state for a warning, and dbt does not count one as a failure.
-      run.appendOutput(toTerminalText(text), message.location, test);
-      return run.passed(test, result.elapsedMs);
-    default:
-      return run.passed(test, result.elapsedMs);
-  }
+/** Shows the tests that a build runs. A build that runs none leaves the view alone. */
+export async function followBuild(
+  context: Context,
+  tree: TestTree,
+  { runId, root, ended }: StartedTask,
+  startRun: () => Promise<vscode.TestRun>,
+): Promise<void> {
+  let started: Promise<{ run: vscode.TestRun; report?: TestReport }> | undefined;
+  const start = async (): NonNullable<typeof started> => {
+    const run = await startRun();
+    const project = tree.projectAt(root);
+    return { run, report: project && new TestReport(tree, run, project) };
+  };
+  const listener = context.server.onNotification('headwater/runProgress', ({ runId: id, result }) => {
+    if (id !== runId || !result || !isTestResult(result)) return;
+    // A failure to start is thrown once, below.
+    (started ??= start()).then(({ report }) => report?.add(result)).catch(() => undefined);
+  });
+  await ended;
+  listener.dispose();
+  const { run, report } = (await started) ?? {};
+  report?.end();
+  run?.end();
 }
