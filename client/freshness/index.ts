@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { CHECK_FRESHNESS_COMMAND, type SourceFreshness } from '../../server/protocol/freshness';
-import { saveProject } from '../build/start';
+import { prepare } from '../build/start';
 import { isSubject, rootFor } from '../build/subject';
 import type { Context } from '../context';
 
@@ -9,15 +9,24 @@ export function activate(context: Context): void {
     const root = await rootFor(context, argument);
     if (root === undefined) return undefined;
     const nodeIds = isSubject(argument) && argument.nodeId ? [argument.nodeId] : [];
-    await saveProject(context, root);
-    const title = vscode.l10n.t('Checking source freshness…');
-    const results = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-      (_, token) => context.server.request('headwater/checkFreshness', { root, nodeIds }, token),
-    );
-    report(results, nodeIds.length === 0);
-    return results;
+    return checkFreshness(context, root, nodeIds);
   });
+}
+
+/** Checks these sources, or all for none. It asks first if dbt would run hooks on a protected target. */
+export async function checkFreshness(
+  context: Context,
+  root: string,
+  nodeIds: string[],
+): Promise<SourceFreshness[]> {
+  const { target } = await prepare(context, { root, action: 'freshness', nodeIds });
+  const title = vscode.l10n.t('Checking source freshness…');
+  const results = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+    (_, token) => context.server.request('headwater/checkFreshness', { root, nodeIds, target }, token),
+  );
+  report(results, nodeIds.length === 0);
+  return results;
 }
 
 /** One source's verdict shows where it was asked for, on its lens and in the graph. */

@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
+import type { BuildJob } from '../../server/protocol/build';
 import type { RunReference } from '../../server/protocol/history';
+import { BUILD_SKIPPING_COMMAND } from '../../server/protocol/skipping';
 import { startBuild } from '../build/start';
 import type { Context } from '../context';
+import { checkFreshness } from '../freshness';
 import { type Entry, HistoryTree, nodeLabel } from './tree';
 
 const SCHEME = 'headwater-run';
@@ -19,11 +22,7 @@ export function activate(context: Context): void {
   );
 
   context.command('headwater.showSentSql', (entry: Entry) => showScript(context, entry));
-  context.command('headwater.runAgain', ({ run: { job } }: Entry) =>
-    job.again
-      ? vscode.commands.executeCommand(job.again.command, { root: job.root, nodeId: job.again.nodeId })
-      : startBuild(context, job),
-  );
+  context.command('headwater.runAgain', ({ run }: Entry) => runAgain(context, run.job));
   context.command('headwater.copyQueryId', (entry: Entry) => {
     const queryId = entry.kind === 'statement' ? entry.statement.queryId : undefined;
     return queryId && vscode.env.clipboard.writeText(queryId);
@@ -34,6 +33,15 @@ export function activate(context: Context): void {
       await server.request('headwater/clearRuns', {});
     }
   });
+}
+
+function runAgain(context: Context, job: BuildJob): Thenable<unknown> {
+  const { root, action, nodeIds, again } = job;
+  if (action === 'freshness') return checkFreshness(context, root, nodeIds);
+  // Earlier releases listed each step of a skipping build by its own nodes, and those are what it names.
+  const isStepOfSkipping = again?.command === BUILD_SKIPPING_COMMAND && action !== 'downstream';
+  if (!again || isStepOfSkipping) return startBuild(context, job);
+  return vscode.commands.executeCommand(again.command, { root, nodeId: again.nodeId });
 }
 
 async function showScript({ server }: Context, entry: Entry): Promise<void> {

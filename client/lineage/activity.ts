@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { NodeResult, NodeStatus } from '../../server/protocol/build';
-import { formatAge, type SourceFreshness } from '../../server/protocol/freshness';
+import { formatAge, isInFuture, type SourceFreshness } from '../../server/protocol/freshness';
 import type { NodeActivity, ToLineagePage } from '../../server/protocol/lineage';
 import type { Context } from '../context';
 
@@ -76,11 +76,17 @@ function ofBuild({ status, message }: NodeResult): NodeActivity {
 }
 
 function ofFreshness({ status, ageSeconds, message }: SourceFreshness): NodeActivity {
-  const age = ageSeconds === undefined ? undefined : formatAge(ageSeconds, vscode.env.language);
   return {
     state: STATES[status],
     // A check that could not run says nothing of how stale the source is.
     isFreshness: status !== 'failed',
-    message: age === undefined ? message : vscode.l10n.t('the newest row was {0} old', age),
+    message: ageSeconds === undefined ? message : describeAge(ageSeconds),
   };
+}
+
+function describeAge(seconds: number): string {
+  const age = formatAge(seconds, vscode.env.language);
+  return isInFuture(seconds)
+    ? vscode.l10n.t('the newest row was {0} in the future', age)
+    : vscode.l10n.t('the newest row was {0} old', age);
 }

@@ -27,9 +27,9 @@ export function register(server: Server): void {
   });
 
   server.onRequest('headwater/freshness', ({ root }) => freshnessOf(sessionAt(server, root)).known());
-  server.onRequest('headwater/checkFreshness', async ({ root, nodeIds }, signal) => {
+  server.onRequest('headwater/checkFreshness', async ({ root, nodeIds, target }, signal) => {
     const session = sessionAt(server, root);
-    const results = await freshnessOf(session).check(nodeIds, signal);
+    const results = await freshnessOf(session).check(nodeIds, signal, target);
     announce(session);
     return results;
   });

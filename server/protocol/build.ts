@@ -38,7 +38,8 @@ export const PROJECT_BUILD_COMMANDS = {
   docs: 'headwater.docsGenerate',
 } as const;
 
-export type BuildAction = keyof typeof NODE_BUILD_COMMANDS | keyof typeof PROJECT_BUILD_COMMANDS;
+export type BuildAction =
+  keyof typeof NODE_BUILD_COMMANDS | keyof typeof PROJECT_BUILD_COMMANDS | 'freshness';
 
 export interface BuildRequest {
   /** The project's folder, as a path. */

@@ -1,16 +1,18 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { buildsOf } from '../../server/runs/build/builds';
+import { prepareBuild } from '../../server/runs/build/job';
 import { Freshness } from '../../server/runs/freshness/freshness';
 import { freshnessLenses } from '../../server/runs/freshness/lenses';
 import { dryRun, runOperation } from '../../server/runs/operations';
 import { operationNamed } from '../../server/runs/operations/macros';
 import { scriptOf } from '../../server/runs/build/script';
 import { testLabel, testsByNode } from '../../server/project/testsByNode';
-import { dbtPath } from '../support';
+import { dbtPath, freePort } from '../support';
 import { build, failurePlaces } from '../support/builds';
 import { openFixture } from '../support/workspace';
 
+const SOON = { timeout: 5000 };
 const SECRET = 'hunter2-planted';
 
 // The profile is reachable only through .env, which this dbt does not read by itself.
@@ -158,6 +160,94 @@ test('an awkward name, path and var stay text, and only that model is built', as
   expect(fs.readFileSync(fixture.path('logs/dbt.log'), 'utf8')).toContain('select 14 as n');
 });
 
+test('places an error in the ephemeral parent or incremental branch that has it, until its fix is saved', async () => {
+  const fixture = await open(`
+    //- models/first.sql
+    {{ config(materialized='ephemeral') }} select 1 as id
+    //- models/summed.sql
+    {{ config(materialized='ephemeral') }}
+    select
+      id, summ(id) as total
+    from {{ ref('first') }}
+    //- models/child.sql
+    select * from {{ ref('summed') }}
+    //- models/unset.sql
+    {{ config(materialized='ephemeral') }}
+    select {{ var('gone') }}
+    //- models/after_unset.sql
+    select * from {{ ref('unset') }}
+    //- models/growing.sql
+    {{ config(materialized='incremental') }}
+    select 1 as id
+    {% if is_incremental() %}
+    where id > (select maxx(id) from {{ this }})
+    {% endif %}
+    //- models/calling.sql
+    select
+      {{ total('1') }} as n
+    //- macros/total.sql
+    {% macro total(x) %}{{ inner_total(x) }}{% endmacro %}
+    //- macros/inner.sql
+    {% macro inner_total(x) %}summ({{ x }}){% endmacro %}
+  `);
+  await fixture.session.warehouse().query('create table growing as select 1 as id');
+  await build(fixture, 'build');
+  const places = [
+    "models/calling.sql: {{ total('1') }} as n",
+    'models/growing.sql: maxx(id) from {{ this }})',
+    'models/summed.sql: summ(id) as total',
+    expect.stringMatching(/^models\/unset.sql: .*gone/),
+  ];
+  expect(failurePlaces(fixture)).toEqual(places);
+
+  fixture.write('models/unrelated.sql', 'select 1');
+  fixture.write('macros/inner.sql', '{% macro inner_total(x) %}sum({{ x }}){% endmacro %}');
+  await expect.poll(() => failurePlaces(fixture), SOON).toEqual(places.slice(1));
+  fixture.write('models/summed.sql', "{{ config(materialized='ephemeral') }} select 1 as id");
+  await expect.poll(() => failurePlaces(fixture), SOON).toEqual([places[1], places[3]]);
+  fixture.session.reconfigure({ settings: { ...fixture.session.settings, vars: '{gone: 1}' } });
+  await expect.poll(() => failurePlaces(fixture), SOON).toEqual([]);
+});
+
+test('does not mark an error whose fix was saved while dbt ran', async () => {
+  const fixture = await open(`
+    //- models/bad.sql
+    select missing
+  `);
+  const onNode = ({ status }) => status === 'running' && fixture.write('models/bad.sql', 'select 1');
+  expect(await build(fixture, 'run', [], { onNode })).toMatchObject({ status: 'failed' });
+  expect(failurePlaces(fixture)).toEqual([]);
+});
+
+test('places a missing variable and a closed port in the profile, until .env changes', async () => {
+  const port = await freePort();
+  const fixture = await openFixture(
+    `
+    //- profiles.yml
+    shop:
+      target: dev
+      outputs:
+        dev:
+          { type: trino, host: 127.0.0.1, user: me, database: lake, schema: dev, retries: 1,
+            port: "{{ env_var('SHOP_PORT') | as_number }}" }
+    //- models/one.sql
+    select 1
+    `,
+    { trusted: true, settings: { dbtPath: dbtPath() } },
+  );
+  await build(fixture, 'run');
+  expect(failurePlaces(fixture)).toEqual(['profiles.yml: port']);
+  fixture.write('.env', `SHOP_PORT=${port}`);
+  await expect.poll(() => failurePlaces(fixture), SOON).toEqual([]);
+
+  const { errors } = await build(fixture, 'run');
+  const message = `dbt could not connect to 127.0.0.1:${port}: Connection refused. Check the target's settings, and that its server is running.`;
+  expect([errors, buildsOf(fixture.session).failures()]).toMatchObject([[message], [{ message }]]);
+  expect(failurePlaces(fixture)).toEqual(['profiles.yml: port']);
+  fixture.write('.env', 'SHOP_PORT=8080');
+  await expect.poll(() => failurePlaces(fixture), SOON).toEqual([]);
+});
+
 test('places an error that stops the whole project', async () => {
   const fixture = await open(`
     //- models/fine.sql
@@ -169,6 +259,8 @@ test('places an error that stops the whole project', async () => {
   const result = await build(fixture, 'build', ['fine']);
   expect(result.errors).toEqual([expect.stringContaining("'nowhere' which was not found")]);
   expect(failurePlaces(fixture)).toEqual([expect.stringMatching(/^models\/broken.sql: .*nowhere/)]);
+  fixture.write('models/nowhere.sql', 'select 1');
+  await expect.poll(() => failurePlaces(fixture), SOON).toEqual([]);
 });
 
 test("an operation's secret arguments reach the macro, and nothing that is shown or stored", async () => {
@@ -204,6 +296,7 @@ test("an operation's secret arguments reach the macro, and nothing that is shown
     .flatMap((folder) => fs.readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`))
     .filter((file) => /\.(json|log)$/.test(file))
     .map((file) => fs.readFileSync(file, 'utf8'));
+  expect(failurePlaces(fixture)).toEqual(['macros/add_user.sql: add_user']);
   expect(written.join()).toContain('create table users');
   expect(
     JSON.stringify([forecast, result, lines, buildsOf(session).failures(), written]).match(
@@ -236,7 +329,9 @@ test("shows each source's freshness and age on its lens", async () => {
         config:
           loaded_at_field: loaded
           freshness: { warn_after: { count: 1, period: day }, error_after: { count: 7, period: day } }
-        tables: [{ name: recent }, { name: late }, { name: empty }, { name: absent }]
+        tables: [{ name: recent }, { name: late }, { name: empty }, { name: absent }, { name: ahead }]
+    //- dbt_project.yml
+    { name: shop, profile: shop, on-run-start: 'create table hooked as select 1 as n' }
   `);
   const { session } = fixture;
   const table = (name: string, rest: string) =>
@@ -244,6 +339,7 @@ test("shows each source's freshness and age on its lens", async () => {
   await table('recent', '- interval 5 hour as loaded');
   await table('late', '- interval 3 day as loaded');
   await table('empty', 'as loaded where false');
+  await table('ahead', '+ interval 570 minute as loaded');
   const freshness = new Freshness(session);
   await freshness.check([]);
   expect(
@@ -255,5 +351,20 @@ test("shows each source's freshness and age on its lens", async () => {
     '$(warning) Stale (warn) · 3 days old',
     '$(error) Stale (error) · no rows',
     '$(error) Freshness check failed',
+    '$(warning) Fresh · newest row is 9 hours in the future',
   ]);
+
+  // dbt ran the hook, so the check is in the history, and a protected target asks first.
+  expect((await session.warehouse().query('select n from hooked')).rows).toEqual([[1]]);
+  const { history } = buildsOf(session);
+  const [listed] = await history.list();
+  expect(listed.job.title).toBe('dbt source freshness');
+  expect(scriptOf((await history.find(listed.id))!).text).toContain('create table hooked');
+  expect([failurePlaces(fixture), buildsOf(session).statuses().length]).toEqual([[], 1]);
+  session.reconfigure({ target: 'prod' });
+  const asks = (action) =>
+    prepareBuild(session, { root: fixture.root, action, nodeIds: [] }).needsConfirmation;
+  expect([asks('freshness'), asks('docs')]).toEqual([true, true]);
+  fixture.write('dbt_project.yml', '{ name: shop, profile: shop }');
+  expect(asks('freshness')).toBe(false);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { buildsOf } from '../../server/runs/build/builds';
 import { buildSkipping, checkChain, checkFingerprints, openTables } from '../support/skipping';
 
 const target = 'type: duckdb, path: shop.duckdb';
@@ -85,6 +86,26 @@ test('only a table that its parents and its SQL settle is skipped', { timeout: 4
     twice: 'built: There is no record of its last build on this target.',
     after_twice: 'blocked: The test unique_twice_id failed.',
   });
+
+  // Each build started dbt several times, and is one run.
+  const { history } = buildsOf(fixture.session);
+  const runs = await history.list();
+  const job = {
+    title: 'dbt build base+, skipping unchanged',
+    again: { command: 'headwater.buildSkippingUnchanged', nodeId: 'model.shop.base' },
+  };
+  expect(runs).toMatchObject([
+    { job, status: 'failed', summary: '15 built, 1 skipped, 1 failed, 2 not run.' },
+    { job },
+  ]);
+  const run = (await history.find(runs[0].id))!;
+  expect(run.laterArgs?.length).toBeGreaterThan(0);
+  expect(run.nodes).toContainEqual(
+    expect.objectContaining({ nodeId: 'model.shop.through', status: 'skipped' }),
+  );
+  expect(run.statements.map(({ nodeId }) => nodeId)).toEqual(
+    expect.arrayContaining(['model.shop.base', 'model.shop.after_growing']),
+  );
 
   const values = [
     '1.0000000000000002::double',

@@ -21,6 +21,7 @@ const root = temporaryFolder({
         data_tests:
           - unique
           - not_null
+          - accepted_values: { arguments: { values: [1, 4711] } }
 sources:
   - name: raw
     schema: main
@@ -40,7 +41,9 @@ const row = (text: string | RegExp) =>
 const expand = (text: string | RegExp) => row(text).locator('.monaco-tl-twistie.collapsed').click();
 
 beforeAll(async () => {
-  editor = await openEditor(root, { settings: { 'headwater.protectedTargets': ['dev'] } });
+  editor = await openEditor(root, {
+    settings: { 'headwater.protectedTargets': ['dev'], 'files.autoSave': 'off' },
+  });
 });
 afterAll(() => editor?.close());
 
@@ -112,6 +115,48 @@ test('the Testing view runs tests, and shows the rows of a failing one', async (
   await (await editor.webview('text=4711')).getByText('n_records').first().waitFor();
 });
 
+const testRow = (name: string, state: string) =>
+  editor.page.locator(`.test-explorer .monaco-list-row:has(.codicon-testing-${state}-icon)`, {
+    hasText: name,
+  });
+
+async function typeAcceptedValues(values: string): Promise<void> {
+  const saved = fs.readFileSync(path.join(root, 'models/schema.yml'), 'utf8');
+  await editor.replaceText(
+    saved
+      .replace(/values: \[.*?\]/, `values: [${values}]`)
+      .replace('- unique\n', '- unique: { config: { severity: warn } }\n'),
+  );
+}
+
+test('a test whose arguments are edited and not saved fails, and passes after its fix', async () => {
+  await typeAcceptedValues('1');
+  await editor.runCommand('Test: Run All Tests');
+  await editor.clickDialogButton('Run on dev');
+  await testRow('accepted_values', 'failed').waitFor(PATIENCE);
+  await testRow('unique', 'passed').getByText('⚠ 1 failing').waitFor();
+  await screenshots('testing-warning');
+
+  await typeAcceptedValues('4711, 1');
+  await testRow('accepted_values', 'failed').hover();
+  await testRow('accepted_values', 'failed')
+    .getByRole('button', { name: /^Run Test/ })
+    .first()
+    .click();
+  await editor.clickDialogButton('Run on dev');
+  await testRow('accepted_values', 'passed').waitFor(PATIENCE);
+});
+
+test('a test that Build Model fails is shown as failed', async () => {
+  await editor.openFile('models/totals.sql');
+  await editor.replaceText("select id + 1 as id, amount from {{ ref('orders') }}\n");
+  await editor.clickTitleButton('Build Model');
+  await editor.clickDialogButton('Run on dev');
+  await testRow('accepted_values', 'failed').waitFor(PATIENCE);
+  await expect.poll(() => editor.terminalText(), PATIENCE).toContain('WARN=1 ERROR=1');
+  await screenshots('testing-build');
+});
+
 test('after a refactoring, the table below is skipped, with the reason', async () => {
   const buildSkipping = async (sql: string, isFirst: boolean) => {
     await editor.replaceText(`{{ config(materialized='table') }}\n${sql}`);
@@ -140,4 +185,19 @@ test("a source's lens checks its freshness", async () => {
   await lens.click();
   await expect.poll(() => lens.textContent(), PATIENCE).toMatch(/Stale \(warn\) · [\d,]+ days old/);
   await screenshots('freshness');
+});
+
+test('Run History lists the freshness check, and asks before it runs a hook on a protected target', async () => {
+  await editor.openFile('dbt_project.yml');
+  await editor.replaceText('name: shop\nprofile: shop\non-run-start: select 1\n');
+  await editor.openSidebar();
+  const check = 'dbt source freshness raw.payments';
+  await row(check).hover();
+  await row(check).getByRole('button', { name: 'Run Again' }).click();
+  await editor.clickDialogButton('Run on dev');
+  const runs = (title: string) =>
+    editor.page.locator('.sidebar .monaco-list-row', { hasText: title }).count();
+  await expect.poll(() => runs(check), PATIENCE).toBe(2);
+  expect(await runs('dbt build rates+, skipping unchanged')).toBe(2);
+  await screenshots('history-runs');
 });

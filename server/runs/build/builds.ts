@@ -2,10 +2,12 @@ import { EventEmitter } from 'node:events';
 import { dottedName } from '../../project';
 import { currentTarget, type DbtEvent, type DbtOutcome, type DbtRequest, type NodeResult } from '../../dbt';
 import type { BuildJob, BuildResult } from '../../protocol/build';
-import { RunHistory } from '../history/store';
+import { type FinishedRun, RunHistory } from '../history/store';
 import type { RunHost } from '../host';
-import { type BuildFailure, failuresOf } from './failures';
-import { dbtRequestFor, touchesWarehouse } from './job';
+import { type BuildFailure, failuresOf, isFreshnessResult } from './failures';
+import { dbtRequestFor, selectsNodes, touchesWarehouse } from './job';
+import { connectionError } from './projectErrors';
+import { StandingFailures } from './standingFailures';
 import { closingLines, terminalLine } from './terminal';
 
 export interface RunListener {
@@ -30,19 +32,24 @@ export function buildsOf(session: RunHost): Builds {
   return builds;
 }
 
+/** The result of a run that was cancelled while it waited. */
+export function notStarted(): BuildResult {
+  return { status: 'cancelled', errors: [], nodes: [] };
+}
+
 /** Runs one project's builds, and keeps what they left: statuses, failures and history. */
 export class Builds extends EventEmitter<BuildEvents> {
   readonly history: RunHistory;
   private readonly statusesByTarget = new Map<string | undefined, Map<string, NodeResult>>();
-  /** Each with its file's text at the time, to tell when its place no longer holds. */
-  private standing: { failure: BuildFailure; text: string | undefined }[] = [];
+  private readonly standing: StandingFailures;
   private lastPrepared: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly session: RunHost) {
     super();
     this.history = new RunHistory(session.storageDir);
-    session.on('changed', ({ causes }) => {
-      if (causes.has('save') || causes.has('disk')) this.dropOutdatedFailures();
+    this.standing = new StandingFailures(session);
+    session.on('changed', (change) => {
+      if (this.standing.noteChange(change)) this.emit('failuresChanged');
     });
   }
 
@@ -51,16 +58,29 @@ export class Builds extends EventEmitter<BuildEvents> {
   }
 
   failures(): BuildFailure[] {
-    return this.standing.map(({ failure }) => failure);
+    return this.standing.list();
   }
 
   /** @param ownRequest What to run, for a job that its action does not describe. */
   async run(job: BuildJob, listener: RunListener = {}, ownRequest?: DbtRequest): Promise<BuildResult> {
-    let start: { at: number; args: string[] } | undefined;
+    const run = await this.runUnrecorded(job, listener, ownRequest);
+    if (!run) return notStarted();
+    await this.record(run, listener);
+    return run.result;
+  }
+
+  /** Leaves the history to the caller, whose job may start dbt several times. Undefined when it was cancelled while waiting. */
+  async runUnrecorded(
+    job: BuildJob,
+    listener: RunListener,
+    ownRequest?: DbtRequest,
+  ): Promise<FinishedRun | undefined> {
+    let start: { startedAt: number; args: string[]; options: unknown } | undefined;
     const onEvent = (event: DbtEvent): void => {
-      if (event.kind === 'started') start = { at: Date.now(), args: event.args };
+      if (event.kind === 'started')
+        start = { startedAt: Date.now(), args: event.args, options: this.standing.options() };
       if (event.kind === 'node') {
-        this.noteStatus(job.target, event.result);
+        if (!isFreshnessResult(event.result.nodeId)) this.noteStatus(job.target, event.result);
         listener.onNode?.(event.result);
       } else listener.onLine?.(terminalLine(event));
     };
@@ -68,39 +88,48 @@ export class Builds extends EventEmitter<BuildEvents> {
     const request = this.lastPrepared.then(() => ownRequest ?? dbtRequestFor(this.session, job));
     this.lastPrepared = Promise.allSettled([request]);
     const outcome = await this.session.runner.run({ ...(await request), signal: listener.signal, onEvent });
-    if (!start) return { status: 'cancelled', errors: [], nodes: [] };
+    if (!start) return undefined;
     listener.onSent?.(outcome.statements);
 
     // Placing an error compiles the node, and wants the warehouse's answers from before the build.
-    const failures = failuresOf(this.session, outcome);
-    if (touchesWarehouse(job.action)) this.session.noteBuilt();
-    this.noteFailures(outcome, failures);
+    const failures = failuresOf(this.session, job, outcome);
+    if (touchesWarehouse(this.session, job.action)) this.session.noteBuilt();
+    this.standing.noteRun(outcome, failures, start);
+    this.emit('failuresChanged');
     const ownErrors = this.selectionErrors(job, outcome);
     const result: BuildResult = {
       status: outcome.status === 'killed' || ownErrors.length > 0 ? 'failed' : outcome.status,
       summary: outcome.summary,
-      errors: [...outcome.errors, ...ownErrors],
+      errors: [...outcome.errors.map((error) => connectionError(error) ?? error), ...ownErrors],
       nodes: outcome.nodes,
     };
     for (const line of closingLines(outcome, failures, ownErrors)) listener.onLine?.(line);
+    return { job, startedAt: start.startedAt, args: start.args, result, statements: outcome.statements };
+  }
 
+  async record(run: FinishedRun, listener: RunListener): Promise<void> {
     // A full disk must not turn a build that worked into an error.
     await this.history
-      .add({ job, startedAt: start.at, args: start.args, result, statements: outcome.statements })
+      .add(run)
       .catch((error: Error) =>
         listener.onLine?.(`This run could not be kept in the history: ${error.message}`),
       );
     this.emit('historyChanged');
-    return result;
   }
 
   /** dbt exits with 0 when it ran nothing, and never says that a node we meant was left out. */
   private selectionErrors(job: BuildJob, outcome: DbtOutcome): string[] {
-    if (outcome.status !== 'success' || !touchesWarehouse(job.action) || this.session.dbt.kind !== 'python')
+    if (outcome.status !== 'success' || !selectsNodes(job.action) || this.session.dbt.kind !== 'python')
       return [];
     const nodes = job.nodeIds.flatMap((id) => this.session.project.node(id) ?? []);
     const names = nodes.map(dottedName).join(', ');
     if (outcome.selectedNothing) {
+      if (job.action === 'freshness') {
+        const subject = nodes.length > 0 ? `${names} has no` : 'No source has a';
+        return [
+          `${subject} freshness check. Give it a "freshness" with warn_after or error_after, and a loaded_at_field.`,
+        ];
+      }
       if (nodes.length === 0) return [`The project has nothing for "${job.title}" to run.`];
       if (job.action === 'test') return [`dbt found no tests for ${names}.`];
       const isEphemeral = nodes.every((node) => node.config.get('materialized') === 'ephemeral');
@@ -130,24 +159,5 @@ export class Builds extends EventEmitter<BuildEvents> {
     const statuses = this.statusesByTarget.get(target) ?? new Map<string, NodeResult>();
     this.statusesByTarget.set(target, statuses);
     return statuses;
-  }
-
-  /** A node's failure stands until that node runs again; the project's, until any run. */
-  private noteFailures(outcome: DbtOutcome, failures: readonly BuildFailure[]): void {
-    const ran = outcome.nodes.filter(({ status }) => status !== 'skipped' && status !== 'cancelled');
-    const settled = new Set([undefined, ...ran.map(({ nodeId }) => nodeId)]);
-    this.standing = [
-      ...this.standing.filter(({ failure }) => !settled.has(failure.nodeId)),
-      ...failures.map((failure) => ({ failure, text: this.session.project.files.read(failure.span.file) })),
-    ];
-    this.emit('failuresChanged');
-  }
-
-  private dropOutdatedFailures(): void {
-    const { files } = this.session.project;
-    const current = this.standing.filter(({ failure, text }) => files.read(failure.span.file) === text);
-    if (current.length === this.standing.length) return;
-    this.standing = current;
-    this.emit('failuresChanged');
   }
 }

@@ -14,6 +14,8 @@ export function hintFor(message: string, statements: readonly SentStatement[]): 
   if (message.includes('Column name not specified')) {
     return 'Trino needs a name for every column of a new table. Write "select 1 as placeholder" rather than "select 1", in hooks too.';
   }
+  const variable = /Env var required but not provided: '(\w+)'/.exec(message)?.[1];
+  if (variable) return `Set the environment variable ${variable}, or add it to .env.`;
   const adapter = /Could not find adapter type (\w+)/.exec(message)?.[1];
   if (adapter) return `Install the adapter in dbt's environment: pip install dbt-${adapter}`;
   if (/Run "dbt deps"/.test(message)) return 'Run the command "Headwater: Install Packages (dbt deps)".';

@@ -7,7 +7,7 @@ import {
   selectorsFor,
   type DbtRequest,
 } from '../../dbt';
-import { dottedName, type Node } from '../../project';
+import { dottedName, listify, type Node } from '../../project';
 import type { BuildAction, BuildJob, BuildRequest, PreparedBuild } from '../../protocol/build';
 import type { RunHost } from '../host';
 
@@ -15,7 +15,7 @@ import type { RunHost } from '../host';
 export function prepareBuild(session: RunHost, request: BuildRequest): PreparedBuild {
   requireDbt(session);
   const nodes = nodesOf(session, request.nodeIds);
-  const { writes, upstream, downstream, flags = [] } = ACTIONS[request.action];
+  const { upstream, downstream, flags = [] } = ACTIONS[request.action];
   const names = nodes.map((node) => `${upstream ? '+' : ''}${dottedName(node)}${downstream ? '+' : ''}`);
   const shown = names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), '…'] : names;
   const command = commandOf(request.action, nodes);
@@ -25,7 +25,7 @@ export function prepareBuild(session: RunHost, request: BuildRequest): PreparedB
   return {
     job: { root: request.root, action: request.action, nodeIds: request.nodeIds, target, title },
     projectName: session.project.name(),
-    needsConfirmation: writes && isProtected(session, target),
+    needsConfirmation: touchesWarehouse(session, request.action) && isProtected(session, target),
   };
 }
 
@@ -77,8 +77,19 @@ export function requireDbt(session: RunHost): void {
   throw new Error(session.settings.dbtPath ? session.dbt.message : advice);
 }
 
-export function touchesWarehouse(action: BuildAction): boolean {
-  return ACTIONS[action].writes;
+export function touchesWarehouse({ project }: RunHost, action: BuildAction): boolean {
+  const { writes } = ACTIONS[action];
+  if (writes !== 'in-hooks') return writes;
+  return project
+    .packages()
+    .some(({ values }) =>
+      ['on-run-start', 'on-run-end'].some((kind) => listify(values.get(kind)).length > 0),
+    );
+}
+
+/** Whether it is an error for the action to find nothing to run. */
+export function selectsNodes(action: BuildAction): boolean {
+  return action !== 'docs' && ACTIONS[action].writes !== false;
 }
 
 interface Action {
@@ -86,7 +97,8 @@ interface Action {
   flags?: string[];
   upstream?: boolean;
   downstream?: boolean;
-  writes: boolean;
+  /** `in-hooks`: only through the `on-run-start` and `on-run-end` hooks of the project and its packages. */
+  writes: boolean | 'in-hooks';
 }
 
 const ACTIONS: Record<BuildAction, Action> = {
@@ -100,7 +112,9 @@ const ACTIONS: Record<BuildAction, Action> = {
   test: { command: ['test'], writes: true },
   seed: { command: ['seed'], writes: true },
   snapshot: { command: ['snapshot'], writes: true },
-  docs: { command: ['docs', 'generate'], writes: false },
+  freshness: { command: ['source', 'freshness'], writes: 'in-hooks' },
+  // dbt compiles every model and hook for the docs, and sends whatever their templates run.
+  docs: { command: ['docs', 'generate'], writes: true },
   deps: { command: ['deps'], writes: false },
   clean: { command: ['clean'], writes: false },
 };

@@ -1,10 +1,11 @@
 import fs from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
-import { dottedName } from '../../project';
-import { currentTarget, type DbtOutcome } from '../../dbt';
+import { currentTarget, inTemporaryFolder } from '../../dbt';
+import type { NodeResult } from '../../protocol/build';
 import type { SourceFreshness } from '../../protocol/freshness';
-import { nodesOf, requireDbt, selectionArguments } from '../build/job';
+import { buildsOf } from '../build/builds';
+import { isFreshnessResult } from '../build/failures';
+import { dbtRequestFor, prepareBuild } from '../build/job';
 import type { RunHost } from '../host';
 
 /** What `dbt source freshness` has said of one project's sources, by target. */
@@ -17,38 +18,35 @@ export class Freshness {
     return [...(this.byTarget.get(currentTarget(this.session.project))?.values() ?? [])];
   }
 
-  /** Checks these sources, or all for none. Throws a message for the user when dbt checked nothing. */
-  async check(nodeIds: readonly string[], signal?: AbortSignal): Promise<SourceFreshness[]> {
-    requireDbt(this.session);
-    const target = currentTarget(this.session.project);
-    const nodes = nodesOf(this.session, nodeIds);
-    const selection = await selectionArguments(this.session, nodes);
+  /**
+   * Checks these sources, or all for none. Throws a message for the user when dbt checked nothing.
+   * `agreedTarget` is the one that the user was asked about, whichever is current by now.
+   */
+  async check(
+    nodeIds: readonly string[],
+    signal?: AbortSignal,
+    agreedTarget?: string,
+  ): Promise<SourceFreshness[]> {
+    const { session } = this;
+    const prepared = prepareBuild(session, {
+      root: session.root,
+      action: 'freshness',
+      nodeIds: [...nodeIds],
+    });
+    const job = { ...prepared.job, target: agreedTarget ?? prepared.job.target };
+    const request = await dbtRequestFor(session, job);
     // The age is in no event, only in this file; our own copy leaves the user's target/sources.json alone.
-    const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'headwater-freshness-'));
-    try {
+    return inTemporaryFolder(async (folder) => {
       const output = path.join(folder, 'sources.json');
-      const args = [...selection, `--output=${output}`];
-      const outcome = await this.session.runner.run({
-        command: ['source', 'freshness'],
-        args,
-        target,
-        signal,
-      });
-      if (outcome.status === 'cancelled') return [];
-      if (outcome.errors.length > 0) throw new Error(outcome.errors.join('\n'));
-      if (outcome.selectedNothing) {
-        const subject = nodes.length > 0 ? `${nodes.map(dottedName).join(', ')} has no` : 'No source has a';
-        throw new Error(
-          `${subject} freshness check. Give it a "freshness" with warn_after or error_after, and a loaded_at_field.`,
-        );
-      }
-      const results = resultsOf(outcome, JSON.parse(await fs.readFile(output, 'utf8')) as SourcesArtifact);
+      const args = [...(request.args ?? []), `--output=${output}`];
+      const { status, errors, nodes } = await buildsOf(session).run(job, { signal }, { ...request, args });
+      if (status === 'cancelled') return [];
+      if (errors.length > 0) throw new Error(errors.join('\n'));
+      const results = resultsOf(nodes, JSON.parse(await fs.readFile(output, 'utf8')) as SourcesArtifact);
       const checked = results.map((result) => [result.nodeId, result] as const);
-      this.byTarget.set(target, new Map([...(this.byTarget.get(target) ?? []), ...checked]));
+      this.byTarget.set(job.target, new Map([...(this.byTarget.get(job.target) ?? []), ...checked]));
       return results;
-    } finally {
-      await fs.rm(folder, { recursive: true, force: true });
-    }
+    });
   }
 }
 
@@ -61,17 +59,19 @@ interface SourcesArtifact {
   }[];
 }
 
-function resultsOf(outcome: DbtOutcome, artifact: SourcesArtifact): SourceFreshness[] {
+function resultsOf(nodes: readonly NodeResult[], artifact: SourcesArtifact): SourceFreshness[] {
   const checkedAt = Date.now();
   const entries = new Map(artifact.results.map((entry) => [entry.unique_id, entry]));
-  return outcome.nodes
-    .filter(({ nodeId }) => nodeId.startsWith('source.'))
+  // After a hook has failed, dbt skips the sources and gives them no message.
+  const failedHook = nodes.find(({ nodeId, status }) => !isFreshnessResult(nodeId) && status === 'error');
+  return nodes
+    .filter(({ nodeId }) => isFreshnessResult(nodeId))
     .map(({ nodeId, message }): SourceFreshness => {
       // Some versions leave a failed check out of the file.
       const entry = entries.get(nodeId);
       const status = entry?.status;
       if (status !== 'pass' && status !== 'warn' && status !== 'error')
-        return { nodeId, status: 'failed', checkedAt, message };
+        return { nodeId, status: 'failed', checkedAt, message: message ?? failedHook?.message };
       // dbt dates a table with no rows to the year 1.
       const isEmpty = entry?.max_loaded_at?.startsWith('0001-');
       return {

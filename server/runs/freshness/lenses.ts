@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Project, Span } from '../../project';
-import { roundedAge, type SourceFreshness } from '../../protocol/freshness';
+import { isInFuture, roundedAge, type SourceFreshness } from '../../protocol/freshness';
 import { declarationOf } from '../../project/spans';
 
 export interface FreshnessLens {
@@ -38,7 +38,8 @@ export function freshnessLenses(
 function titleOf({ status, ageSeconds }: SourceFreshness): string {
   const age = ageSeconds === undefined ? l10n.t('no rows') : ageOf(ageSeconds);
   return {
-    pass: `$(pass) ${l10n.t('Fresh')} · ${age}`,
+    // dbt passes a time in the future, which says nothing of when the table was loaded.
+    pass: `$(${isInFuture(ageSeconds ?? 0) ? 'warning' : 'pass'}) ${l10n.t('Fresh')} · ${age}`,
     warn: `$(warning) ${l10n.t('Stale (warn)')} · ${age}`,
     error: `$(error) ${l10n.t('Stale (error)')} · ${age}`,
     failed: `$(error) ${l10n.t('Freshness check failed')}`,
@@ -47,6 +48,13 @@ function titleOf({ status, ageSeconds }: SourceFreshness): string {
 
 function ageOf(seconds: number): string {
   const { unit, count } = roundedAge(seconds);
+  if (isInFuture(seconds) && unit !== 'second') {
+    return {
+      day: l10n.t('newest row is {0} days in the future', count),
+      hour: l10n.t('newest row is {0} hours in the future', count),
+      minute: l10n.t('newest row is {0} minutes in the future', count),
+    }[unit];
+  }
   return {
     day: l10n.t('{0} days old', count),
     hour: l10n.t('{0} hours old', count),

@@ -1,5 +1,6 @@
 import { repr } from '../../jinja';
-import { dictAt, type IndexedMacro, type Node, type Project } from '../../project';
+import { dictAt, type IndexedMacro, type Node, type Project, unique } from '../../project';
+import { dispatchName, macrosReachedFrom, sourceOf } from '../../project/macroUses';
 import type { RunHost } from '../host';
 import { digestOf } from './fingerprint';
 
@@ -23,9 +24,7 @@ export function configDigest(project: Project, node: Node): string {
 export function environmentDigest({ project, settings, dbt }: RunHost): string {
   const { configuration } = project;
   const { threads: _, ...connection } = project.profile().credentials;
-  const macros = replacedMacros(project).map(({ template, span }) =>
-    template.source.slice(span.start, span.end),
-  );
+  const macros = replacedMacros(project).map(sourceOf);
   const readsVars = macros.some((source) => /\bvar\s*\(/.test(source));
   const isReadByMacros = (name: string): boolean => macros.some((source) => source.includes(name));
   const variables = Object.entries(project.env()).filter(
@@ -55,19 +54,16 @@ export function projectHooks(project: Project): Node[] {
 
 /** The project's and its packages' versions of dbt's own macros, with the macros that those name. */
 function replacedMacros(project: Project): IndexedMacro[] {
-  const baseName = ({ name }: IndexedMacro): string => name.replace(/^[a-z\d]+__/, '');
   const builtIn = new Set(
-    project.macros().flatMap((macro) => (macro.owner.kind === 'builtin' ? baseName(macro) : [])),
+    project.macros().flatMap((macro) => (macro.owner.kind === 'builtin' ? dispatchName(macro) : [])),
   );
-  const own = project.macros().filter(({ owner }) => owner.kind !== 'builtin');
-  const found = new Set(
-    own.filter(
-      (macro) => macro.kind === 'materialization' || (macro.kind === 'macro' && builtIn.has(baseName(macro))),
-    ),
-  );
-  for (const { template, span } of found) {
-    const words = new Set(template.source.slice(span.start, span.end).match(/\w+/g));
-    for (const macro of own) if (words.has(macro.name) || words.has(baseName(macro))) found.add(macro);
-  }
-  return [...found].toSorted((a, b) => a.id.localeCompare(b.id));
+  const replacing = project
+    .macros()
+    .filter(({ owner }) => owner.kind !== 'builtin')
+    .filter(
+      (macro) =>
+        macro.kind === 'materialization' || (macro.kind === 'macro' && builtIn.has(dispatchName(macro))),
+    );
+  const found = unique([...replacing, ...macrosReachedFrom(project, replacing.map(sourceOf))]);
+  return found.toSorted((a, b) => a.id.localeCompare(b.id));
 }

@@ -2,12 +2,14 @@ import * as l10n from '@vscode/l10n';
 import { currentTarget } from '../../dbt';
 import { dottedName, isTest, type Node } from '../../project';
 import type { BuildAction, BuildJob, BuildResult, SentStatement } from '../../protocol/build';
-import { BUILD_SKIPPING_COMMAND, type Decision, type SkippingResult } from '../../protocol/skipping';
-import { buildsOf, type RunListener } from '../build/builds';
+import type { Decision, SkippingResult } from '../../protocol/skipping';
+import { buildsOf, notStarted, type RunListener } from '../build/builds';
 import { dbtRequestFor, nodesOf, prepareBuild, selectionArguments } from '../build/job';
+import type { FinishedRun } from '../history/store';
 import type { RunHost } from '../host';
 import { doubtOfKind, doubtOfRun, isPlain } from './doubts';
 import { environmentDigest, projectHooks } from './environment';
+import { asOneRun } from './history';
 import { Judge, type Verdict } from './judge';
 import { storedParents } from './recipe';
 import { noteLine, summaryLines } from './report';
@@ -38,6 +40,7 @@ class SkippingBuild {
   private readonly doubtOfRun: string | undefined;
   private readonly changesOnlyOwnTables: boolean;
   private readonly decisions: Decision[] = [];
+  private readonly runs: FinishedRun[] = [];
   private status: BuildResult['status'] = 'success';
   /** The project's runs that have ended, less our own. */
   private otherRuns = 0;
@@ -63,6 +66,8 @@ class SkippingBuild {
   async run(): Promise<SkippingResult> {
     const { session, schedule, listener, decisions } = this;
     const countRun = (): number => this.otherRuns++;
+    const startedAt = Date.now();
+    const errors: string[] = [];
     session.on('built', countRun);
     try {
       for (let wave = await this.nextWave(); wave.length > 0; wave = await this.nextWave())
@@ -71,11 +76,18 @@ class SkippingBuild {
       for (const node of schedule.waiting()) this.decide(node, 'failed', l10n.t('Its parents form a cycle.'));
       await this.testSkipped();
     } catch (error) {
-      if (!listener.signal?.aborted) throw error;
-      this.status = 'cancelled';
+      this.status = listener.signal?.aborted ? 'cancelled' : 'failed';
+      if (this.status === 'failed') {
+        errors.push(session.project.redact((error as Error).message));
+        throw error;
+      }
     } finally {
       session.off('built', countRun);
       if (decisions.length > 0) for (const line of summaryLines(decisions)) listener.onLine?.(line);
+      if (this.runs.length > 0) {
+        const run = asOneRun(this.job, startedAt, this.runs, { status: this.status, decisions }, errors);
+        await buildsOf(session).record(run, listener);
+      }
     }
     return { status: this.status, decisions };
   }
@@ -209,30 +221,29 @@ class SkippingBuild {
   private async runDbt(
     action: BuildAction,
     nodes: readonly Node[],
-  ): Promise<{ result: BuildResult; sent: SentStatement[] }> {
+  ): Promise<{ result: BuildResult; sent: readonly SentStatement[] }> {
     const { session, schedule } = this;
     this.requireSameEnvironment();
-    const prepared = prepareBuild(session, {
+    const { job } = prepareBuild(session, {
       root: this.job.root,
       action,
       nodeIds: nodes.map(({ id }) => id),
     });
-    const job = { ...prepared.job, again: { command: BUILD_SKIPPING_COMMAND, nodeId: this.start.id } };
     const request = await dbtRequestFor(session, job);
     const [, ...premature] = await selectionArguments(session, schedule.prematureTests(nodes));
     const args = [...(request.args ?? []), ...(premature.length > 0 ? ['--exclude', ...premature] : [])];
-    let sent: SentStatement[] = [];
-    const onSent = (statements: SentStatement[]): void => {
-      sent = statements;
+    const run = await buildsOf(session).runUnrecorded(job, this.listener, { ...request, args });
+    if (run) {
+      this.runs.push(run);
       this.otherRuns--;
-    };
-    const result = await buildsOf(session).run(job, { ...this.listener, onSent }, { ...request, args });
+    }
+    const result = run?.result ?? notStarted();
     if (result.status !== 'success') this.status = result.status;
     for (const { nodeId, status } of result.nodes) {
       const node = session.project.node(nodeId);
       if (node && isTest(node) && FAILURES.includes(status)) schedule.noteFailedTest(node);
     }
-    return { result, sent };
+    return { result, sent: run?.statements ?? [] };
   }
 
   private async waitForOtherRuns(): Promise<void> {

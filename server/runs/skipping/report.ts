@@ -21,19 +21,21 @@ export function summaryLines(decisions: readonly Decision[]): string[] {
     const details = `${name.padEnd(nameWidth)}  ${reason.replace(/\s+/g, ' ')}`;
     return `${styled(COLOURS[outcome], words[outcome].padEnd(wordWidth))}  ${coloursOnly(details)}`;
   });
+  return ['', ...rows, '', countsOf(decisions)];
+}
+
+export function countsOf(decisions: readonly Decision[]): string {
   const count = (...outcomes: Decision['outcome'][]): number =>
     decisions.filter(({ outcome }) => outcomes.includes(outcome)).length;
-  const counts =
-    count('failed', 'blocked') === 0
-      ? l10n.t('{0} built, {1} skipped.', count('built'), count('skipped'))
-      : l10n.t(
-          '{0} built, {1} skipped, {2} failed, {3} not run.',
-          count('built'),
-          count('skipped'),
-          count('failed'),
-          count('blocked'),
-        );
-  return ['', ...rows, '', counts];
+  return count('failed', 'blocked') === 0
+    ? l10n.t('{0} built, {1} skipped.', count('built'), count('skipped'))
+    : l10n.t(
+        '{0} built, {1} skipped, {2} failed, {3} not run.',
+        count('built'),
+        count('skipped'),
+        count('failed'),
+        count('blocked'),
+      );
 }
 
 const COLOURS = { built: GREEN, skipped: DIM, failed: RED, blocked: YELLOW };
