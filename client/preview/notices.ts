@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { DEFER_COMMAND, DEFER_STATE_CODE, type Deferral } from '../../server/protocol/defer';
 import { type Preview, UNSUPPORTED_CODE } from '../../server/protocol/preview';
@@ -83,10 +84,12 @@ function problemNotices(
   { sql }: Preview,
   { message, code, location }: NonNullable<Preview['problem']>,
 ): vscode.Command[] {
+  const line = location.range.start.line + 1;
+  const file = asLabel(posix.basename(vscode.Uri.parse(location.uri).path));
   const title =
     sql === undefined
-      ? vscode.l10n.t('Line {0}: {1}', location.range.start.line + 1, asLabel(message))
-      : vscode.l10n.t('Stale. Line {0}: {1}', location.range.start.line + 1, asLabel(message));
+      ? vscode.l10n.t('Line {0} of {1}: {2}', line, file, asLabel(message))
+      : vscode.l10n.t('Stale. Line {0} of {1}: {2}', line, file, asLabel(message));
   const notice = {
     title: `$(error)\u00a0${title}`,
     tooltip: message,

@@ -8,6 +8,8 @@ export interface FileContents {
   text?: string;
   /** Why a file that exists has no text. */
   fault?: string;
+  /** With a `fault`, what can still be made out of the file. It only tells which words the file holds. */
+  roughText?: string;
   hasByteOrderMark?: boolean;
 }
 
@@ -110,24 +112,34 @@ export function entriesOf(folder: string): Dirent[] {
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 function readFromDisk(path: string): FileContents {
+  let bytes: Buffer | undefined;
+  // Without its zero bytes, ASCII in UTF-16 reads as itself.
+  const refused = (fault: string): FileContents => ({
+    fault,
+    roughText: bytes?.toString().replaceAll('\0', ''),
+  });
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) return {};
-    if (stats.size > PROJECT_LIMITS.fileBytes) {
-      return { fault: `The file is larger than ${PROJECT_LIMITS.fileBytes / 1024 / 1024} MB, the limit.` };
-    }
-    const bytes = readFileSync(path);
+    if (stats.size <= 2 * PROJECT_LIMITS.fileBytes) bytes = readFileSync(path);
+    if (!bytes || stats.size > PROJECT_LIMITS.fileBytes)
+      return refused(`The file is larger than ${PROJECT_LIMITS.fileBytes / 1024 / 1024} MB, the limit.`);
     return { text: utf8.decode(bytes), hasByteOrderMark: bytes[0] === 0xef && bytes[1] === 0xbb };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === 'ENOTDIR') return {};
     const isEncoding = code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    return { fault: isEncoding ? 'The file is not UTF-8, which dbt requires. Save it as UTF-8.' : message };
+    return refused(isEncoding ? 'The file is not UTF-8, which dbt requires. Save it as UTF-8.' : message);
   }
 }
 
 function sameContents(a: FileContents, b: FileContents): boolean {
-  return a.text === b.text && a.fault === b.fault && !a.hasByteOrderMark === !b.hasByteOrderMark;
+  return (
+    a.text === b.text &&
+    a.roughText === b.roughText &&
+    a.fault === b.fault &&
+    !a.hasByteOrderMark === !b.hasByteOrderMark
+  );
 }
 
 function listTree(root: string): ListedFile[] {

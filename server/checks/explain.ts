@@ -16,6 +16,7 @@ export interface Explained {
 /** Gives a fault of the index or the compiler the weight that dbt gives it, its exact place and its fixes. */
 export function explain(project: Project, finding: Finding): Explained {
   const { code, origin, place } = finding;
+  if (project.configuration.mayBeEcho(finding)) return { findings: [] };
   // The index lets this pass so that previews go on, but dbt does not start.
   if (code === 'packages-not-installed')
     return { findings: [{ ...finding, severity: 'error', fixes: [runDeps()] }] };

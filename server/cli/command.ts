@@ -1,5 +1,6 @@
 import type { ProjectSession } from '../workspace/session';
 import type { Node } from '../project';
+import { describeProblem } from './manifest';
 
 /** Each command's module exports one of these as `command`. */
 export interface Command {
@@ -41,7 +42,12 @@ export class UsageError extends Error {}
 export function nodeNamed(session: ProjectSession, name: string): Node {
   const nodes = session.project.nodesNamed(name);
   const [node] = nodes;
-  if (!node) throw new Error(`Nothing in this project is named "${name}".`);
+  if (!node) {
+    const { configuration, graph } = session.project.indexes;
+    const unreadable = configuration.projectFileProblem ?? graph.unreadable.anywhere();
+    const cause = unreadable ? `${describeProblem(session.project, unreadable)}\n` : '';
+    throw new Error(`${cause}Nothing in this project is named "${name}".`);
+  }
   if (nodes.length === 1) return node;
   throw new UsageError(`"${name}" could mean any of: ${nodes.map(({ id }) => id).join(', ')}`);
 }

@@ -48,6 +48,8 @@ export class Compilation {
     const { configuration } = this.indexes;
     const { range } = this.options;
     if (configuration.fatalProblem) throw new ProblemError(configuration.fatalProblem);
+    const unreadable = this.isInline ? undefined : this.indexes.graph.unreadable.ofNode(node);
+    if (unreadable) throw new ProblemError(unreadable);
     const context = this.contextFor(node);
     const rendered = range ? this.renderRange(context, node, range) : this.renderWhole(context, node);
     const used = [...context.ephemerals].filter(
@@ -90,6 +92,8 @@ export class Compilation {
     try {
       sql = this.renderWhole(context, model).sql;
     } catch (error) {
+      // A fault in a YAML file keeps its place, so that it is reported once.
+      if (error instanceof ProblemError && !model.problems.includes(error.problem)) throw error;
       const { code, message } = problemFrom(error, placeOf(model));
       throw new DbtError(code, `In the ephemeral model '${model.name}': ${message}`);
     }

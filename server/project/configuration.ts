@@ -7,7 +7,7 @@ import { builtinPackages, missingPackages } from './dependencies';
 import { PROJECT_FILE } from './discovery';
 import type { Files } from '../base/files';
 import { Flags, type FlagInputs } from './flags';
-import { loadPackage, type Package } from './packages';
+import { loadPackage, salvageSettings, type Package } from './packages';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';
 import { findProfilesDir, listTargets, loadProfile, placeholderProfile, PROFILES_FILE } from './profile';
 import { secretsOf } from './secrets';
@@ -42,6 +42,8 @@ export class Configuration {
   /** The root, the adapter's, dbt's own, then the installed ones. */
   readonly packages: readonly Package[];
   readonly quoting: QuotingPolicy;
+  /** Why the root's dbt_project.yml, or a package's, cannot be read. */
+  projectFileProblem: Problem | undefined;
   private readonly reached = new Map<string, boolean>();
 
   constructor(
@@ -56,7 +58,7 @@ export class Configuration {
     this.cliVars = this.attempt(() => parseVars(options.vars, file)) ?? new Dict();
     this.profilesDir = findProfilesDir(files, folder, options.profilesDir || this.env.DBT_PROFILES_DIR);
 
-    const written = this.attempt(() => readProjectFile(files, file));
+    const written = this.attemptProjectFile(() => readProjectFile(files, file));
     const target = options.target || (this.isAtLeast('1.8') ? this.env.DBT_TARGET : undefined);
     this.flagInputs = {
       which: 'compile',
@@ -80,13 +82,14 @@ export class Configuration {
     if (!this.isAtLeast('1.6')) this.target.set('config', Dict.of({ send_anonymous_usage_stats: true }));
 
     const scope = yamlScope(this.base, (name) => this.cliVars.get(name), { target: this.target });
-    this.root = (written && this.attempt(() => loadPackage(files, folder, 'root', scope))) ?? {
-      name: textAt(written ?? new Dict(), 'name') ?? basename(folder),
+    const standIn = written ?? salvageSettings(files, file);
+    this.root = (written && this.attemptProjectFile(() => loadPackage(files, folder, 'root', scope))) ?? {
+      name: textAt(standIn, 'name') ?? basename(folder),
       root: folder,
       kind: 'root',
       file,
-      values: written ?? new Dict(),
-      unrendered: written ?? new Dict(),
+      values: standIn,
+      unrendered: standIn,
     };
     this.installFolder = resolve(folder, textAt(this.root.values, 'packages-install-path') ?? 'dbt_packages');
     this.packages = this.loadPackages(scope);
@@ -96,6 +99,12 @@ export class Configuration {
   /** The fault that makes any compiled SQL untrustworthy. */
   get fatalProblem(): Problem | undefined {
     return this.problems.find((problem) => problem.severity === 'error');
+  }
+
+  /** Without a dbt_project.yml, vars, macros and configs are missing, and only faults of syntax are certain. */
+  mayBeEcho(problem: Problem): boolean {
+    if (!this.projectFileProblem || this.problems.includes(problem)) return false;
+    return !['yaml-syntax', 'jinja-syntax', 'unreadable-file'].includes(problem.code);
   }
 
   isAtLeast(version: string): boolean {
@@ -186,8 +195,11 @@ export class Configuration {
     const installed = this.files
       .folders(this.files.real(this.installFolder))
       .filter((folder) => this.files.exists(this.files.real(join(folder, PROJECT_FILE))))
-      .flatMap((folder) => this.attempt(() => loadPackage(this.files, folder, 'installed', scope)) ?? []);
-    this.problems.push(...(this.attempt(() => missingPackages(this.files, this.root, installed)) ?? []));
+      .flatMap(
+        (folder) => this.attemptProjectFile(() => loadPackage(this.files, folder, 'installed', scope)) ?? [],
+      );
+    if (!this.projectFileProblem)
+      this.problems.push(...(this.attempt(() => missingPackages(this.files, this.root, installed)) ?? []));
     const packages = [this.root, ...builtinPackages(this, scope), ...installed];
     // dbt 1.4 lets a project take the name of dbt's own package.
     const named = this.isAtLeast('1.5') ? packages : packages.filter(({ kind }) => kind !== 'builtin');
@@ -197,6 +209,12 @@ export class Configuration {
       this.problems.push(errorAt({ file: twin.file, path: ['name'] }, 'duplicate-package', message));
     }
     return packages;
+  }
+
+  private attemptProjectFile<T>(load: () => T): T | undefined {
+    const loaded = this.attempt(load);
+    if (!loaded) this.projectFileProblem ??= this.problems.at(-1);
+    return loaded;
   }
 
   private attempt<T>(load: () => T): T | undefined {

@@ -5,7 +5,8 @@ import type { NodeIndex } from './nodes/nodeIndex';
 import { isReferable, isTest } from './nodes/parse';
 import { measuresUsedBy } from './nodes/yamlNodes';
 import type { PropertiesIndex, PropertySection } from './properties';
-import type { Node, RefCall } from './types';
+import type { Node, Problem, RefCall } from './types';
+import { UnreadableYaml } from './unreadable';
 import { dictsAt, groupBy, unique } from './values';
 
 export type RefTarget = Pick<RefCall, 'name' | 'package' | 'version'>;
@@ -17,6 +18,8 @@ export interface Resolution {
   disabled?: Node;
   /** Set when several packages have one and none has the better claim. */
   ambiguous?: readonly Node[];
+  /** Set when YAML that cannot be read may change the answer, or the chosen node's relation. */
+  unreadable?: Problem;
 }
 
 interface Split {
@@ -26,6 +29,7 @@ interface Split {
 
 /** Resolves refs and sources. Looking upstream parses only what it meets; downstream needs everything. */
 export class Graph {
+  readonly unreadable: UnreadableYaml;
   private readonly everything = new Memo(() => this.index.parts().flatMap((part) => part()));
   private readonly splits = new Memo(() =>
     this.index.parts().map((part) => new Memo(() => this.split(part()))),
@@ -42,7 +46,9 @@ export class Graph {
     private readonly configuration: Configuration,
     private readonly index: NodeIndex,
     private readonly properties: PropertiesIndex,
-  ) {}
+  ) {
+    this.unreadable = new UnreadableYaml(configuration, properties);
+  }
 
   nodes(): readonly Node[] {
     return this.enabled.get();
@@ -83,11 +89,17 @@ export class Graph {
       if (node.version === undefined) return !version;
       return str(node.version) === (version || str(node.latestVersion ?? null));
     });
-    return this.choose(candidates, fromPackage, packageName);
+    const resolution = this.choose(candidates, fromPackage, packageName);
+    if (candidates.length === 0)
+      resolution.unreadable =
+        this.unreadable.ofEntry('models', name) ?? this.unreadable.ofEntry('snapshots', name);
+    return resolution;
   }
 
   source(fromPackage: string, source: string, table: string): Resolution {
-    return this.choose(this.index.sourcesNamed(source, table), fromPackage);
+    const resolution = this.choose(this.index.sourcesNamed(source, table), fromPackage);
+    if (!resolution.chosen) resolution.unreadable ??= this.unreadable.ofMissingSource(source, table);
+    return resolution;
   }
 
   function(fromPackage: string, { name, package: packageName }: RefTarget): Resolution {
@@ -96,7 +108,9 @@ export class Graph {
   }
 
   metric(fromPackage: string, { name, package: packageName }: RefTarget): Resolution {
-    return this.choose(this.yamlNodes('metrics', name), fromPackage, packageName);
+    const resolution = this.choose(this.yamlNodes('metrics', name), fromPackage, packageName);
+    if (!resolution.chosen) resolution.unreadable ??= this.unreadable.ofEntry('metrics', name);
+    return resolution;
   }
 
   parents(node: Node): Node[] {
@@ -108,6 +122,11 @@ export class Graph {
     return (this.configuration.isAtLeast('1.6') ? this.parents(node) : this.mentioned(node)).map(
       ({ id }) => id,
     );
+  }
+
+  /** The fault in YAML that may change the node itself, or what one of its calls gives. */
+  unreadableAround(node: Node): Problem | undefined {
+    return this.unreadable.ofNode(node) ?? this.resolutions(node).find((each) => each.unreadable)?.unreadable;
   }
 
   restrictsAccess(packageName: string): boolean {
@@ -123,14 +142,18 @@ export class Graph {
     return { enabled: disabled.length > 0 ? nodes.filter((node) => this.isEnabled(node)) : nodes, disabled };
   }
 
-  private mentioned(node: Node): Node[] {
+  private resolutions(node: Node): Resolution[] {
     const from = node.packageName;
-    const resolutions = [
+    return [
       ...node.sources.map(({ source, table }) => this.source(from, source, table)),
       ...node.refs.map((ref) => this.ref(from, ref)),
       ...node.metrics.map((metric) => this.metric(from, metric)),
       ...node.functions.map((call) => this.function(from, call)),
     ];
+  }
+
+  private mentioned(node: Node): Node[] {
+    const resolutions = this.resolutions(node);
     const measured =
       node.resourceType === 'metric' ? measuresUsedBy(node).flatMap((name) => this.withMeasure(name)) : [];
     return [...measured, ...resolutions.map(({ chosen }) => chosen).filter((it) => it !== undefined)];
@@ -138,6 +161,12 @@ export class Graph {
 
   private choose(candidates: readonly Node[], fromPackage: string, inPackage?: string): Resolution {
     const allowed = inPackage ? candidates.filter((node) => node.packageName === inPackage) : candidates;
+    const resolution = this.prefer(allowed, fromPackage, inPackage);
+    for (const node of allowed) resolution.unreadable ??= this.unreadable.ofNode(node);
+    return resolution;
+  }
+
+  private prefer(allowed: readonly Node[], fromPackage: string, inPackage?: string): Resolution {
     const enabled = allowed.filter((node) => node.enabled);
     if (enabled.length <= 1) return enabled[0] ? { chosen: enabled[0] } : { disabled: allowed[0] };
     const order = [this.configuration.root.name, fromPackage];

@@ -25,8 +25,12 @@ export function refLabel({ name, package: packageName, version }: Omit<RefCall, 
 
 /** The calls of a node that dbt would refuse. In a data test they are warnings, as dbt skips the test. */
 export function callProblems(graph: Graph, node: Node): Problem[] {
+  // The node's entry may disable it, and then its calls do not count.
+  const unreadable = graph.unreadable.ofNode(node);
+  if (unreadable) return [unreadable];
   const from = node.packageName;
   const check = (kind: CallKind, label: string, place: Place, resolution: Resolution): Problem[] => {
+    if (resolution.unreadable) return [resolution.unreadable];
     if (resolution.chosen) return accessProblems(graph, node, resolution.chosen, place);
     const problem = errorAt(place, ...describeUnresolved(kind, label, resolution));
     if (!isTest(node)) return [problem];

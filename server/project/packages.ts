@@ -4,6 +4,7 @@ import { Dict, str, type Scope } from '../jinja';
 import { renderYamlScalar } from './baseContext';
 import { PROJECT_FILE } from './discovery';
 import type { Files } from '../base/files';
+import { listOf, pairsOf, parseYamlFile } from '../base/yaml';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';
 import { asDict, listify, mapScalars, textAt, unique, type KeyPath } from './values';
 import { readYamlFile } from './yaml';
@@ -46,6 +47,17 @@ export function loadPackage(files: Files, root: string, kind: Package['kind'], s
   if (!name)
     throw new ProblemError(errorAt(startOf(file), 'invalid-project', `${PROJECT_FILE} needs a 'name'.`));
   return { name, root, kind, file, values, unrendered };
+}
+
+/** The name and the folders in a dbt_project.yml that is not valid, so that its models can still show the fault. */
+export function salvageSettings(files: Files, file: string): Dict {
+  const settings = new Dict();
+  for (const { key, value } of pairsOf(parseYamlFile(files.read(file) ?? '').root)) {
+    const texts = [value, ...listOf(value)].flatMap((node) => (node.type === 'scalar' && node.value) || []);
+    if (texts[0] && key.value === 'name') settings.set('name', texts[0]);
+    if (texts[0] && key.value.endsWith('-paths')) settings.set(key.value, texts);
+  }
+  return settings;
 }
 
 /** The real paths of the folders that dbt searches in a package. */

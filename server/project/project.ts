@@ -239,8 +239,8 @@ export class Project {
         .nodes()
         .filter((node) => !isTest(node) && node.resourceType !== 'source')
         .map((node) => () => [...cycleProblems(graph, node, seen).values()]),
-      () => duplicateProblems(graph.nodes()),
-    ];
+      () => duplicateProblems(graph.nodes().filter((node) => !graph.unreadable.ofNode(node))),
+    ].map((part) => () => part().filter((problem) => !configuration.mayBeEcho(problem)));
   }
 
   problemsOf(node: Node): Problem[] {

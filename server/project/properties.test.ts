@@ -12,6 +12,21 @@ test.each([
   ['with an escape', 'orders', 'models:\n- "n\\x61me": orders\n  config: { alias: found }'],
   ['under an explicit key', 'orders', 'models:\n- ? name\n  : orders\n  config: { alias: found }'],
   ['in Jinja', 'orders', `models:\n- name: "{{ 'ord' ~ 'ers' }}"\n  config: { alias: found }`],
+  [
+    'after a bracket at the column of its key',
+    'orders',
+    'a: [\nb\n]\nmodels:\n- name: orders\n  config: { alias: found }',
+  ],
+  [
+    'after loose quotes',
+    'orders',
+    'models:\n- description: "a\n  b"# c\n  name: orders\n  config: { alias: found }',
+  ],
+  [
+    'in a file that starts with spaces',
+    'orders',
+    '  version: 2\nmodels:\n- name: orders\n  config: { alias: found }',
+  ],
   ['in Japanese', '売上', 'models:\n- name: 売上\n  config: { alias: found }'],
 ])('a name written %s configures its model', async (_, name, yaml) => {
   const fixture = await openFixture(`//- models/${name}.sql\nselect 1`);

@@ -6,7 +6,7 @@ import { below } from './locate';
 import { Memo, MemoMap, sameItems } from '../base/memo';
 import { FOLDER_KINDS, packageFiles, type PackageFile } from './packages';
 import { errorAt, problemFrom } from './problems';
-import { glanceAt, showsAtAGlance } from './propertyNames';
+import { glanceAt, mayHoldEntry, showsAtAGlance } from './propertyNames';
 import type { ConfigLayer, Problem, Properties, YamlPlace } from './types';
 import { asDict, dictAt, dictsAt, groupBy, listAt, mapScalars, textAt, type KeyPath } from './values';
 import { readYamlFile } from './yaml';
@@ -42,6 +42,7 @@ export interface Entry extends Properties {
 export interface PropertiesFile {
   origin: PackageFile;
   entries: readonly Entry[];
+  /** Each of these hides one or more entries. */
   problems: readonly Problem[];
 }
 
@@ -64,10 +65,10 @@ export class PropertiesIndex {
     const origin = this.origin.get(key);
     return origin && readProperties(this.configuration, origin);
   });
-  private readonly glances = new MemoMap(
-    (key) => glanceAt(this.configuration.files.read(this.origin.get(key)?.file ?? '') ?? ''),
-    isDeepStrictEqual,
-  );
+  private readonly glances = new MemoMap((key) => {
+    const { text = '', fault } = this.configuration.files.contents(this.origin.get(key)?.file ?? '');
+    return fault ? { names: undefined, mayHaveVersions: true } : glanceAt(text);
+  }, isDeepStrictEqual);
   private readonly keysByName = new Memo(() => {
     const keys = new Map<string, string[]>();
     for (const key of this.keys()) {
@@ -91,6 +92,20 @@ export class PropertiesIndex {
     sameItems,
   );
   private readonly named = new MemoMap((key) => this.findNamed(key), sameItems);
+  private readonly allBroken = new Memo(() => this.brokenAmong(this.keys()), sameItems);
+  /** A version's file may have any name, so a glance does not list what these describe. */
+  private readonly unlistedBroken = new Memo(
+    () =>
+      this.brokenAmong(
+        this.keys().filter((key) => !this.glances.get(key).names || this.glances.get(key).mayHaveVersions),
+      ),
+    sameItems,
+  );
+  private readonly mayHold = new MemoMap((file) => {
+    const { text, roughText } = this.configuration.files.contents(file);
+    return mayHoldEntry(text ?? roughText);
+  });
+  private readonly brokenByName = new MemoMap((key) => this.findBroken(key), sameItems);
 
   constructor(private readonly configuration: Configuration) {}
 
@@ -115,6 +130,16 @@ export class PropertiesIndex {
     return this.bySection.get(section);
   }
 
+  /** The files that cannot be read in full. This parses every file. */
+  brokenFiles(): readonly PropertiesFile[] {
+    return this.allBroken.get();
+  }
+
+  /** Those of `brokenFiles` that may hold an entry. This parses only the files that show its name. */
+  brokenFilesNaming(section: PropertySection, name: string): readonly PropertiesFile[] {
+    return this.brokenByName.get(nameKey({ section, name }));
+  }
+
   versionedModels(): Entry[] {
     return this.entriesIn(this.keys().filter((key) => this.glances.get(key).mayHaveVersions)).filter(
       ({ section, values }) => section === 'models' && values.has('versions'),
@@ -131,6 +156,19 @@ export class PropertiesIndex {
     const position = ({ origin }: Entry): number => this.positions.get().get(keyOf(origin)) ?? 0;
     const unlisted = this.unlistedByName.get().get(key);
     return unlisted ? [...listed, ...unlisted].sort((a, b) => position(a) - position(b)) : listed;
+  }
+
+  private findBroken(key: string): PropertiesFile[] {
+    const section = key.slice(0, key.indexOf(' '));
+    const name = key.slice(section.length + 1);
+    const candidates = showsAtAGlance(name)
+      ? [...this.brokenAmong(this.keysByName.get().get(name) ?? []), ...this.unlistedBroken.get()]
+      : this.brokenFiles();
+    return candidates.filter(({ origin }) => this.mayHold.get(origin.file)(section, name));
+  }
+
+  private brokenAmong(keys: readonly string[]): PropertiesFile[] {
+    return keys.flatMap((key) => this.file(key) ?? []).filter(({ problems }) => problems.length > 0);
   }
 
   private groupByName(keys: readonly string[]): Map<string, Entry[]> {
@@ -199,6 +237,13 @@ function readProperties(configuration: Configuration, origin: PackageFile): Prop
       else problems.push(errorAt(place, 'invalid-properties', `Each item of '${section}' needs a 'name'.`));
     });
   }
+  // An entry whose name does not render describes no node, so no node would report it.
+  const ofNames = entries.flatMap((entry) =>
+    entry.problems.filter(
+      ({ place }) => 'path' in place && place.path.length === 3 && place.path[2] === 'name',
+    ),
+  );
+  problems.push(...ofNames);
   return { origin, entries: [...entries, ...entries.flatMap(metricsOfMeasures)], problems };
 }
 

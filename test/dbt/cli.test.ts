@@ -122,3 +122,21 @@ test.each([
   const result = await headwater(project({ 'models/a.sql': 'select 1' }), ...args);
   expect(result).toMatchObject({ code, stdout: '', stderr: expect.stringContaining(reason) });
 });
+
+test('compile, show and plan fail with the place of a broken file that the model may depend on', async () => {
+  const root = project({
+    'models/parent.sql': 'select 1',
+    'models/child.sql': "select * from {{ ref('parent') }}",
+    'models/other.sql': 'select 2',
+    'models/schema.yml': 'models:\n  - name: parent\n    config: { alias: renamed\n',
+  });
+  for (const command of ['compile', 'show', 'plan']) {
+    const { code, stderr } = await headwater(root, command, 'child', '--dbt', dbtPath());
+    expect([command, code, stderr]).toEqual([
+      command,
+      1,
+      expect.stringMatching(/schema\.yml:3\b.* Invalid YAML/),
+    ]);
+  }
+  expect(await headwater(root, 'compile', 'other')).toMatchObject({ code: 0, stdout: 'select 2\n' });
+});

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { copyProject, writeFiles } from '../support';
 import { type Editor, openEditor } from '../support/editor';
@@ -97,7 +99,7 @@ test('an error leaves the last good SQL, marked as stale', async () => {
   await expectPreview('select 1 from "shop"."dev"."customers"');
   await notice('1 write held back').waitFor();
   await editor.paste('\n{{ 1 + }}');
-  await notice('Stale. Line 3').waitFor();
+  await notice('Stale. Line 3 of customers.sql').waitFor();
   await editor.group(0).locator('.squiggly-error').waitFor();
   await expectPreview('select 1 from "shop"."dev"."customers"');
   await editor.screenshot('preview-stale-dark');
@@ -112,6 +114,31 @@ test('it follows the disk and the target', async () => {
   await editor.statusItem('shop · dev').click();
   await editor.pick('prod');
   await expectPreview('"shop"."analytics"."customers"');
+});
+
+test('a broken properties file is named in the preview of a child, until it is repaired', async () => {
+  const file = 'models/staging/staging.yml';
+  const entry = (alias: string, closer: string) =>
+    `models:\n  - name: stg_orders\n    config: {\n      alias: ${alias}\n    ${closer}\n`;
+  await editor.openFile('models/marts/orders.sql');
+  await expectPreview('"stg_orders" as orders');
+  const original = readFileSync(join(root, file), 'utf8');
+  writeFiles(root, { [file]: entry('first', '') });
+  await notice('Stale. Line 3 of staging.yml').waitFor();
+  await editor.screenshot('TMP-yaml-light');
+  await notice('Stale. Line 3 of staging.yml').click();
+  await expect.poll(() => editor.text(0)).toContain('alias: first');
+  await editor.replaceText(entry('second', '}'));
+  await expectPreview('"second" as orders');
+  await editor.replaceText(`${entry('second', '}')}    description: "half`);
+  await notice('Stale. Line 6 of staging.yml').waitFor();
+  await editor.setTheme('dark');
+  await editor.screenshot('TMP-yaml-dark');
+  await editor.setTheme('light');
+  await editor.runCommand('File: Revert File');
+  writeFiles(root, { [file]: original });
+  await expectPreview('"stg_orders" as orders');
+  await editor.openFile('models/marts/customers.sql');
 });
 
 test('what only dbt can evaluate is compiled by dbt, on request', async () => {

@@ -10,9 +10,9 @@ export const configPathCheck: Check = {
   codes: ['unused-config-path'],
   ofProject({ project }) {
     const { root, problems } = project.configuration;
-    // With a package or the project file missing, so are the nodes that a path would match.
-    if (problems.some(({ code }) => code === 'packages-not-installed' || code === 'invalid-project'))
-      return [];
+    // With a package missing or a properties file broken, so are the nodes that a path would match.
+    if (problems.some(({ code }) => code === 'packages-not-installed')) return [];
+    if (project.indexes.graph.unreadable.anywhere()) return [];
     const disabled = project.disabledNodes().map(({ fqn }) => fqn);
     return CONFIGURED.flatMap((type) => {
       const section = sectionOf(type, root);

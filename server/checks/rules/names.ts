@@ -24,7 +24,8 @@ export const namesCheck: Check = {
   codes: ['unknown-ref', 'unknown-source', 'unknown-macro', 'unknown-var', 'unknown-materialization'],
   ofFile({ project }, file) {
     const nodes = symbolsOf(project).document(file)?.yaml ? [] : project.nodesInFile(file);
-    if (nodes.length > 0 && nodes.every(({ enabled }) => !enabled)) return [];
+    const { unreadable } = project.indexes.graph;
+    if (nodes.length > 0 && nodes.every((node) => !node.enabled || unreadable.ofNode(node))) return [];
     if (lacksPackages(project)) return [];
     return unknownNamesIn(project, file).flatMap(({ finding, isEvident }) => (isEvident ? finding : []));
   },
@@ -97,9 +98,10 @@ const DESCRIBERS: Partial<Record<Occurrence['kind'], Describer>> = {
   }),
 };
 
-function unknownModel(project: Project, document: Document, occurrence: Occurrence): Unknown {
+function unknownModel(project: Project, document: Document, occurrence: Occurrence): Unknown | undefined {
   const { name, qualifier, version, isFunction } = occurrence;
-  const { nodes, properties } = project.indexes;
+  const { nodes, properties, graph } = project.indexes;
+  if (graph.ref(document.packageName, { name, package: qualifier, version }).unreadable) return undefined;
   const label = refLabel({ name, package: qualifier, version });
   const [code, message] = describeUnresolved(isFunction ? 'function' : 'ref', label, {});
   const isEvident = isAlwaysRendered(document, occurrence) || 'ifNear';
@@ -122,9 +124,10 @@ function unknownModel(project: Project, document: Document, occurrence: Occurren
   };
 }
 
-function unknownTable(project: Project, document: Document, occurrence: Occurrence): Unknown {
+function unknownTable(project: Project, document: Document, occurrence: Occurrence): Unknown | undefined {
   const { name, qualifier: source = '', call, span } = occurrence;
-  const { properties } = project.indexes;
+  const { properties, graph } = project.indexes;
+  if (graph.source(document.packageName, source, name).unreadable) return undefined;
   const [code, message] = describeUnresolved('source', `${source}.${name}`, {});
   const isEvident = isAlwaysRendered(document, occurrence) || 'ifNear';
   const entries = properties.entriesNamed('sources', source);

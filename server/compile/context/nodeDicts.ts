@@ -1,5 +1,15 @@
 import { DeferredDict, Dict, PyObject, str, type Value } from '../../jinja';
-import { asDict, deepCopy, dictAt, isField, MemoMap, textAt, type Indexes, type Node } from '../../project';
+import {
+  ProblemError,
+  asDict,
+  deepCopy,
+  dictAt,
+  isField,
+  MemoMap,
+  textAt,
+  type Indexes,
+  type Node,
+} from '../../project';
 import { translateType } from './adapter/column';
 import { NodeConfig } from './configObject';
 import type { Context } from './context';
@@ -20,7 +30,11 @@ export function modelDict(context: Context, node: Node): Dict {
 export function graphDict({ indexes }: Context): Dict {
   const sections = graphs.get(indexes) ?? new MemoMap((section) => graphSection(indexes, section));
   graphs.set(indexes, sections);
-  return new DeferredDict(SECTION_NAMES, (section) => sections.get(section));
+  return new DeferredDict(SECTION_NAMES, (section) => {
+    const unreadable = indexes.graph.unreadable.anywhere();
+    if (unreadable) throw new ProblemError(unreadable);
+    return sections.get(section);
+  });
 }
 
 /** A dict, or each dict of a list, without its Nones. */

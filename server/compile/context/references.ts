@@ -1,6 +1,6 @@
 import { Builtin, JinjaError, str, textOf, truthy, typeName, Undefined, unsupported } from '../../jinja';
 import type { Kwargs, Value } from '../../jinja';
-import { DbtError, describeUnresolved, isEphemeral, refLabel } from '../../project';
+import { DbtError, describeUnresolved, isEphemeral, ProblemError, refLabel } from '../../project';
 import type { CallKind, Node, RefCall, Resolution } from '../../project';
 import { referenceTo, relationOf } from './adapter/nodeRelation';
 import { Attributes, Unknowable } from './adapter/objects';
@@ -117,6 +117,7 @@ function note<Call>({ dialect, node }: Context, calls: Call[] | undefined, call:
 }
 
 function found(kind: CallKind, label: string, resolution: Resolution): Node {
+  if (resolution.unreadable) throw new ProblemError(resolution.unreadable);
   if (resolution.chosen) return resolution.chosen;
   throw new DbtError(...describeUnresolved(kind, label, resolution));
 }

@@ -43,8 +43,8 @@ export class Planner {
     let exists: boolean | undefined;
     let problem: Problem | undefined;
     try {
-      const { fatalProblem } = this.indexes.configuration;
-      if (fatalProblem) throw new ProblemError(fatalProblem);
+      const fault = this.indexes.configuration.fatalProblem ?? this.indexes.graph.unreadableAround(node);
+      if (fault) throw new ProblemError(fault);
       const context = this.contextFor(node);
       exists = this.lookForTable(context);
       if (extent === 'run' && !exists) this.createSchema(context);

@@ -22,6 +22,8 @@ test.each([
     `{% macro f() %}{{ adapter.dispatch('f\n{% endmacro %}{% macro default__f() %}'{{ 1 }}'{% endmacro %}`,
   ],
   [YAML, `${TESTS}      - po$0\n          least: 1`, 'positive', `      - positive: \n          least: 1`],
+  [YAML, `tags: [\na,\n]\nnote: "a\nb"# c\n${TESTS}      - po$0`, 'positive', '      - positive'],
+  [YAML, `models:\n  - name: a\n    data_tests: [\n    po$0\n    ]`, 'positive', '    positive\n    ]'],
   [SQL, `{{ ref($0) }}`, `'countries'`, `{{ ref('countries') }}`],
   [SQL, `{{ ref('tools', '$0') }}`, 'calendar', `{{ ref('tools', 'calendar') }}`],
   [SQL, `{{ ref('cargo', $0) }}`, 'version', `{{ ref('cargo', version=) }}`],

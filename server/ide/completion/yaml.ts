@@ -8,7 +8,7 @@ import { configKeyOf, configuredByKey, testTakingKey, yamlSiteAt, type YamlSite 
 import type { Document } from '../../analysis/symbols';
 import { testStepOf } from '../../analysis/symbols/document';
 import { meaningInYaml } from '../../analysis/symbols/yamlMentions';
-import { listOf, pairsOf, parseYamlFile, scalarAt, valueAt } from '../../base/yaml';
+import { listOf, pairsOf, parseYamlFile, scalarAt, valueAt, type YamlNode } from '../../base/yaml';
 import * as offer from './choices';
 import type { Choice, Completions } from './types';
 
@@ -28,7 +28,7 @@ export function completeYaml(
   const hasColon = text[end] === ':';
   const opensLine = line.slice(0, line.length - (offset - start)).trim() === '';
   const endsLine = /^[ \t]*(?:\r?\n|$)/.test(text.slice(end, end + 200));
-  const needsColon = opensLine && endsLine;
+  const needsColon = opensLine && endsLine && !isInBrackets(original.yaml, start);
   const readWith = (standIn: string): { document: Document; found?: YamlSite } => {
     const repaired = text.slice(0, start) + standIn + text.slice(end);
     const document = { ...original, text: repaired, yaml: parseYamlFile(repaired).root };
@@ -52,6 +52,13 @@ export function completeYaml(
 }
 
 const STAND_IN = 'headwater_cursor';
+
+/** Whether the innermost collection at an offset is a list in brackets, whose items need no dash. */
+function isInBrackets(node: YamlNode | undefined, offset: number): boolean {
+  const children = [...listOf(node), ...pairsOf(node).map(({ value }) => value)];
+  const inner = children.find(({ type, start, end }) => type !== 'scalar' && start < offset && offset < end);
+  return inner ? isInBrackets(inner, offset) : node?.type === 'list' && node.indent === undefined;
+}
 
 function keyChoices(asker: offer.Asker, document: Document, path: KeyPath): Choice[] {
   const { project } = asker;

@@ -108,7 +108,11 @@ export class Previews {
   /** A half-typed properties file names no node, though it did a moment ago. */
   private vanishedNode(file: string): Compiled | undefined {
     const node = this.lastGiven.get(file)?.node;
-    const problem = node && this.analysis.project.problems().find((found) => isErrorIn(file, found));
+    const { project } = this.analysis;
+    const problem =
+      node &&
+      (project.configuration.projectFileProblem ??
+        project.problems().find((found) => isErrorIn(file, found)));
     return problem && { node, problem, sourceMap: [], heldBack: [], unanswered: [], asksWarehouse: false };
   }
 }

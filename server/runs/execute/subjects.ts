@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { type Compiled, type CompileOptions, toSource } from '../../compile';
-import type { Node, Span } from '../../project';
+import { type Compiled, type CompileOptions, INLINE_FILE, toSource } from '../../compile';
+import type { Node, Problem, Span } from '../../project';
 import { deferOptions } from '../../analysis/defer';
 import type { RunHost } from '../host';
 import { QueryError } from './error';
@@ -54,6 +54,9 @@ async function compileNode(
 ): Promise<CompiledSubject> {
   const label = nodeLabel(node);
   if (!isQueryNode(node)) {
+    const { configuration, graph } = session.project.indexes;
+    const unreadable = configuration.projectFileProblem ?? graph.unreadable.ofNode(node);
+    if (unreadable) throw refusal(session, unreadable, node.file);
     if (!node.relationName) throw new QueryError(`${label} has no SQL to run and no table to show.`);
     return { ...AS_WRITTEN, label, sql: `select * from ${node.relationName}`, reads: [node] };
   }
@@ -62,13 +65,8 @@ async function compileNode(
     ...deferOptions(session.analysis),
     ...options,
   });
-  if (compiled.sql === undefined) {
-    const { problem } = compiled;
-    throw new QueryError(
-      problem?.message ?? `${label} does not compile.`,
-      problem && session.project.locate(problem.place),
-    );
-  }
+  if (compiled.problem) throw refusal(session, compiled.problem, node.file);
+  if (compiled.sql === undefined) throw new QueryError(`${label} does not compile.`);
   return {
     ...compiled,
     label,
@@ -120,8 +118,8 @@ async function compileLoose(
     ...deferOptions(session.analysis),
     ...options,
   });
-  if (compiled.sql === undefined)
-    throw new QueryError(compiled.problem?.message ?? 'The SQL does not compile.');
+  if (compiled.problem) throw refusal(session, compiled.problem, INLINE_FILE);
+  if (compiled.sql === undefined) throw new QueryError('The SQL does not compile.');
   return {
     ...compiled,
     label: 'inline',
@@ -130,6 +128,12 @@ async function compileLoose(
     locate: AS_WRITTEN.locate,
     locateInTemplate: (offset) => toSource(compiled, offset),
   };
+}
+
+/** Names the problem's file when that is not the one being run. */
+function refusal({ project }: RunHost, { message, place }: Problem, ownFile: string): QueryError {
+  const where = place.file === ownFile ? '' : ` (in ${path.basename(place.file)})`;
+  return new QueryError(message + where, place.file === INLINE_FILE ? undefined : project.locate(place));
 }
 
 /** A piece has its node's header, and its node's source map for as far as the two texts agree. */

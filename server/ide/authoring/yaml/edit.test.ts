@@ -289,6 +289,24 @@ models:
     ));
 });
 
+test('a file that only libyaml accepts keeps its layout', () =>
+  check(
+    `
+models:
+  - name: a
+    description: "one
+    two"# why
++    access: public
+    tests: [
+~      unique
++      unique, not_null
+    ]
++  - name: b`,
+    { kind: 'set', path: MODEL, key: 'access', value: 'public', after: ['description'] },
+    addTest(),
+    { kind: 'append', path: [], key: 'models', items: [{ name: 'b' }] },
+  ));
+
 describe('anchors', () => {
   const TEXT = `base: &base
   description: &words Shared.
