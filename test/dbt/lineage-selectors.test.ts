@@ -78,7 +78,8 @@ const SELECTORS = `
   source:raw | source:raw.orders+ | source:shop.raw.u* | source:* | +exposure:board | exposure:shop.b*
   package:kit | package:this | config.materialized:table | config.unique_key:day | config.meta.owner:sales
   config.meta.pii:True | config.severity:error | group:money | access:public | access:protected
-  resource_type:seed | resource_type:snapshot+ | resource_type:source | test_type:generic | +test_type:singular | test_name:unique`
+  resource_type:seed | resource_type:snapshot+ | resource_type:source | test_type:generic | +test_type:singular | test_name:unique
+  +orders --exclude stg_orders | -s orders+ --exclude sales history --select rates | --exclude +orders,tag:nightly kit`
   .split(/[|\n]/)
   .map((selector) => selector.trim())
   .filter(Boolean);
@@ -94,7 +95,7 @@ assert parsed.success, parsed.exception
 flags = ["--log-level", "none", "--log-level-file", "none", "--no-write-json", "--indirect-selection", "empty", "--resource-type", "all", "--output", "json", "--output-keys", "unique_id"]
 listed = {}
 for selector in sys.argv[1:]:
-    result = dbtRunner(manifest=parsed.result).invoke(["ls", "--select", selector, *flags])
+    result = dbtRunner(manifest=parsed.result).invoke(["ls", *([] if selector.startswith("-") else ["--select"]), *selector.split(), *flags])
     assert result.success, (selector, result.exception)
     listed[selector] = sorted(json.loads(line)["unique_id"] for line in result.result)
 print(json.dumps(listed))

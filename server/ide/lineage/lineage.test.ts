@@ -284,6 +284,8 @@ test('the columns and the path stay while the SQL is half typed', async () => {
 test.each([
   ['colour:red', /"colour:" is not a selector method/],
   ['@paid+', /cannot both/],
+  ['paid --exclude', /needs a selector/],
+  ['paid --selector nightly', /"--selector" is not an option/],
   ['state:modified', /past dbt run/],
   ['resource_type:table', /takes one of/],
   ['source:a.b.c.d', /should be SOURCE/],

@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Project } from '../../project';
+import { parseSelection } from '../../project/select/syntax';
 import type { Replacement } from '../../checks';
 import { eachScalar, parseYamlFile, scalarAt } from '../../base/yaml';
 import { pathFromRoot } from './edits';
@@ -20,12 +21,10 @@ export function selectorEdits(project: Project, rewrite: Rewrite): Replacement[]
     if (isKey || path[2] !== 'definition' || key === 'method') return;
     const isShortForm = path.length === 3 || typeof key === 'number';
     const given = key === 'value' ? scalarAt(yaml, ...path.slice(0, -1), 'method')?.value : String(key);
-    for (const match of text.slice(scalar.start, scalar.end).matchAll(CRITERION)) {
-      const [, before = '', method = isShortForm ? '' : (given ?? ''), value = ''] = match;
-      const replacement = rewrite(method, value);
-      const start = scalar.start + match.index + before.length;
-      if (replacement !== undefined)
-        edits.push({ file, start, end: start + value.length, text: replacement });
+    for (const { method, value } of parseSelection(text.slice(scalar.start, scalar.end)).select.flat()) {
+      const replacement = rewrite(method ?? (isShortForm ? '' : (given ?? '')), value.text);
+      const [start, end] = [scalar.start + value.start, scalar.start + value.end];
+      if (replacement !== undefined) edits.push({ file, start, end, text: replacement });
     }
   });
   return edits;
@@ -37,5 +36,3 @@ export function movedFile(project: Project, moves: readonly Move[]): Rewrite {
   const moved = new Map(moves.flatMap(({ from, to }) => spellings.map((spell) => [spell(from), spell(to)])));
   return (method, value) => (['', 'path', 'file'].includes(method) ? moved.get(value) : undefined);
 }
-
-const CRITERION = /((?:@|\d*\+)?(?:([\w.]+):)?)([^\s,+]+)(?:\+\d*)?/g;

@@ -1,32 +1,34 @@
 import type { Node, Project } from '..';
 import { relativesOf } from '../relatives';
 import { matcherFor } from './methods';
-
-const CRITERION = /^(?<at>@)?(?:(?<up>\d*)\+)?(?:(?<method>[\w.]+):)?(?<value>.*?)(?:\+(?<down>\d*))?$/;
+import { type Criterion, type Intersection, parseSelection } from './syntax';
 
 /**
- * What `dbt ls --select SELECTOR --indirect-selection empty` lists. Spaces unite and commas intersect.
+ * What `dbt ls --indirect-selection empty` lists for a selector, which may go on with `--exclude`.
  * Throws a message for the user when dbt would refuse the selector, or needs a past run to answer it.
  */
-export function select(project: Project, selector: string): Node[] {
-  const selected = new Set<string>();
-  for (const intersection of selector.trim().split(/\s+/)) {
-    const [first = [], ...others] = intersection.split(',').map((criterion) => selectOne(project, criterion));
-    for (const id of first) if (others.every((other) => other.has(id))) selected.add(id);
-  }
-  return project.nodes().filter(({ id }) => selected.has(id));
+export function select(project: Project, text: string): Node[] {
+  const { select: wanted, exclude, errors } = parseSelection(text);
+  if (errors[0]) throw new Error(errors[0].message);
+  const [included, excluded] = [idsOf(project, wanted), idsOf(project, exclude)];
+  const includesAll = wanted.length === 0 && exclude.length > 0;
+  return project.nodes().filter(({ id }) => (includesAll || included.has(id)) && !excluded.has(id));
 }
 
-function selectOne(project: Project, criterion: string): Set<string> {
-  const { at, up, method, value = '', down } = CRITERION.exec(criterion)?.groups ?? {};
-  if (at && down !== undefined) throw new Error(`"${criterion}" cannot both start with @ and end with +.`);
-  const matched = project.nodes().filter(matcherFor(project, method, value));
-  const depthOf = (digits: string): number => (digits === '' ? Infinity : Number(digits));
+function idsOf(project: Project, union: readonly Intersection[]): Set<string> {
+  const ids = union.flatMap((intersection) => {
+    const [first = [], ...others] = intersection.map((criterion) => idsMatching(project, criterion));
+    return [...first].filter((id) => others.every((other) => other.has(id)));
+  });
+  return new Set(ids);
+}
 
-  const below =
-    at || down !== undefined ? relativesOf(project, matched, 'downstream', depthOf(down ?? '')) : [];
-  const above = at
+function idsMatching(project: Project, criterion: Criterion): Set<string> {
+  const { method, value, parents, children, childrensParents } = criterion;
+  const matched = project.nodes().filter(matcherFor(project, method, value.text));
+  const below = relativesOf(project, matched, 'downstream', childrensParents ? Infinity : children);
+  const above = childrensParents
     ? relativesOf(project, [...matched, ...below], 'upstream')
-    : relativesOf(project, matched, 'upstream', up === undefined ? 0 : depthOf(up));
+    : relativesOf(project, matched, 'upstream', parents);
   return new Set([...matched, ...below, ...above].map(({ id }) => id));
 }

@@ -77,12 +77,12 @@ function byQualifiedName(value: string): Matcher {
   const firstWild = parts.findIndex((part) => /[*?[\]]/.test(part));
   const literal = firstWild < 0 ? parts : parts.slice(0, firstWild);
   const restMatches = wildcard(parts.slice(literal.length).join('.'));
+  const prefix = literal.map((part) => `${part}.`).join('');
   const isPrefixOf = (fqn: readonly string[]): boolean => {
-    const flat = fqn.join('.').split('.');
+    const dotted = fqn.join('.');
+    if (!`${dotted}.`.startsWith(prefix)) return false;
     return (
-      flat.length >= parts.length &&
-      literal.every((part, index) => part === flat[index]) &&
-      (firstWild < 0 || restMatches(flat.slice(firstWild).join('.')))
+      firstWild < 0 || (dotted.split('.').length >= parts.length && restMatches(dotted.slice(prefix.length)))
     );
   };
   // A version's fqn ends in `name, v2`, and both `name.v2` and `name_v2` select it.
