@@ -262,3 +262,12 @@ describe('the runner', () => {
     expect(errors).toEqual([new Error('broken')]);
   });
 });
+
+test("with no dbt, all that needs dbt's macros gives one warning, and real faults remain", async () => {
+  await check(
+    `${model('select {{ dbt.type_string() }}')}//- models/n.sql\nselect * from {{ ref('nowhere') }}
+//- models/y.yml\nmodels: [{ name: orders, columns: [{ name: id, data_tests: [unique, not_null] }] }]`,
+    'dbt_project.yml warning missing-dbt name',
+    'models/n.sql error unknown-ref nowhere',
+  );
+});

@@ -1,5 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import type { Place, Project, Span } from '../project';
+import { installAdvice } from '../dbt';
+import { type Place, type Project, type Span, warningAt } from '../project';
+import { FALLBACK_ROOT } from '../project/dependencies';
 import { INSTALL_PACKAGES_COMMAND } from '../protocol/checks';
 import { symbolsOf } from '../analysis/symbols';
 import { valueAt } from '../base/yaml';
@@ -23,12 +25,14 @@ export function explain(project: Project, finding: Finding): Explained {
   // These are our own limits, which dbt may not share.
   if (code === 'unsupported' || code === 'limit-exceeded')
     return { findings: [{ ...finding, severity: 'warning' }] };
+  if (code === 'raised-by-template' && origin?.file === FALLBACK_ROOT) return missingDbt(project);
   const isInOwnMacro = origin !== undefined && !isInstalledFile(project, origin.file);
   if (code === 'jinja-syntax' && isInOwnMacro) return { findings: [], echo: finding };
   if (code !== 'jinja-undefined' && !code.startsWith('unknown-')) return { findings: [finding] };
 
   const unknown = unknownNameOf(project, finding, origin ?? place);
   if (!unknown) return { findings: [withInstall(project, finding)] };
+  if (unknown.needsDbt) return missingDbt(project);
   const isDoubtful = unknown.mayBeBuiltin && !lacksPackages(project);
   const weighed = isDoubtful
     ? { severity: 'warning' as const, message: `${unknown.finding.message} ${NO_BUILTINS}` }
@@ -40,6 +44,13 @@ export function explain(project: Project, finding: Finding): Explained {
 }
 
 const NO_BUILTINS = "It may be one of dbt's own: dbt or its adapter was not found.";
+
+/** The same warning for every node that needs dbt's own macros, so that it is shown once. */
+function missingDbt({ configuration: { root, profile, profileProblem } }: Project): Explained {
+  const advice = installAdvice(profileProblem ? undefined : profile.adapterType);
+  const message = `dbt-core was not found, so what uses its built-in tests and macros is not checked. ${advice}`;
+  return { findings: [warningAt({ file: root.file, path: ['name'] }, 'missing-dbt', message)] };
+}
 
 /** The name that a render failed on, as it stands in the text. */
 function unknownNameOf(project: Project, { code, message }: Finding, place: Place): UnknownName | undefined {

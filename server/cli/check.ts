@@ -33,7 +33,9 @@ async function run(call: Call): Promise<number> {
     onError: (error) => faults.add(String(error)),
   });
   await project.index({ signal });
-  const mayAsk = !call.isSet('offline') && !project.configuration.fatalProblem && (await askWarehouse(call));
+  const isOnline = !call.isSet('offline') && !project.configuration.fatalProblem;
+  const outage = isOnline ? await askWarehouse(call) : undefined;
+  const mayAsk = isOnline && outage === undefined;
   const findings = [
     ...(await checker.all(signal)),
     ...(await checker.inDepth(project.nodes(), { mayAsk, signal })),
@@ -42,23 +44,24 @@ async function run(call: Call): Promise<number> {
   const rows = toRows(project, findings).filter(({ code }) => !ignored.includes(code));
   if (call.json) call.print(JSON.stringify({ diagnostics: rows }, undefined, 2));
   else for (const row of rows) call.print(describe(row));
+  const repeatsAdvice = outage?.includes('pip install') && rows.some(({ code }) => code === 'missing-dbt');
+  if (outage && !repeatsAdvice)
+    call.log(`The warehouse cannot be reached, so the project is checked without it. ${outage}`);
   for (const fault of faults) call.log(`A check could not be completed: ${fault}`);
   call.log(summarize(rows));
   const failing = call.isSet('warn-error') ? ['error', 'warning'] : ['error'];
   return rows.some(({ severity }) => failing.includes(severity)) ? 1 : 0;
 }
 
-/** Fetches what the templates ask for. Says whether the warehouse is worth asking further. */
-async function askWarehouse({ session, signal, log }: Call): Promise<boolean> {
+/** Fetches what the templates ask for. Resolves to the reason if the warehouse cannot be reached. */
+async function askWarehouse({ session, signal }: Call): Promise<string | undefined> {
   const { project, compiler } = session.analysis;
   for (const node of project.nodes().filter(isCompilable)) {
     if (compiler.compile(node).unanswered.length === 0) continue;
     const { problem } = await compiler.compileAsking(node, { signal });
-    if (problem?.code !== 'warehouse-unavailable') continue;
-    log(`The warehouse cannot be reached, so the project is checked without it. ${problem.message}`);
-    return false;
+    if (problem?.code === 'warehouse-unavailable') return problem.message;
   }
-  return true;
+  return undefined;
 }
 
 /** In the order of the files and their lines. */

@@ -102,6 +102,15 @@ describe('compile', () => {
   });
 });
 
+test('with no dbt, check says once what to install', async () => {
+  const root = copyProject('examples/shop', { 'models/a.sql': 'select {{ dbt.current_timestamp() }} as at' });
+  const { code, stdout, stderr } = await headwater(root, 'check');
+  expect(stdout).toMatch(
+    /^dbt_project\.yml:\d+:1 warning missing-dbt .*pip install dbt-core dbt-duckdb.*\n$/,
+  );
+  expect([code, stderr]).toEqual([0, '0 errors, 1 warning, 0 notes\n']);
+});
+
 test('parse counts the nodes', async () => {
   const root = project({ 'models/a.sql': 'select 1', 'models/b.sql': 'select 1', 'seeds/s.csv': 'a\n1' });
   expect((await headwater(root, 'parse')).stdout).toMatch(/^Found 2 models, 1 seed, \d+ macros\n$/);

@@ -17,6 +17,8 @@ export interface UnknownName {
   isEvident: boolean;
   /** dbt's own macros were not found, and this could be one of them. */
   mayBeBuiltin?: boolean;
+  /** It is written as `dbt.name`, and no dbt is installed. */
+  needsDbt?: boolean;
 }
 
 /** Reads every branch, hook and macro, whether or not this target renders it. */
@@ -66,6 +68,7 @@ function findUnknownNames(project: Project, file: string): readonly UnknownName[
     return {
       name,
       mayBeBuiltin,
+      needsDbt: mayBeBuiltin && occurrence.qualifier === 'dbt' && !project.options().dbt,
       finding: { ...finding, place: occurrence.span },
       isEvident: isEvident === 'ifNear' ? hasSuggestion : isEvident,
     };
