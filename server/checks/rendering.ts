@@ -74,7 +74,8 @@ function refsBehindAnswers(analysis: Analysis, node: Node): Finding[] {
     .flatMap((occurrence): Finding[] => {
       const { target, span, role, isFunction } = occurrence;
       if (role !== 'use' || target?.kind !== 'model' || isFunction || seen.has(target.node)) return [];
-      if (span.start < codeOffset || span.start > codeOffset + rawCode.length) return [];
+      if (occurrence.wrapper || span.start < codeOffset || span.start > codeOffset + rawCode.length)
+        return [];
       const conditions = conditionNames(occurrence);
       if (conditions.has('var') || conditions.has('target') || !target.node.enabled) return [];
       if (!conditions.has('execute') && !conditions.has('is_incremental')) return [];

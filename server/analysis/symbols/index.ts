@@ -18,6 +18,7 @@ import { parseDocument } from './document';
 import { maySeeTarget, resolve } from './resolve';
 import { templateMentions } from './templateMentions';
 import type { Document, DocumentKind, Mention, Occurrence, Target } from './types';
+import { Wrappers } from './wrappers';
 import { yamlMentions } from './yamlMentions';
 
 export { fragmentAt } from './document';
@@ -32,6 +33,7 @@ export function symbolsOf(project: Project): SymbolIndex {
 
 /** Where each model, source, macro, var and docs block is named. A file is parsed when it is first needed. */
 export class SymbolIndex {
+  readonly wrappers: Wrappers;
   private readonly origins = new Memo(() => listFiles(this.project));
   private readonly origin = new MemoMap(
     (file) => this.origins.get().get(file) ?? guessOrigin(this.project, file),
@@ -47,16 +49,18 @@ export class SymbolIndex {
       origin.packageName,
     );
     const mentions = [...document.fragments.flatMap(templateMentions), ...yamlMentions(document)];
-    return { document, mentions: mentions.sort((a, b) => a.span.start - b.span.start) };
+    return { document, mentions };
   }, KEPT_FILES);
   /** Kept for every file, as they hold on to no tree. */
   private readonly bareMentions = new MemoMap((file) =>
-    (this.parsed.get(file)?.mentions ?? [])
+    this.mentionsIn(file)
       .filter(maySeeTarget)
       .map(({ fragment: _fragment, call: _call, ...bare }): Mention => bare),
   );
 
-  constructor(private readonly project: Project) {}
+  constructor(private readonly project: Project) {
+    this.wrappers = new Wrappers(project);
+  }
 
   /** The SQL, Python, YAML and Markdown files that dbt reads, in packages of these kinds. */
   files(kinds: readonly Package['kind'][] = ['root', 'installed', 'builtin']): string[] {
@@ -90,7 +94,7 @@ export class SymbolIndex {
    * choose it. Only the files that hold the name are parsed.
    */
   occurrencesOf(target: Target): Occurrence[] {
-    return this.search(target, (file) => this.parsed.get(file)?.mentions ?? []);
+    return this.search(target, (file) => this.mentionsIn(file));
   }
 
   /** The same without their syntax trees, which makes it far quicker. */
@@ -114,6 +118,15 @@ export class SymbolIndex {
     return spans.filter((span, index) => !isDeepStrictEqual(span, spans[index - 1]));
   }
 
+  /** In the order of the text. Those in calls of wrappers depend on other files, so the parse does not hold them. */
+  private mentionsIn(file: string): Mention[] {
+    const parsed = this.parsed.get(file);
+    if (!parsed) return [];
+    const { document, mentions } = parsed;
+    const wrapped = mentions.flatMap((mention) => this.wrappers.mentionsIn(mention, document.packageName));
+    return [...mentions, ...wrapped].sort((a, b) => a.span.start - b.span.start);
+  }
+
   private search(target: Target, mentionsIn: (file: string) => readonly Mention[]): Occurrence[] {
     const names = target.kind === 'macro' ? spellingsOf(target.macro) : [target.name];
     const shortest = names.reduce((a, b) => (b.length < a.length ? b : a));
@@ -131,7 +144,7 @@ export class SymbolIndex {
   }
 
   private namesWithin({ file, start, end }: Span, node: Node): boolean {
-    return (this.parsed.get(file)?.mentions ?? []).some(({ name, kind, isDynamic, call, fragment }) => {
+    return this.mentionsIn(file).some(({ name, kind, isDynamic, call, fragment }) => {
       if (name !== node.name || isDynamic || (kind !== 'model' && kind !== 'table') || !call) return false;
       const written = fragment?.toFile(call);
       return written !== undefined && written.start <= end && start <= written.end;
@@ -152,10 +165,9 @@ export class SymbolIndex {
   }
 
   private resolveWhere(file: string, isWanted: (mention: Mention) => boolean): Occurrence[] {
-    const parsed = this.parsed.get(file);
-    if (!parsed) return [];
-    const { document, mentions } = parsed;
-    return mentions.flatMap(
+    const document = this.document(file);
+    if (!document) return [];
+    return this.mentionsIn(file).flatMap(
       (mention) => (isWanted(mention) && resolve(this.project, document, mention)) || [],
     );
   }

@@ -10,6 +10,8 @@ type Scope = Pick<Document, 'file' | 'packageName'>;
 export function resolve(project: Project, document: Scope, mention: Mention): Occurrence | undefined {
   const target = mention.isDynamic ? undefined : targetOf(project, document, mention);
   if (target) return { ...mention, kind: mention.role === 'config' ? target.kind : mention.kind, target };
+  // A wrapper may test a name before it uses it, so only a render can call it unknown.
+  if (mention.wrapper) return undefined;
   if (mention.role === 'config' || (mention.kind === 'var' && mention.role === 'definition'))
     return undefined;
   if (mention.kind !== 'macro' || mention.role !== 'use') return mention;

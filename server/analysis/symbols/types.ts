@@ -63,6 +63,8 @@ export interface Mention {
   isFunction?: boolean;
   /** For a var: the call gives a default, or only asks `has_var`. */
   hasDefault?: boolean;
+  /** Set for an argument that a macro passes on to `ref` or `source`. If `isShared`, the macro uses it elsewhere too. */
+  wrapper?: { isShared: boolean };
   /** For `config`: the keys down to this one, below the section. */
   fqn?: readonly string[];
   /** For a name in a template: that, and the call if there is one. */

@@ -5,6 +5,8 @@ import { inventoryOf, isReferableKind, type Listed } from '../meaning/inventory'
 import { innerMacros } from '../meaning/names';
 import { configKeyOf, nodeAround, type Site } from '../meaning/site';
 import { calleeOf, positionalArguments, settingsOf, stringOf, touches } from '../../analysis/symbols/calls';
+import { valueIn } from '../../analysis/symbols/wrappers';
+import { symbolsOf } from '../../analysis/symbols';
 import * as offer from './choices';
 import type { Choice } from './types';
 
@@ -59,7 +61,26 @@ export function stringChoices(
       return values.length > 0 ? values : undefined;
     }
   }
-  return undefined;
+  return wrapperChoices(asker, call, keyword ?? index);
+}
+
+/** For a macro that passes the argument on to `ref` or `source`. */
+function wrapperChoices(
+  asker: offer.Asker,
+  call: Syntax.FunCall,
+  argument: string | number,
+): Choice[] | undefined {
+  const forwarding = symbolsOf(asker.project)
+    .wrappers.forwardings(call, asker.packageName)
+    .find(({ name }) => !name.isList && (name.keyword === argument || name.index === argument));
+  if (!forwarding) return undefined;
+  const qualifier = valueIn(call, forwarding.qualifier) ?? undefined;
+  if (forwarding.kind === 'source') return offer.sourceChoices(asker);
+  if (forwarding.kind === 'table') return offer.tableChoices(asker, qualifier);
+  return offer.nodeChoices(
+    asker,
+    (each) => isReferableKind(each) && (qualifier ?? each.packageName) === each.packageName,
+  );
 }
 
 /** Those that the call does not set yet. */

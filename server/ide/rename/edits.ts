@@ -17,11 +17,13 @@ export function requirePlainName(name: string): void {
 
 export function replaceNames(
   project: Project,
-  occurrences: readonly Pick<Occurrence, 'name' | 'span'>[],
+  occurrences: readonly Pick<Occurrence, 'name' | 'span' | 'wrapper'>[],
   oldName: string,
   newName: string,
 ): Replacement[] {
-  return occurrences.map(({ span, name }) => {
+  // Changing a name that a macro also uses for something else would change more than the ref. It is reported.
+  const safe = occurrences.filter(({ wrapper }) => !wrapper?.isShared);
+  return safe.map(({ span, name }) => {
     if (isInstalledFile(project, span.file)) {
       const message = l10n.t(
         "'{0}' is also named in {1}, which is installed and cannot be changed.",

@@ -132,7 +132,7 @@ models: [{ name: $0«», latest_version: 2, versions: [{ v: 1 }, { v: 2 }, { v: 
       'orders',
       'sales',
       `//- models/«».sql\n1\n//- models/other.sql\n1
-//- macros/m.sql\n{% macro pick(name) %}{{ ref(name) }}{% endmacro %}
+//- macros/m.sql\n{% macro pick(name) %}{{ ref(name | lower) }}{% endmacro %}
 //- models/a.sql\n{{ ref('$0«»') }}\n{% for name in ['orders'] %}{{ ref(name) }}{% endfor %}\n{{ pick('orders') }}
 {{ pick('other') }} {{ ref('o' ~ 'ther') }}
 {% if target.name == 'prod' %}{{ ref('ord' ~ x) }}\n{{ ref('stg_' ~ x) }}{% endif %}`,
@@ -349,4 +349,39 @@ describe('other names', () => {
     ["{{ ref('a' $0~ 'b') }}", 'built at run time'],
     ['sel$0ect 1', 'Put the cursor'],
   ])('is refused: %s', (sql, reason) => checkRefused(`//- models/a.sql\n${sql}`, 'y', reason));
+});
+
+test('a name that dbt would write without quotes must be an identifier', async () => {
+  const child = "//- models/a.sql\n{{ ref('$0orders') }}";
+  const ephemeral = "//- models/orders.sql\n{{ config(materialized='ephemeral') }}select 1\n";
+  const unquoted = `${PROJECT}quoting: { identifier: false }\n${ORDERS}`;
+  await checkRefused(ephemeral + child, 'order-payments', "'__dbt__cte__order-payments' without quotes");
+  await checkRefused(unquoted + child, 'order-payments', "'order-payments' without quotes");
+  await checkRefused(unquoted + child, '1st', "'1st' without quotes");
+  for (const config of ['', "materialized='ephemeral', alias='kept'"])
+    await check(
+      'orders',
+      'order-payments',
+      `//- models/«».sql\n{{ config(${config}) }}\n//- models/a.sql\n{{ ref('$0«»') }}`,
+    );
+});
+
+test('a name is renamed in calls of a wrapper, unless the wrapper uses it for more', async () => {
+  const macros = `//- macros/m.sql
+{% macro short(n) %}{{ return(builtins.ref(n).include(database=false)) }}{% endmacro %}
+{% macro labelled(n) %}select 1 as {{ n }}_id from {{ ref(n) }}{% endmacro %}
+{% macro table_of(s, t) %}{{ source(s, t) }}{% endmacro %}
+`;
+  await check(
+    'orders',
+    'sales',
+    `${macros}//- models/«».sql\nselect 1\n//- models/a.sql\n{{ short('$0«»') }}\n//- models/b.sql\n{{ labelled('orders') }}`,
+    'models/b.sql:1',
+  );
+  await check(
+    'pay',
+    'charges',
+    `${macros}//- models/s.yml\nsources: [{ name: raw, tables: [{ name: «», identifier: p }] }]
+//- models/a.sql\n{{ table_of('raw', t='$0«»') }}`,
+  );
 });

@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { openProject } from '../../compile';
-import { type Node, type Project, toJson, unique, type Pacer } from '../../project';
+import { ephemeralName } from '../../compile/context/adapter/relation';
+import { isEphemeral, type Node, type Project, toJson, unique, type Pacer } from '../../project';
 import { pathFromRoot } from './edits';
 import type { RenamedFiles } from './renamedFiles';
 import { type Doubt, type Draft, RenameRefusal } from './types';
@@ -39,6 +40,7 @@ function compare(before: Project, after: Project, files: RenamedFiles, draft: Dr
   if (!renamed || spreads || ![renamed.name, renamed.sourceName].includes(newName) || renamed.id === node.id)
     throw new RenameRefusal(notWrittenOut(oldName));
   if (node.resourceType !== 'source' && renamed.enabled) requireFreeRelation(before, draft, renamed);
+  requireValidIdentifier(after, node, renamed);
 
   const setting = ({ config }: Node, key: string): string =>
     JSON.stringify(toJson(config.get(key) ?? null)).replaceAll(newName, oldName);
@@ -47,6 +49,20 @@ function compare(before: Project, after: Project, files: RenamedFiles, draft: Dr
   if (lost.length === 0) return [];
   const span = after.locate(renamed.properties?.place ?? { file: renamed.file, start: 0, end: 0 });
   return [{ span, message: l10n.t('Under its new name, its config differs in: {0}.', lost.join(', ')) }];
+}
+
+/** dbt never quotes the CTE of an ephemeral model, and quotes a relation only if the adapter or project says so. */
+function requireValidIdentifier({ configuration }: Project, old: Node, renamed: Node): void {
+  const [before, after = ''] = [old, renamed].map((node) => {
+    if (isEphemeral(node)) return ephemeralName(configuration.isAtLeast('1.8') ? node.alias : node.name);
+    return node.relationName?.endsWith(`.${node.alias}`) && node.sourceName === undefined
+      ? node.alias
+      : undefined;
+  });
+  if (after === before || !/^\d|-/.test(after)) return;
+  throw new RenameRefusal(
+    l10n.t("dbt would write '{0}' without quotes, which is not valid SQL. Choose another name.", after),
+  );
 }
 
 function requireFreeRelation(before: Project, draft: Draft, { relationName }: Node): void {
