@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { FileDescription } from '../server/protocol/workspace';
+import type { FileDescription, NodeSummary } from '../server/protocol/workspace';
 import type { ServerConnection } from './server';
 
 export interface DbtFile extends FileDescription {
@@ -17,6 +17,8 @@ export class ActiveFiles {
   current: DbtFile | undefined;
   /** The folders of the workspace's projects. */
   projectUris: readonly string[] = [];
+  /** What the Compiled Preview shows, for commands that run in it. */
+  previewed: { documentUri: string; sourceUri: string; node: NodeSummary; target?: string } | undefined;
   private readonly didChange = new vscode.EventEmitter<DbtFile | undefined>();
   /** Fires when the file or its nodes change. For edits, listen to `headwater/projectChanged`. */
   readonly onDidChange = this.didChange.event;

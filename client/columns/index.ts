@@ -12,8 +12,8 @@ export function activate(context: Context): void {
 /** A code lens names its CTE. From the palette or a menu, it is the one around the cursor. */
 async function previewCte({ server }: Context, argument: CteParams | vscode.Uri | undefined): Promise<void> {
   const params = argument && 'cte' in argument ? argument : atCursor();
-  const subject = params && (await server.request('headwater/cteQuery', params));
-  if (subject) await vscode.commands.executeCommand(EXECUTE_NODE_COMMAND, subject);
+  const query = params && (await server.request('headwater/cteQuery', params));
+  if (query) await vscode.commands.executeCommand(EXECUTE_NODE_COMMAND, { root: query.root, cte: query.cte });
   else void vscode.window.showInformationMessage(vscode.l10n.t('Put the cursor inside a CTE to preview it.'));
 }
 

@@ -126,6 +126,14 @@ export class PreviewView {
   private setState(state: PreviewState): void {
     const isOtherNode = state.preview?.node.id !== this.state.preview?.node.id;
     this.state = { ...state, isAsking: this.asking !== undefined };
+    const { source, preview } = state;
+    this.context.active.previewed = source &&
+      preview && {
+        documentUri: this.uri.toString(),
+        sourceUri: source.toString(),
+        node: preview.node,
+        target: preview.target,
+      };
     this.documents.set(this.uri, state.preview?.sql ?? '');
     if (isOtherNode) for (const editor of this.editors()) editor.revealRange(new vscode.Range(0, 0, 0, 0));
     this.didChange.fire();

@@ -25,13 +25,6 @@ export class Execution {
     private readonly onMessage: (message: ToResultsPage) => void,
   ) {}
 
-  /** A model is compiled afresh. A selection is not, as an edit may have moved other text under it. */
-  get subjectToRepeat(): ExecuteSubject {
-    const range = 'uri' in this.subject ? this.subject.range : undefined;
-    const isSelection = range && JSON.stringify(range.start) !== JSON.stringify(range.end);
-    return (isSelection && this.query?.replay) || this.subject;
-  }
-
   async run(): Promise<ExecuteOutcome> {
     const listener = this.server.onNotification('headwater/executeEvent', ({ runId, event }) => {
       if (runId !== this.runId) return;

@@ -2,8 +2,15 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import type { Table } from '../../server/protocol/execute';
 import type { ExportFormat } from '../../server/protocol/resultExport';
+import { asText } from '../../server/protocol/text';
 
-const EXTENSIONS: Record<ExportFormat, string> = { csv: 'csv', tsv: 'tsv', json: 'json', markdown: 'md' };
+const EXTENSIONS: Record<ExportFormat, string> = {
+  csv: 'csv',
+  rawCsv: 'csv',
+  tsv: 'tsv',
+  json: 'json',
+  markdown: 'md',
+};
 const STATUS_MESSAGE_MS = 3000;
 
 export async function copyText(text: string): Promise<void> {
@@ -16,7 +23,28 @@ export async function copyTable(table: Table, format: ExportFormat, header: bool
   await copyText(exportTable(table, format, header));
 }
 
-export async function saveTable(table: Table, format: ExportFormat, label: string): Promise<void> {
+/** Throws a `CancellationError` if the user chooses neither. */
+export async function askWhichRows(fetchedCount: number): Promise<'all' | 'fetched'> {
+  const [all, fetched] = [vscode.l10n.t('All Rows'), vscode.l10n.t('Fetched Rows Only')];
+  const answer = await vscode.window.showInformationMessage(
+    vscode.l10n.t('The query has more than the {0} rows that were fetched.', fetchedCount.toLocaleString()),
+    {
+      modal: true,
+      detail: vscode.l10n.t('To export all rows, it runs again. The filter and the sort order still apply.'),
+    },
+    all,
+    fetched,
+  );
+  if (!answer) throw new vscode.CancellationError();
+  return answer === all ? 'all' : 'fetched';
+}
+
+export async function saveTable(
+  table: Table,
+  format: ExportFormat,
+  label: string,
+  isComplete: boolean,
+): Promise<void> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
   const name = label.match(/[\p{L}\p{N}_-]+/gu)?.join('_') ?? 'results';
   const uri = await vscode.window.showSaveDialog({
@@ -26,6 +54,12 @@ export async function saveTable(table: Table, format: ExportFormat, label: strin
   if (!uri) return;
   const { exportTable } = await import('../../server/protocol/resultExport');
   await vscode.workspace.fs.writeFile(uri, Buffer.from(exportTable(table, format)));
-  const message = vscode.l10n.t('Exported to {0}', vscode.workspace.asRelativePath(uri));
-  vscode.window.setStatusBarMessage(`$(check) ${message}`, STATUS_MESSAGE_MS);
+  const [count, file] = [table.rows.length.toLocaleString(), vscode.workspace.asRelativePath(uri)];
+  if (isComplete) {
+    const message = vscode.l10n.t('Exported to {0}. Rows: {1}', file, count);
+    vscode.window.setStatusBarMessage(`$(check) ${message}`, STATUS_MESSAGE_MS);
+  } else {
+    const message = vscode.l10n.t('Exported only part of the result to {0}. Rows: {1}', asText(file), count);
+    void vscode.window.showWarningMessage(message);
+  }
 }

@@ -8,7 +8,11 @@ function open(stored?: unknown) {
       { label: 'orders', target, sql, writes: false, heldBack: [], unanswered: [] },
       { status: 'cancelled' },
     );
-  return { add, listed: () => history.entries().map(({ target, sql }) => `${target} ${sql.slice(0, 9)}`) };
+  return {
+    history,
+    add,
+    listed: () => history.entries().map(({ target, sql }) => `${target} ${sql.slice(0, 9)}`),
+  };
 }
 
 test('a query that runs again on the same target moves to the top', async () => {
@@ -27,6 +31,15 @@ test('long queries push out the oldest, and one that is too long pushes out none
   const { add, listed } = open();
   for (const sql of ['a'.repeat(300_000), 'b'.repeat(300_000), 'c'.repeat(600_000)]) await add(sql);
   expect(listed()).toEqual(['dev bbbbbbbbb']);
+});
+
+test('opens the first release’s history whole, and keeps it when a query is added', async () => {
+  const replay = { root: '/shop', label: 'orders › paid', sql: 'select 1', target: 'dev' };
+  const past = { id: 'a', ranAt: 1, label: replay.label, target: 'dev', sql: 'select 1', replay };
+  const entries = [{ ...past, status: 'done', rowCount: 1, elapsedMs: 5 }];
+  const { history, add } = open({ version: 1, entries });
+  await add('select 2');
+  expect(history.entries().slice(1)).toEqual(entries);
 });
 
 test('ignores what another format stored', () => {

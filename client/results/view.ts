@@ -1,13 +1,20 @@
 import * as vscode from 'vscode';
-import { DEFAULT_RESULT_ROWS, type ExecuteSubject, MAX_RESULT_ROWS } from '../../server/protocol/execute';
+import {
+  DEFAULT_RESULT_ROWS,
+  type ExecuteSubject,
+  MAX_RESULT_ROWS,
+  type Table,
+} from '../../server/protocol/execute';
+import type { ExportFormat } from '../../server/protocol/resultExport';
 import type { FromResultsPage, ToResultsPage } from '../../server/protocol/results';
 import { startBuild } from '../build/start';
 import type { Context } from '../context';
 import { PanelView } from '../webview';
 import { ErrorMarker } from './errorMarker';
 import { Execution } from './execution';
-import { copyTable, copyText, saveTable } from './export';
+import { askWhichRows, copyTable, copyText, saveTable } from './export';
 import { QueryHistory } from './history';
+import { fixedSource, type QuerySource } from './source';
 
 const FETCH_MORE_FACTOR = 10;
 
@@ -17,6 +24,8 @@ export class ResultsView {
   private readonly history: QueryHistory;
   private readonly errorMarker: ErrorMarker;
   private current: Execution | undefined;
+  /** What `current` was made from. */
+  private source: QuerySource | undefined;
 
   constructor(private readonly context: Context) {
     this.history = new QueryHistory(context.extension.workspaceState);
@@ -27,10 +36,25 @@ export class ResultsView {
       onMessage: (message) => this.receive(message),
       replay: () => [{ kind: 'history', entries: this.history.entries() }, ...(this.current?.messages ?? [])],
     });
+    context.extension.subscriptions.push(
+      vscode.workspace.onDidChangeTextDocument((event) => this.source?.onDidChangeDocument?.(event)),
+    );
+  }
+
+  async execute(source: QuerySource, limit?: number): Promise<void> {
+    await this.run(source, await source.subject(), limit);
+  }
+
+  cancel(): void {
+    this.current?.cancel();
   }
 
   /** Cancels the execution before it, unless that one is writing. */
-  async execute(subject: ExecuteSubject, limit = configuredLimit(subject)): Promise<void> {
+  private async run(
+    source: QuerySource,
+    subject: ExecuteSubject,
+    limit = configuredLimit(subject),
+  ): Promise<Execution> {
     if (this.current?.query?.writes && !this.current.outcome) {
       throw new Error(vscode.l10n.t('SQL that writes is still running. Wait for it, or cancel it.'));
     }
@@ -40,16 +64,17 @@ export class ResultsView {
       if (this.current === execution) this.panel.post(message);
     });
     this.current = execution;
+    this.source = source;
     void this.panel.show({ preserveFocus: true });
     const outcome = await execution.run();
     if (this.current === execution && outcome.status === 'failed') this.errorMarker.mark(outcome);
-    if (!execution.query) return;
-    await this.history.add(execution.query, outcome);
+    if (execution.query) await this.history.add(execution.query, outcome);
     this.postHistory();
+    return execution;
   }
 
-  cancel(): void {
-    this.current?.cancel();
+  private async runAgain(limit: number): Promise<void> {
+    if (this.source) await this.execute(this.source, limit);
   }
 
   private async receive(message: FromResultsPage): Promise<void> {
@@ -58,15 +83,12 @@ export class ResultsView {
       case 'executeActive':
         return vscode.commands.executeCommand('headwater.executeSql');
       case 'runAgain':
-        return current && this.execute(current.subjectToRepeat, current.limit);
+        return current && this.runAgain(current.limit);
       case 'fetchMore':
-        return (
-          current &&
-          this.execute(current.subjectToRepeat, Math.min(current.limit * FETCH_MORE_FACTOR, MAX_RESULT_ROWS))
-        );
+        return current && this.runAgain(Math.min(current.limit * FETCH_MORE_FACTOR, MAX_RESULT_ROWS));
       case 'runPast': {
         const subject = this.history.entries().find(({ id }) => id === message.id)?.replay;
-        return subject && this.execute(subject);
+        return subject && this.execute(fixedSource(subject));
       }
       case 'cancel':
         return this.cancel();
@@ -82,8 +104,23 @@ export class ResultsView {
       case 'copyTable':
         return copyTable(message.table, message.format, message.header);
       case 'export':
-        return saveTable(message.table, message.format, current?.query?.label ?? 'results');
+        return this.export(message.table, message.format);
     }
+  }
+
+  /** The page filters and sorts, so after more rows are fetched it is asked to export again. */
+  private async export(table: Table, format: ExportFormat): Promise<void> {
+    const { current, source } = this;
+    const { query, outcome } = current ?? {};
+    const isDone = outcome?.status === 'done';
+    const hasMore = isDone && outcome.cut === 'rows' && outcome.rowCount < MAX_RESULT_ROWS;
+    if (!source || !hasMore || query?.writes || (await askWhichRows(outcome.rowCount)) === 'fetched') {
+      return saveTable(table, format, query?.label ?? 'results', isDone && !outcome.cut);
+    }
+    // The rows are those of the result on screen, even if the model has been edited since.
+    const all = await this.run(source, query?.replay ?? (await source.subject()), MAX_RESULT_ROWS);
+    if (this.current === all && all.outcome?.status === 'done')
+      this.panel.post({ kind: 'exportShown', format });
   }
 
   /** Runs the query again afterwards, unless the user has moved on to another. */
@@ -93,7 +130,7 @@ export class ResultsView {
     const { root, nodeIds } = outcome.unbuilt;
     const result = await startBuild(this.context, { root, action: 'upstream', nodeIds });
     if (result?.status !== 'success' || this.current !== execution) return;
-    await this.execute(execution.subjectToRepeat, execution.limit);
+    await this.runAgain(execution.limit);
   }
 
   private postHistory(): void {

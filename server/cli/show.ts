@@ -5,9 +5,9 @@ import { exportTable } from '../protocol/resultExport';
 import { type Call, type Command, nodeNamed, UsageError } from './command';
 import { textTable } from './showTable';
 
-const FORMATS: Record<string, (result: RunResult) => string> = {
+const FORMATS: Record<string, (result: RunResult, call: Call) => string> = {
   table: textTable,
-  csv: (result) => exportTable(result, 'csv').replace(/\n$/, ''),
+  csv: (result, call) => exportTable(result, call.isSet('raw') ? 'rawCsv' : 'csv').replace(/\n$/, ''),
   json: ({ columns, rows, cut }) =>
     JSON.stringify({
       columns: columns.map(({ name, type }) => ({ name, type })),
@@ -17,7 +17,7 @@ const FORMATS: Record<string, (result: RunResult) => string> = {
 };
 
 export const command: Command = {
-  usage: 'NAME | --inline SQL [--limit N] [--output table|csv|json]',
+  usage: 'NAME | --inline SQL [--limit N] [--output table|csv|json] [--raw]',
   flags: {
     inline: { value: 'SQL', help: 'Run this SQL, which may hold Jinja, in place of a node' },
     limit: {
@@ -25,6 +25,7 @@ export const command: Command = {
       help: `The most rows to print (default: ${DEFAULT_RESULT_ROWS}; -1: ${MAX_RESULT_ROWS})`,
     },
     output: { value: 'FORMAT', help: 'table (the default), csv or json' },
+    raw: { help: 'In CSV, leave text that a spreadsheet would run as a formula as it is' },
   },
   async run(call) {
     const format = formatOf(call);
@@ -36,7 +37,7 @@ export const command: Command = {
       for (const question of query.description.unanswered)
         call.log(`The warehouse did not answer: ${question}`);
       const result = await runQuery(query, { limit, signal });
-      call.print(format(result));
+      call.print(format(result, call));
       if (result.cut) call.log(cutMessage(result));
       return 0;
     } catch (error) {
@@ -59,7 +60,7 @@ function subjectOf({ session, names, option }: Call): Subject {
   throw new UsageError('Give either one NAME or --inline SQL.');
 }
 
-function formatOf({ option, json }: Call): (result: RunResult) => string {
+function formatOf({ option, json }: Call): (typeof FORMATS)[string] {
   const name = option('output') ?? 'table';
   if (!Object.hasOwn(FORMATS, name)) throw new UsageError(`--output is table, csv or json, not "${name}".`);
   return FORMATS[json ? 'json' : name]!;

@@ -70,12 +70,12 @@ function serveCtes(server: Server): void {
       return { range: convert.toRange(nameSpan), command };
     });
   });
-  server.onRequest('headwater/cteQuery', (params, signal) => {
+  server.onRequest('headwater/cteQuery', async (params, signal) => {
     const session = server.session(params.uri);
     const file = convert.toPath(params.uri);
     const id =
       'cte' in params ? params.cte : cteAt(session.analysis, file, convert.toOffset(file, params.position));
-    return id ? cteQuery(session.analysis, id, signal) : null;
+    return id ? { ...(await cteQuery(session.analysis, id, signal)), cte: id } : null;
   });
 }
 

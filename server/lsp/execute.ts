@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
-import { dottedName } from '../project';
+import { cteQuery } from '../ide/columns/ctes';
+import { dottedName, type Span } from '../project';
 import {
   estimateQuery,
   type PreparedQuery,
@@ -10,29 +11,32 @@ import {
 } from '../runs/execute';
 import type { ProjectSession } from '../workspace/session';
 import type { ExecuteEvent, ExecuteOutcome, ExecuteSubject } from '../protocol/execute';
+import type { TextLocation } from '../protocol/messages';
+import { lineIndex, rangeIn } from './convert';
 import type { Server } from './server';
 
 export function register(server: Server): void {
-  let unconfirmed: { runId: number; limit: number; query: PreparedQuery } | undefined;
+  let unconfirmed:
+    { runId: number; limit: number; subject: ExecuteSubject; query: PreparedQuery } | undefined;
 
   server.onRequest('headwater/execute', async ({ runId, subject, limit }, signal) => {
     unconfirmed = undefined;
     try {
       const query = await prepare(server, subject, signal);
       if (!query.description.writes) return await run(server, runId, query, { limit, signal });
-      unconfirmed = { runId, limit, query };
+      unconfirmed = { runId, limit, subject, query };
       return { status: 'unconfirmed', query: query.description };
     } catch (error) {
-      return failure(server, error, signal);
+      return failure(server, subject, error, signal);
     }
   });
 
   server.onRequest('headwater/executeConfirmed', async ({ runId }, signal) => {
     if (unconfirmed?.runId !== runId) throw new Error('That query is no longer waiting to be confirmed.');
-    const { query, limit } = unconfirmed;
+    const { query, limit, subject } = unconfirmed;
     unconfirmed = undefined;
     return run(server, runId, query, { limit, signal, confirmed: true }).catch((error: unknown) =>
-      failure(server, error, signal),
+      failure(server, subject, error, signal),
     );
   });
 
@@ -56,6 +60,13 @@ async function prepare(server: Server, subject: ExecuteSubject, signal: AbortSig
     const span = server.convert.toSpan(subject.uri, subject.range ?? { start: top, end: top });
     return prepareQuery(session, { kind: 'file', span }, { signal });
   }
+  if ('documentUri' in subject) {
+    const { documentUri: file, name, text, range } = subject;
+    const lines = lineIndex(text);
+    const span = { file, start: lines.offsetAt(range.start), end: lines.offsetAt(range.end) };
+    return prepareQuery(session, { kind: 'text', name, text, span }, { signal });
+  }
+  if ('cte' in subject) return prepare(server, await cteQuery(session.analysis, subject.cte, signal), signal);
   const node = subject.nodeId === undefined ? undefined : session.project.node(subject.nodeId);
   const missing = (): QueryError => new QueryError(`${subject.nodeId} is no longer in the project.`);
   if (!('sql' in subject)) {
@@ -86,16 +97,27 @@ async function run(
   return { status: 'done', rowCount: rows.length, elapsedMs, cut, queryId };
 }
 
-function failure(server: Server, error: unknown, signal: AbortSignal): ExecuteOutcome {
+function failure(
+  server: Server,
+  subject: ExecuteSubject,
+  error: unknown,
+  signal: AbortSignal,
+): ExecuteOutcome {
   if (signal.aborted) return { status: 'cancelled' };
   const { span, unbuilt = [] } = error instanceof QueryError ? error : {};
   const root = unbuilt[0] && server.workspace.sessionFor(unbuilt[0].file)?.root;
   return {
     status: 'failed',
     message: server.workspace.redact(error instanceof Error ? error.message : String(error)),
-    location: span && server.convert.toLocation(span),
+    location: span && locationOf(server, subject, span),
     unbuilt: root
       ? { root, nodeIds: unbuilt.map(({ id }) => id), names: unbuilt.map(dottedName) }
       : undefined,
   };
+}
+
+function locationOf(server: Server, subject: ExecuteSubject, span: Span): TextLocation {
+  return 'documentUri' in subject && span.file === subject.documentUri
+    ? { uri: span.file, range: rangeIn(lineIndex(subject.text), span) }
+    : server.convert.toLocation(span);
 }

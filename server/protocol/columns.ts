@@ -1,4 +1,4 @@
-import type { PieceSubject } from './execute';
+import type { CteSubject, PieceSubject } from './execute';
 import type { TextPosition, TextRange } from './messages';
 
 export const PREVIEW_CTE_COMMAND = 'headwater.previewCte';
@@ -6,18 +6,13 @@ export const PREVIEW_CTE_COMMAND = 'headwater.previewCte';
 declare module './messages' {
   interface Requests {
     /** The SQL that previews one CTE: the one named, or the one around a position. Null if none is there. */
-    'headwater/cteQuery': { params: CteParams; result: PieceSubject | null };
+    'headwater/cteQuery': { params: CteParams; result: (PieceSubject & CteSubject) | null };
     /** Also publishes the faults as diagnostics, until the file next changes. */
     'headwater/validateSql': { params: { uri: string }; result: Validation };
   }
 }
 
-export interface CteId {
-  nodeId: string;
-  name: string;
-  /** Counts the node's CTEs of this name, from 0. */
-  occurrence: number;
-}
+export type CteId = CteSubject['cte'];
 
 export type CteParams = { uri: string } & ({ cte: CteId } | { position: TextPosition });
 

@@ -18,7 +18,7 @@ declare module './messages' {
   }
 }
 
-/** The editor command that runs a `NodeSubject` or a `PieceSubject` and shows its rows. */
+/** The editor command that runs an `ExecuteSubject` and shows its rows. */
 export const EXECUTE_NODE_COMMAND = 'headwater.executeNode';
 
 /** No result holds more rows than this, whatever limit is asked for. */
@@ -49,7 +49,24 @@ export interface FileSubject {
   range?: TextRange;
 }
 
-export type ExecuteSubject = FileSubject | NodeSubject | PieceSubject;
+/** One CTE of a node, which is compiled anew for each run. */
+export interface CteSubject {
+  root: string;
+  /** `occurrence` counts the node's CTEs of this name, from 0. */
+  cte: { nodeId: string; name: string; occurrence: number };
+}
+
+/** A document that is no file of the project, such as an untitled one. It may hold Jinja. */
+export interface TextSubject {
+  root: string;
+  documentUri: string;
+  name: string;
+  text: string;
+  /** When empty, the whole text runs. */
+  range: TextRange;
+}
+
+export type ExecuteSubject = FileSubject | NodeSubject | PieceSubject | CteSubject | TextSubject;
 
 export interface ExecuteParams {
   /** Chosen by the client, and repeated with each `ExecuteEvent`. */

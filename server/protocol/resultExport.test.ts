@@ -26,6 +26,12 @@ describe('CSV', () => {
     expect(parse(exportTable(table('v:text', [value]), 'csv'))[1]).toEqual([`'${value}`]);
   });
 
+  test('without the guard, every name and value reads back as it is', () => {
+    const values = ['=1+1', '+81 3', '-x', '@me', '\t=1'];
+    const text = exportTable(table('=v:text', ...values.map((value) => [value])), 'rawCsv');
+    expect(parse(text).flat()).toEqual(['=v', ...values]);
+  });
+
   test('guards a column name as it guards a value', () => {
     expect(exportTable(table('-A1:integer =B1:text', [-1, 'x']), 'csv')).toBe("'-A1,'=B1\n-1,x\n");
   });

@@ -2,15 +2,17 @@ import { stringify } from 'csv-stringify/sync';
 import type { Cell, Table } from './execute';
 import { cellText, isNumeric, NUMERAL, uniqueNames } from './resultCells';
 
-export type ExportFormat = 'csv' | 'tsv' | 'json' | 'markdown';
+/** `rawCsv` is for programs: text that a spreadsheet would run as a formula is left as it is. */
+export type ExportFormat = 'csv' | 'rawCsv' | 'tsv' | 'json' | 'markdown';
 
 /** `header` applies to CSV and TSV; the other formats cannot do without the names. */
 export function exportTable(table: Table, format: ExportFormat, header = true): string {
   switch (format) {
     case 'csv':
-      return delimited(table, ',', header);
+    case 'rawCsv':
+      return delimited(table, ',', header, format === 'csv');
     case 'tsv':
-      return delimited(table, '\t', header);
+      return delimited(table, '\t', header, true);
     case 'json':
       return jsonRecords(table);
     case 'markdown':
@@ -18,12 +20,17 @@ export function exportTable(table: Table, format: ExportFormat, header = true): 
   }
 }
 
-function delimited({ columns, rows }: Table, delimiter: string, header: boolean): string {
+function delimited(
+  { columns, rows }: Table,
+  delimiter: string,
+  header: boolean,
+  guardsFormulas: boolean,
+): string {
   const numeric = columns.map(isNumeric);
   const records = rows.map((row) => row.map((cell) => (cell === null ? null : cellText(cell))));
   return stringify(header ? [columns.map((column) => column.name), ...records] : records, {
     delimiter,
-    escape_formulas: true,
+    escape_formulas: guardsFormulas,
     // An empty string is quoted, so that it differs from NULL. A bare CR ends a row for most readers.
     quoted_match: /^$|\r/,
     cast: {

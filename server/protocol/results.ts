@@ -6,6 +6,8 @@ export type ToResultsPage =
   | { kind: 'began' }
   | ExecuteEvent
   | { kind: 'ended'; outcome: ExecuteOutcome }
+  /** All rows have been fetched for an export, which the page now asks for again. */
+  | { kind: 'exportShown'; format: ExportFormat }
   | { kind: 'history'; entries: readonly PastQuery[] };
 
 export type FromResultsPage =

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FrameLocator } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -76,9 +76,14 @@ async function execute(sql: string) {
   await editor.page.keyboard.press('ControlOrMeta+Enter');
 }
 
-async function exported(format: string, file: string) {
+const runAgain = () => panel.locator('.toolbar').getByRole('button', { name: 'Run Again' }).click();
+const filter = (text: string) => panel.getByRole('textbox', { name: 'Filter' }).fill(text);
+
+async function exported(format: string, file: string, whichRows?: string) {
+  rmSync(join(root, file), { force: true });
   await panel.getByRole('button', { name: 'Export' }).click();
-  await panel.getByRole('menuitem', { name: `Export as ${format}` }).click();
+  await panel.getByRole('menuitem', { name: format }).first().click();
+  if (whichRows) await editor.clickDialogButton(whichRows);
   await expect.poll(() => editor.page.locator('.quick-input-box input').inputValue()).toContain(file);
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
   const path = join(root, file);
@@ -162,6 +167,100 @@ test('runs a query of the history again, and fetches past the limit', async () =
   await screenshots('results-history');
   await panel.locator('.history li').last().getByRole('button', { name: 'Run Again' }).click();
   await expect.poll(column(1)).toEqual(['1', '2', '3', '4']);
+});
+
+test('filters as in SQL, and says when a column is misspelt', async () => {
+  await execute(`select * from (values
+  (1, 'placed', timestamp '2024-06-01 00:00:00.000', interval '10' day),
+  (2, 'placed', timestamp '2024-06-01 09:30:00.000', interval '2' day),
+  (3, 'shipped', timestamp '2024-05-31 09:30:00.000', interval '-1' day)
+) t(id, status, ts, wait)`);
+  await panel.getByRole('columnheader', { name: 'wait' }).click();
+  await expect.poll(column(1)).toEqual(['3', '2', '1']);
+  await filter("stauts='placed'");
+  await panel.getByText('No column is named stauts.').waitFor();
+  await filter("status='placed' and ts<=2024-06-01");
+  await expect.poll(column(1)).toEqual(['1']);
+  await filter('');
+});
+
+test('offers all rows of a cut result, as the SQL on screen gives them', async () => {
+  const sql = "select n, '=' || cast(n as varchar) as f from unnest(sequence(1, 900)) t(n) order by n";
+  await execute(sql);
+  await expect.poll(status).toContain('500 rows');
+  await filter('n>498');
+  await expect.poll(status).toContain('2 of 500 rows');
+  expect(await exported('CSV', 'awkward.csv', 'Fetched Rows Only')).toBe("n,f\n499,'=499\n500,'=500\n");
+  await editor.page.locator('.notification-toast', { hasText: 'only part of the result' }).waitFor();
+  await editor.runCommand('Notifications: Clear All Notifications');
+  await editor.replaceText(sql.replace('900', '499'));
+  const lines = (await exported('Raw CSV', 'awkward.csv', 'All Rows')).trim().split('\n');
+  expect([lines.length, lines.at(-1)]).toEqual([403, '900,=900']);
+  await runAgain();
+  await expect.poll(status).toContain('1 of 499 rows');
+  await filter('');
+});
+
+test('Run Again follows edits to a CTE', async () => {
+  const model = (n: number) => `with a as (select ${n} as n)\nselect -1 from a`;
+  await editor.replaceText(model(11));
+  await editor.goTo(1, 15);
+  await editor.runCommand('Headwater: Preview CTE');
+  await expect.poll(column(1)).toEqual(['11']);
+  for (const n of [22, 33]) {
+    await editor.replaceText(`-- ${n}\n${model(n)}`);
+    await expect.poll(() => editor.text()).toContain(`select ${n}`);
+    await runAgain();
+    await expect.poll(column(1)).toEqual([String(n)]);
+  }
+});
+
+test('Run Again follows edits to a selection, in a model and in its Compiled Preview', async () => {
+  const { keyboard } = editor.page;
+  const runSecondLine = async () => {
+    for (const key of ['ControlOrMeta+Home', 'ArrowDown', 'Shift+End', 'ControlOrMeta+Enter']) {
+      await keyboard.press(key);
+    }
+  };
+  const insert = async (line: number, at: number, text: string) => {
+    await editor.focusGroup(0);
+    await editor.goTo(line, at);
+    await editor.paste(text);
+    await expect.poll(() => editor.text()).toContain(text.trim());
+  };
+  await editor.replaceText('select -n from (\nselect {{ 2 + 2 }} as n\n)');
+  await expect.poll(() => editor.text()).toContain('2 + 2');
+  await runSecondLine();
+  await expect.poll(column(1)).toEqual(['4']);
+  await insert(1, 8, '100 * ');
+  await insert(2, 11, '10 + ');
+  await runAgain();
+  await expect.poll(column(1)).toEqual(['14']);
+
+  await insert(2, 11, '20 + ');
+  await editor.clickTitleButton('Compiled Preview');
+  await expect.poll(() => editor.text(1)).toContain('select 34 as n');
+  await editor.focusGroup(1);
+  await runSecondLine();
+  await expect.poll(column(1)).toEqual(['34']);
+  await insert(2, 11, '30 + ');
+  await expect.poll(() => editor.text(1)).toContain('select 64 as n');
+  await runAgain();
+  await expect.poll(column(1)).toEqual(['64']);
+  await editor.focusGroup(1);
+  await editor.runCommand('View: Close Editor');
+});
+
+test('runs an untitled file with nothing selected, and locates its error', async () => {
+  await editor.runCommand('File: New Untitled Text File');
+  await editor.replaceText("select count(*)\nfrom {{ source('tiny', 'orders') }}");
+  await editor.runCommand('Headwater: Execute SQL');
+  await expect.poll(column(1)).toEqual(['15000']);
+  await editor.replaceText('select {{ 1 }},\n  nope');
+  await expect.poll(() => editor.text()).toContain('nope');
+  await runAgain();
+  await panel.getByRole('button', { name: 'Go to Line 2' }).click();
+  await editor.statusItem('Ln 2, Col 3').waitFor();
 });
 
 test('profiles a model and estimates its cost', async () => {

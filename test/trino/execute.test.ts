@@ -272,6 +272,11 @@ describe('headwater show', () => {
     expect(stdout).toBe('z,z,a.b,big,text,d,n,e\n7,8,9,9007199254740993,9007199254740993,-1.50,,""\n');
   });
 
+  test('--raw leaves the formula guard out', async () => {
+    const { stdout } = await show(['--inline', "select '=1' as f", '--output', 'csv', '--raw']);
+    expect(stdout).toBe('f\n=1\n');
+  });
+
   test('a table is aligned, and control characters stay text', async () => {
     const sql = "select * from (values (1, '売上', chr(27)), (10, null, 'x')) t(n, name, c) order by n";
     const { stdout } = await show(['--inline', sql]);

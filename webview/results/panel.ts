@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Table } from '../../server/protocol/execute';
+import type { ExportFormat } from '../../server/protocol/resultExport';
 import type { PastQuery, ToResultsPage } from '../../server/protocol/results';
 import { element, placeholder } from '../shared';
 import { ChartView } from './chart/view';
@@ -32,6 +33,8 @@ export class ResultsPanel {
   private run: Run | undefined;
   private lastTable: Table | undefined;
   private pinned: Run | undefined;
+  /** Fetching all rows for an export may change the tab, and with it the rows that are shown. */
+  private exportedTab: Tab = 'table';
   private compareNextResult = false;
   private history: readonly PastQuery[] = [];
   /** Rows and history each have their own. */
@@ -52,6 +55,7 @@ export class ResultsPanel {
       selectTab: (tab) => this.selectTab(tab),
       onFilter: () => this.setFilter(this.toolbar.filter.value),
       togglePin: () => this.togglePin(),
+      export: (format) => this.export(format),
       shownTable: () => this.rowsView().shownTable(),
     });
     this.elements = [this.toolbar.element, this.status.progressBar, this.content, this.status.element];
@@ -68,6 +72,9 @@ export class ResultsPanel {
     if (message.kind === 'history') {
       this.history = message.entries;
       if (this.tab === 'history') this.redraw();
+    } else if (message.kind === 'exportShown') {
+      this.selectTab(this.exportedTab);
+      this.export(message.format);
     } else if (message.kind === 'began') {
       this.run = {};
       this.selectTab(this.tab === 'history' ? 'table' : this.tab);
@@ -105,6 +112,11 @@ export class ResultsPanel {
     if (!this.compareNextResult || !this.pinned?.table || !table || outcome?.status !== 'done') return false;
     this.compareNextResult = false;
     return sharedColumnNames(this.pinned.table, table).length > 0;
+  }
+
+  private export(format: ExportFormat): void {
+    this.exportedTab = this.tab;
+    this.post({ kind: 'export', table: this.rowsView().shownTable(), format });
   }
 
   private togglePin(): void {

@@ -12,6 +12,7 @@ export interface ToolbarHost {
   selectTab(tab: Tab): void;
   onFilter(): void;
   togglePin(): void;
+  export(format: ExportFormat): void;
   /** What Copy and Export act on. */
   shownTable(): Table;
 }
@@ -116,10 +117,10 @@ export class Toolbar {
   }
 
   private export(button: HTMLElement): void {
-    const exportAs = (format: ExportFormat) => () =>
-      this.host.post({ kind: 'export', table: this.host.shownTable(), format });
+    const exportAs = (format: ExportFormat) => () => this.host.export(format);
     showMenuBelow(button, [
       { label: l10n.t('Export as CSV…'), run: exportAs('csv') },
+      { label: l10n.t('Export Raw CSV (No Formula Guard)…'), run: exportAs('rawCsv') },
       { label: l10n.t('Export as JSON…'), run: exportAs('json') },
       { label: l10n.t('Export as Markdown…'), run: exportAs('markdown') },
     ]);

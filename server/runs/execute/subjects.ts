@@ -11,6 +11,8 @@ export type Subject =
   | { kind: 'file'; span: Span }
   /** Compiled already, from `node` if there is one. */
   | { kind: 'sql'; label: string; sql: string; node?: Node }
+  /** A document that is no file of the project. An empty span stands for all of it. */
+  | { kind: 'text'; name: string; text: string; span: Span }
   | { kind: 'inline'; template: string };
 
 export interface CompiledSubject extends Pick<Compiled, 'header' | 'heldBack' | 'unanswered' | 'branch'> {
@@ -42,6 +44,8 @@ export async function compileSubject(
       return compileFile(session, subject.span, options);
     case 'sql':
       return { ...(await contextOfPiece(session, subject, options)), label: subject.label, sql: subject.sql };
+    case 'text':
+      return compileText(session, subject, options);
     case 'inline':
       return compileLoose(session, subject.template, options);
   }
@@ -78,8 +82,7 @@ async function compileNode(
 
 async function compileFile(session: RunHost, span: Span, options: SubjectOptions): Promise<CompiledSubject> {
   const text = session.project.files.read(span.file) ?? '';
-  const selected = text.slice(span.start, span.end);
-  const isSelection = selected.trim() !== '';
+  const isSelection = text.slice(span.start, span.end).trim() !== '';
   const node = nodeAt(session, span);
   const name = path.basename(span.file);
   if (!isSelection && node) return compileNode(session, node, options);
@@ -96,6 +99,16 @@ async function compileFile(session: RunHost, span: Span, options: SubjectOptions
   ) {
     throw new QueryError(`${name} is not a query. Open a model, or select the SQL to run.`);
   }
+  return compileText(session, { name, text, span }, options);
+}
+
+async function compileText(
+  session: RunHost,
+  { name, text, span }: { name: string; text: string; span: Span },
+  options: SubjectOptions,
+): Promise<CompiledSubject> {
+  const selected = text.slice(span.start, span.end);
+  const isSelection = selected.trim() !== '';
   const compiled = await compileLoose(session, isSelection ? selected : text, options);
   const shift = isSelection ? span.start : 0;
   return {
