@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mayWrite } from './writes';
+import { mayWrite, unknownStatement } from './writes';
 
 test.each([
   ['trino', 'select 1'],
@@ -34,4 +34,20 @@ test.each([
   ['sqlserver', 'use shop drop table t'],
 ])('%s: %j may write', (adapter, statement) => {
   expect(mayWrite(statement, adapter)).toBe(true);
+});
+
+test.each([
+  [
+    '-- a\n(selct 1)',
+    true,
+    { offset: 6, message: 'No SQL statement begins with "selct". Did you mean "select"?' },
+  ],
+  ['customer_id, name from t', true, { offset: 0, message: 'No SQL statement begins with "customer_id".' }],
+  ['SELCT 1', false, { offset: 0, message: 'No SQL statement begins with "SELCT". Did you mean "select"?' }],
+  ['sp_who', false, undefined],
+  ['VACUUM t', true, undefined],
+  ['outer_block: begin select 1; end', true, undefined],
+])('whether %j is no statement, with a known grammar: %s', (statement, isGrammarKnown, expected) => {
+  expect(unknownStatement(statement, 'bigquery', isGrammarKnown)).toEqual(expected);
+  expect(mayWrite(statement, 'bigquery')).toBe(true);
 });

@@ -1,3 +1,4 @@
+import { nearestNames } from '../base/spelling';
 import { isRead } from './statements';
 import { sqlDialectOf } from './dialects';
 import { tokenize } from './tokens';
@@ -29,4 +30,37 @@ export function mayWrite(statement: string, adapterType: string): boolean {
   // The rest may still call a function that writes, or hide a second statement.
   const rest = statement.slice(tokens[opening.split(' ').length - 2]?.end);
   return !isRead(`${statement.slice(0, tokens[0]?.start)} select ${rest}`, adapterType);
+}
+
+/** The first words of the statements of Trino, DuckDB, Postgres and BigQuery, then those of other warehouses. */
+const STATEMENT_WORDS = `select with from values table show describe desc explain summarize pivot unpivot
+  pivot_wider pivot_longer insert update delete merge truncate create drop alter comment grant revoke deny
+  set reset use call copy export import attach detach install load force checkpoint pragma vacuum analyze
+  analyse refresh reindex cluster lock listen unlisten notify discard reassign security do prepare execute
+  deallocate declare fetch move close begin start commit end rollback abort savepoint release assert if
+  elseif else case when loop while repeat until for break leave continue iterate return raise exception
+  undrop graph define connect disconnect
+  exec upsert replace rename unload put get list ls remove rm optimize msck repair cache uncache clear
+  restore backup system kill check exists print cancel add convert clone`.split(/\s+/);
+
+/**
+ * Says so when a statement begins as none does, as with `selct`. Such text is neither a read nor a write.
+ * @param isGrammarKnown Without it, only a near miss of a known word is reported.
+ */
+export function unknownStatement(
+  statement: string,
+  adapterType: string,
+  isGrammarKnown: boolean,
+): { offset: number; message: string } | undefined {
+  const [first, second] = tokenize(statement, sqlDialectOf(adapterType).lexicons[0]).filter(
+    ({ kind, value }) => kind !== 'comment' && !(kind === 'symbol' && value === '('),
+  );
+  // A word before a colon is the label of a block.
+  if (!first || second?.value === ':') return undefined;
+  if (first.kind === 'word' && STATEMENT_WORDS.includes(first.value)) return undefined;
+  const [nearest] = first.kind === 'word' ? nearestNames(first.value, STATEMENT_WORDS) : [];
+  if (!isGrammarKnown && !nearest) return undefined;
+  const written = first.kind === 'string' ? 'a string' : `"${statement.slice(first.start, first.end)}"`;
+  const suggestion = nearest ? ` Did you mean "${nearest}"?` : '';
+  return { offset: first.start, message: `No SQL statement begins with ${written}.${suggestion}` };
 }

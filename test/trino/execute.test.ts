@@ -200,6 +200,14 @@ test('the cost is estimated for what reads, and for nothing else', async () => {
   await expect(estimate('drop table t; select 1')).rejects.toThrow('SQL that reads');
 });
 
+test('text that is no statement is reported where it stands, and not taken for a write', async () => {
+  const fixture = await open('//- models/typo.sql\n{# a note #}\nselct 1');
+  expect(await failureOf(fixture, execute(fixture, 'typo'))).toEqual({
+    message: 'No SQL statement begins with "selct". Did you mean "select"?',
+    source: 'selct 1',
+  });
+});
+
 describe('SQL that writes', () => {
   test.each([
     'create table TABLE as select 1 a',

@@ -1,7 +1,7 @@
-import { type Node, ProblemError, type Span } from '../../project';
+import { isVerifiedAdapter, type Node, ProblemError, type Span } from '../../project';
 import type { QueryDescription } from '../../protocol/execute';
 import { splitStatements } from '../../sql/statements';
-import { mayWrite } from '../../sql/writes';
+import { mayWrite, unknownStatement } from '../../sql/writes';
 import type { Warehouse } from '../../warehouse';
 import type { RunHost } from '../host';
 import { QueryError } from './error';
@@ -33,6 +33,11 @@ export async function prepareQuery(
   const statements = splitStatements(compiled.sql, adapterType);
   const last = statements.at(-1);
   if (!last) throw new QueryError(`${compiled.label} compiles to no SQL.`);
+  for (const { text, start } of statements) {
+    const unknown = unknownStatement(text, adapterType, isVerifiedAdapter(adapterType));
+    if (unknown)
+      throw new QueryError(project.redact(unknown.message), compiled.locate(start + unknown.offset));
+  }
   const header = [...splitStatements(compiled.header ?? '', adapterType), ...statements.slice(0, -1)].map(
     (statement) => statement.text,
   );
