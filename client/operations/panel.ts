@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { DryRun, FromDryRunPage, ToDryRunPage } from '../../server/protocol/operations';
+import type { DryRun, FromDryRunPage, RealRunStatus, ToDryRunPage } from '../../server/protocol/operations';
 import { dryRunScript } from '../../server/protocol/planScript';
 import type { Context } from '../context';
 import { VirtualDocuments } from '../documents';
@@ -48,6 +48,11 @@ export class DryRunPanel {
   markOutdated(): void {
     if (this.state.kind === 'done' && !this.state.isOutdated)
       this.setState({ ...this.state, isOutdated: true });
+  }
+
+  /** Does nothing once the panel shows another dry run. */
+  markRealRun(run: DryRun, realRun: RealRunStatus): void {
+    if (this.state.kind === 'done' && this.state.run === run) this.setState({ ...this.state, realRun });
   }
 
   private open(): NonNullable<DryRunPanel['opened']> {

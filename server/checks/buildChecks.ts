@@ -6,6 +6,7 @@ import { missingTableFindings } from './rules/missingTables';
 import { partitionChangeCheck } from './rules/partitions';
 import { quotedTwiceCheck } from './rules/quoting';
 import { runsOf } from './plannedRuns';
+import { uncommittedFindings } from './rules/uncommitted';
 import { unnamedColumnFindings } from './rules/unnamedColumns';
 import { wildcardFreshnessCheck } from './rules/wildcards';
 import { windowFindings } from './rules/windows';
@@ -18,13 +19,18 @@ const planCheck: Check = {
     'uses-unbuilt-table',
     'window-mismatch',
     'unnamed-column',
+    'uncommitted-write',
   ],
   ofNode(analysis, node) {
     if (whyNoPlan(node) || analysis.project.configuration.fatalProblem) return [];
     const runs = runsOf(analysis, node);
-    return [duplicateFindings, missingTableFindings, windowFindings, unnamedColumnFindings].flatMap((find) =>
-      find(analysis, node, runs),
-    );
+    return [
+      duplicateFindings,
+      missingTableFindings,
+      windowFindings,
+      unnamedColumnFindings,
+      uncommittedFindings,
+    ].flatMap((find) => find(analysis, node, runs));
   },
 };
 

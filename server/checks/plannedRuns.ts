@@ -51,7 +51,7 @@ function hasOwnMaterialization(project: Project, node: Node): boolean {
 
 const HARMLESS_VERBS = ['alter', 'grant', 'revoke', 'comment', 'transaction', 'read'];
 
-function touchesTables({ effect, sql, origin, failure }: Step): boolean {
-  if (failure && origin.kind === 'pre-hook') return true;
+function touchesTables({ effect, sql, origin, failure, warning }: Step): boolean {
+  if (warning || (failure && origin.kind === 'pre-hook')) return true;
   return !HARMLESS_VERBS.includes(effect.verb) && !/^(set|analyze|vacuum)\b/i.test(sql);
 }

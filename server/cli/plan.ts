@@ -63,7 +63,8 @@ type Steps = Pick<BuildPlan<Span>, 'steps' | 'problem'>;
 /** Gives the exit code. */
 function reportFaults(call: Call, { steps, problem }: Steps): number {
   const { project } = call.session;
-  for (const { failure, location } of steps) {
+  for (const { failure, warning, location } of steps) {
+    if (warning) call.log(`${describe(project, location)}: warning: ${warning}`);
     if (failure) call.log(`${describe(project, location)}: this build will fail: ${failure}`);
   }
   if (problem) call.log(`${describe(project, problem.location)}: ${problem.message}`);
@@ -86,6 +87,8 @@ function toJson(project: Project, plan: Steps): object {
     destructive: step.isDestructive,
     api_call: step.isApiCall || undefined,
     unknowns: step.unknowns.length > 0 ? step.unknowns : undefined,
+    rolled_back: step.isRolledBack || undefined,
+    warning: step.warning,
     failure: step.failure,
   });
   const entries = (isWanted: (step: PlanStep<Span>) => boolean): unknown[] =>

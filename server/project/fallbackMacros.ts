@@ -37,7 +37,7 @@ export const FALLBACK_MACROS = `
 {% endmacro %}
 
 {% macro statement(name=none, fetch_result=false, auto_begin=true) -%}
-  {%- set answer = adapter.execute(caller(), fetch=fetch_result) if execute else none -%}
+  {%- set answer = adapter.execute(caller(), auto_begin, fetch_result) if execute else none -%}
   {%- if answer and name is not none %}{% do store_result(name, answer[0], answer[1]) %}{% endif -%}
 {%- endmacro %}
 

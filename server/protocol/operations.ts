@@ -79,9 +79,17 @@ export function inOrder<Where>({ steps, events }: DryRun<Where>): (PlanStep<Wher
   return [...steps.flatMap((step, index) => [...eventsAt(index), step]), ...eventsAt(steps.length)];
 }
 
+export type RealRunStatus = 'running' | BuildResult['status'];
+
 export type ToDryRunPage =
   | { kind: 'running' }
-  | { kind: 'done'; run: DryRun; /** The project or the warehouse has changed since. */ isOutdated: boolean }
+  | {
+      kind: 'done';
+      run: DryRun;
+      /** The project or the warehouse has changed since. */ isOutdated: boolean;
+      /** Set once dbt has been started for this dry run. */
+      realRun?: RealRunStatus;
+    }
   | { kind: 'error'; message: string };
 
 export type FromDryRunPage =

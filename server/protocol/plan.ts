@@ -33,7 +33,13 @@ export interface BuildPlan<Where = TextLocation> {
   /** What holds for the plan as a whole. */
   notes: string[];
   /** Why the plan ends early, or has no steps. */
-  problem?: { code: string; message: string; location: Where };
+  problem?: {
+    code: string;
+    message: string;
+    location: Where;
+    /** How many steps come before it. All of them when absent. */
+    stepsBefore?: number;
+  };
 }
 
 export type OriginKind =
@@ -55,6 +61,8 @@ export interface PlanStep<Where = TextLocation> {
   action: string;
   /** What it acts on, by its short name. */
   subject: string;
+  /** The same by its full name, as far as that is known. */
+  qualifiedSubject: string;
   origin: OriginKind;
   location: Where;
   /** The macro that wrote the statement, after dispatch. */
@@ -64,12 +72,16 @@ export interface PlanStep<Where = TextLocation> {
   isMain: boolean;
   /** `sql` only describes a call that the adapter makes to the warehouse's API. */
   isApiCall: boolean;
-  /** False after a step that fails. */
+  /** False after a step that fails. dbt still sends the on-run-end hooks. */
   isReached: boolean;
+  /** It is sent, and its transaction is then rolled back. */
+  isRolledBack: boolean;
   /** What this step depends on that cannot be known in advance. */
   unknowns: string[];
   /** Why the warehouse will refuse it. */
   failure?: string;
+  /** What it does, although it succeeds, that its author is unlikely to want. */
+  warning?: string;
 }
 
 export type PlanResult =

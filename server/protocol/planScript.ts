@@ -7,7 +7,8 @@ export function planScript<Where>(plan: BuildPlan<Where>, describe: (location: W
   const title = `Build plan of ${node.name} (${materialized}) on ${target ?? 'the default target'}: ${STATES[state]}`;
   let count = 0;
   const blocks = steps.map((step) => stepBlock(step, step.sql ? ++count : 0, describe));
-  return [comment([title, ...notes]), ...blocks, ...endingOf(problem)].join('\n\n');
+  blocks.splice(problem?.stepsBefore ?? blocks.length, 0, ...endingOf(problem));
+  return [comment([title, ...notes]), ...blocks].join('\n\n');
 }
 
 export function dryRunScript<Where>(run: DryRun<Where>, describe: (location: Where) => string): string {
@@ -28,7 +29,11 @@ function stepBlock<Where>(
   describe: (location: Where) => string,
 ): string {
   const heading = `${step.sql ? `${number}. ` : ''}${step.origin}, ${describe(step.location)}${marksOf(step)}`;
-  const remarks = [...step.unknowns, ...(step.failure ? [`FAILS: ${step.failure}`] : [])];
+  const remarks = [
+    ...step.unknowns,
+    ...(step.warning ? [`WARNING: ${step.warning}`] : []),
+    ...(step.failure ? [`FAILS: ${step.failure}`] : []),
+  ];
   // A `;` after a comment would be part of it.
   const end = /--.*$/.test(step.sql) ? '\n;' : ';';
   return [comment([heading, ...remarks]), ...(step.sql ? [step.sql + end] : [])].join('\n');
@@ -45,11 +50,12 @@ const STATES: Record<RunState, string> = {
   'full-refresh': 'full refresh',
 };
 
-function marksOf({ isDestructive, isApiCall, isReached }: PlanStep<unknown>): string {
+function marksOf({ isDestructive, isApiCall, isReached, isRolledBack }: PlanStep<unknown>): string {
   const marks = [
     isDestructive && 'DESTRUCTIVE',
     isApiCall && 'sent as an API call',
     !isReached && 'not reached',
+    isRolledBack && 'rolled back',
   ];
   return marks.map((mark) => (mark ? ` [${mark}]` : '')).join('');
 }

@@ -187,9 +187,42 @@ test('a dry run lists the schemas that a macro would drop, and the real run drop
   await editor.group(0).locator('.codelens-decoration a', { hasText: 'Run Operation' }).click();
   await editor.answer('prefix (1/2)');
   await editor.answer('age_in_days (2/2)');
-  await editor.page.locator('.monaco-dialog-box', { hasText: `drop schema ${stale[1]}` }).waitFor();
+  await editor.page
+    .locator('.monaco-dialog-box', { hasText: `drop schema memory.${stale[1]} (destructive)` })
+    .waitFor();
   await editor.screenshot('run-operation-light');
   await editor.clickDialogButton('Run on dev');
   await page.getByText('has changed since this dry run').waitFor({ timeout: 150_000 });
   await expect.poll(existing).toEqual(recent);
+  await expect
+    .poll(() => page.getByRole('status').textContent())
+    .toBe('2 writes · 2 destructive · dbt has run the operation');
+});
+
+test('a dry run on DuckDB says that dbt will roll its drop back, until the macro commits', async () => {
+  const macro = (end: string) => `{% macro drop_orders() %}
+{% call statement('x', fetch_result=true) %}select 1{% endcall %}
+{% do run_query('drop table main.orders') %}${end}
+{% endmacro %}`;
+  writeFiles(join(project.folder, 'shop'), { 'macros/drop_orders.sql': macro('') });
+  await editor.runCommand('View: Close All Editor Groups');
+  await editor.openFile('shop/macros/drop_orders.sql');
+  await editor.group(0).locator('.codelens-decoration a', { hasText: 'Run Operation' }).click();
+  await editor.page
+    .locator('.monaco-dialog-box', { hasText: 'drop table main.orders (destructive, rolled back)' })
+    .waitFor();
+  await editor.screenshot('TMP-confirm');
+  await editor.clickDialogButton('Cancel');
+  const page = await editor.webview('.step.event');
+  const summary = () => page.getByRole('status').textContent();
+  expect(await page.locator('.remark.warning').textContent()).toContain('Call adapter.commit()');
+  expect(await summary()).toBe('1 write · 1 destructive · 1 rolled back · no write has been sent');
+  await editor.screenshot('TMP-light');
+  await editor.setTheme('dark');
+  await editor.screenshot('TMP-dark');
+
+  await editor.focusGroup(0);
+  await editor.replaceText(macro('{% do adapter.commit() %}'));
+  await page.getByRole('button', { name: 'Dry Run Again' }).click();
+  await expect.poll(summary).toBe('1 write · 1 destructive · no write has been sent');
 });

@@ -54,6 +54,20 @@ test('a dry run lists the stale schemas and drops none, and the real run drops e
   expect(await buildsOf(session).history.list()).toMatchObject([{ job: { again: { nodeId: macro.id } } }]);
 });
 
+test('steps name their tables in full, as the session would complete them', async () => {
+  const { session } = await open(`{% macro drop_both() %}
+    {% do run_query('drop table hooked; drop table prod.hooked; drop schema old') %}
+    {% do run_query('use memory.other; create or replace table hooked as select 1 as id') %}
+  {% endmacro %}`);
+  const { steps } = await dryRun(session, operationNamed(session.project, 'drop_both'), '');
+  expect(steps.flatMap((step) => (step.isDestructive ? step.qualifiedSubject : []))).toEqual([
+    'memory.default.hooked',
+    'memory.prod.hooked',
+    'memory.old',
+    'hooked',
+  ]);
+});
+
 test('a look at what an earlier step changes is marked as doubtful', async () => {
   const schema = uniqueName('operation');
   const { session } = await open(`{% macro make(name) %}

@@ -1,6 +1,4 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { predict, schemaChangeOf } from '../../server/checks/rules/schemaChange';
-import type { Node } from '../../server/project';
 import { queryTrino, temporaryFolder, treasureData, trinoUrl, uniqueName, writeFiles } from '../support';
 import {
   COMMON_FILES,
@@ -81,49 +79,6 @@ describe('materializations', () => {
     180_000,
   );
 });
-
-test('each prediction for on_schema_change is what dbt then does', async () => {
-  const name = uniqueName('matrix');
-  schemas.push(name);
-  const changes = { add: 'id, name, id * 2 as twice', remove: 'id', rename: 'id, name as label' };
-  const models = (isChanged: boolean) =>
-    Object.fromEntries(
-      ['ignore', 'fail', 'append_new_columns', 'sync_all_columns'].flatMap((option) =>
-        Object.entries(changes).map(([change, columns]) => [
-          `models/${change}_${option}.sql`,
-          incremental(`on_schema_change='${option}'`, isChanged ? columns : undefined),
-        ]),
-      ),
-    );
-  const root = projectIn(name, {
-    'models/numbers.sql': COMMON_FILES['models/numbers.sql'],
-    ...models(false),
-  });
-  await realRun(root, 'trino', ['run']);
-  writeFiles(root, models(true));
-
-  const session = await sessionAt(root);
-  const plans = await planAll(session, 'now');
-  const predicted: Record<string, unknown> = {};
-  for (const model of Object.keys(plans)) {
-    const change = await schemaChangeOf(session.analysis, session.project.nodesNamed(model)[0] as Node, {
-      mayAsk: true,
-    });
-    const { fails, adds, drops } = predict(change!);
-    const columns = ['id', 'name', ...adds].filter((column) => !drops.includes(column));
-    predicted[model] = { status: fails ? 'error' : 'success', columns };
-  }
-
-  const { writes, statuses } = await realRun(root, 'trino', ['run']);
-  const columns = await columnsIn(name);
-  const real = Object.entries(statuses).map(([model, status]) => [
-    model,
-    { status, columns: columns[model] },
-  ]);
-  expect(real).toHaveLength(12);
-  expect(predicted).toEqual(Object.fromEntries(real));
-  expect(plannedWrites(plans)).toEqual(writes);
-}, 180_000);
 
 describe.each(['dbt', 'dbt14'] as const)('the Treasure Data project under %s', (dbt) => {
   test('both kinds of model send what their plans say, first and later', async () => {

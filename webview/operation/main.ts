@@ -39,8 +39,7 @@ function receive(state: ToDryRunPage): void {
 
 function viewOf(state: ToDryRunPage): HTMLElement[] {
   if (state.kind === 'running') return [];
-  if (state.kind === 'done')
-    return dryRunView(state.run, state.isOutdated, (location) => post({ type: 'open', location }));
+  if (state.kind === 'done') return dryRunView(state, (location) => post({ type: 'open', location }));
   return [
     placeholder({
       kind: 'error',

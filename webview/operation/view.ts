@@ -1,16 +1,36 @@
 import * as l10n from '@vscode/l10n';
-import { type DryRun, type DryRunEvent, inOrder } from '../../server/protocol/operations';
-import { locationLink, type OpenLocation, remark, statement, stepItems } from '../plan/steps';
+import {
+  type DryRun,
+  type DryRunEvent,
+  inOrder,
+  type RealRunStatus,
+  type ToDryRunPage,
+} from '../../server/protocol/operations';
+import {
+  locationLink,
+  type OpenLocation,
+  outcomeCounts,
+  outcomeRemarks,
+  remark,
+  statement,
+  stepItems,
+} from '../plan/steps';
 import { element, icon } from '../shared';
 
-export function dryRunView(run: DryRun, isOutdated: boolean, open: OpenLocation): HTMLElement[] {
+export function dryRunView(
+  { run, isOutdated, realRun }: Extract<ToDryRunPage, { kind: 'done' }>,
+  open: OpenLocation,
+): HTMLElement[] {
   const { call, target, steps, result, problem } = run;
   const heading = element(
     'header',
     { class: 'plan-heading' },
     element('h1', {}, call, target && element('span', { class: 'muted' }, l10n.t('on {0}', target))),
-    element('p', { class: 'muted', role: 'status' }, summaryOf(run)),
+    element('p', { class: 'muted', role: 'status' }, summaryOf(run, realRun)),
     isOutdated && remark('unknown', l10n.t('The project or the warehouse has changed since this dry run.')),
+    ...outcomeRemarks(steps, (number, failure) =>
+      l10n.t('This operation will fail at step {0}: {1}', number, failure),
+    ),
     problem &&
       remark(
         'failure',
@@ -25,13 +45,18 @@ export function dryRunView(run: DryRun, isOutdated: boolean, open: OpenLocation)
   return [heading, element('ol', { class: 'steps' }, ...entries)];
 }
 
-function summaryOf({ steps }: DryRun): string {
-  const writes = steps.filter(({ sql }) => sql !== '');
-  const destructive = writes.filter(({ isDestructive }) => isDestructive).length;
+function summaryOf({ steps }: DryRun, realRun: RealRunStatus | undefined): string {
+  const writes = steps.filter(({ sql, isReached }) => sql !== '' && isReached);
+  const statuses = {
+    running: l10n.t('dbt is running the operation'),
+    success: l10n.t('dbt has run the operation'),
+    failed: l10n.t('the real run failed, and may have sent some of these'),
+    cancelled: l10n.t('the real run was stopped, and may have sent some of these'),
+  };
   return [
     writes.length === 1 ? l10n.t('1 write') : l10n.t('{0} writes', writes.length),
-    destructive > 0 && l10n.t('{0} destructive', destructive),
-    l10n.t('no write has been sent'),
+    ...outcomeCounts(writes),
+    realRun ? statuses[realRun] : l10n.t('no write has been sent'),
   ]
     .filter(Boolean)
     .join(' · ');

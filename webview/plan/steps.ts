@@ -12,6 +12,29 @@ export function stepItems(steps: readonly PlanStep[], open: OpenLocation): HTMLE
   return steps.map((step) => stepItem(step, step.sql === '' ? '?' : String(++count), open));
 }
 
+/** For a heading: the first step that fails, and each warning. */
+export function outcomeRemarks(
+  steps: readonly PlanStep[],
+  describeFailure: (number: number, failure: string) => string,
+): HTMLElement[] {
+  const numbered = steps.filter(({ sql }) => sql !== '');
+  const failing = numbered.findIndex(({ failure }) => failure);
+  return numbered.flatMap(({ failure = '', warning }, index) => {
+    if (index === failing) return remark('failure', describeFailure(index + 1, failure));
+    return warning ? remark('warning', l10n.t('Step {0}: {1}', index + 1, warning)) : [];
+  });
+}
+
+/** For a summary of the steps that are sent. */
+export function outcomeCounts(sent: readonly PlanStep[]): string[] {
+  const destructive = sent.filter(({ isDestructive }) => isDestructive).length;
+  const rolledBack = sent.filter(({ isRolledBack }) => isRolledBack).length;
+  return [
+    ...(destructive > 0 ? [l10n.t('{0} destructive', destructive)] : []),
+    ...(rolledBack > 0 ? [l10n.t('{0} rolled back', rolledBack)] : []),
+  ];
+}
+
 export function locationLink(label: string, location: TextLocation, open: OpenLocation): HTMLElement {
   const file = decodeURIComponent(location.uri.slice(location.uri.lastIndexOf('/') + 1));
   const title = `${file}:${location.range.start.line + 1}`;
@@ -29,7 +52,7 @@ export function remark(kind: keyof typeof REMARK_ICONS, ...children: Child[]): H
   );
 }
 
-const REMARK_ICONS = { failure: 'error', unknown: 'question', note: 'info' };
+const REMARK_ICONS = { failure: 'error', warning: 'warning', unknown: 'question', note: 'info' };
 const FOLDED_LINES = 8;
 
 function stepItem(step: PlanStep, number: string, open: OpenLocation): HTMLElement {
@@ -39,6 +62,7 @@ function stepItem(step: PlanStep, number: string, open: OpenLocation): HTMLEleme
     step.isMain && l10n.t('main'),
     step.isApiCall && l10n.t('API call'),
     !isReached && l10n.t('not reached'),
+    step.isRolledBack && l10n.t('rolled back'),
   ];
   const summary = element(
     'div',

@@ -29,9 +29,10 @@ export async function askPlanner<T>(
   node: Node,
   asking: Asking,
   work: (planner: Planner) => T,
+  options: PlanOptions = {},
 ): Promise<T | undefined> {
   try {
-    return await withPlanner(analysis, node, {}, asking, work);
+    return await withPlanner(analysis, node, options, asking, work);
   } catch (error) {
     if (error instanceof JinjaError || error instanceof ProblemError) return undefined;
     throw error;
@@ -45,11 +46,18 @@ export function offlinePlan({ project }: Analysis, node: Node, options: PlanOpti
   return new Planner(indexes, link, indexes.configuration.base.invocation, node, options).plan();
 }
 
-/** The columns of an incremental model, if its SQL lists them all. No other plan needs them. */
-export async function listedColumns(analysis: Analysis, node: Node): Promise<string[] | undefined> {
-  if (node.config.get('materialized') !== 'incremental') return undefined;
-  const { columns, complete } = await analysis.columns.of(node);
-  return complete ? columns.map(({ name }) => name) : undefined;
+/** What an incremental model's SQL says of its columns. No other plan needs that. */
+export async function columnOptions(
+  analysis: Analysis,
+  node: Node,
+): Promise<Pick<PlanOptions, 'columns' | 'readFromThis'>> {
+  if (node.config.get('materialized') !== 'incremental') return {};
+  const { columns, query } = await analysis.columns.graph().facts(node);
+  const inputs = query?.analysis.references.flatMap(({ column }) => column.value.inputs) ?? [];
+  return {
+    columns: columns.complete ? columns.columns.map(({ name }) => name) : undefined,
+    readFromThis: [...new Set(inputs.flatMap(({ table, column }) => (table === node.id ? column : [])))],
+  };
 }
 
 export function whyNoPlan(node: Node): string | undefined {

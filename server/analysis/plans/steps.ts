@@ -1,4 +1,4 @@
-import { isDestructive, type Origin, type Step } from '../../compile/plan';
+import { type Origin, type Step } from '../../compile/plan';
 import type { Span } from '../../project';
 import type { OriginKind, PlanStep } from '../../protocol/plan';
 import type { Analysis } from '../analysis';
@@ -6,25 +6,27 @@ import { locateOrigin } from './places';
 
 export function describeStep(analysis: Analysis, step: Step, steps: readonly Step[]): PlanStep<Span> {
   const { project } = analysis;
-  const { effect, origin, macro, isMain, isApiCall } = step;
-  const failing = steps.findIndex(({ failure }) => failure);
-  const isReached = failing < 0 || steps.indexOf(step) <= failing;
+  const { effect, origin, macro, isMain, isApiCall, isDestructive, isReached, isRolledBack } = step;
   const names = [effect.targets.map((name) => name.at(-1)).join(', '), effect.renamedTo?.at(-1)];
-  const [firstWord = ''] = /^\w+/.exec(step.sql.replace(/^(\s*--.*\n)+\s*/, '')) ?? [];
-  const verb = ['other', 'read', 'transaction'].includes(effect.verb) ? firstWord.toLowerCase() : effect.verb;
+  const qualified = [step.qualifiedTargets.map((name) => name.join('.')).join(', '), names[1]];
+  const verb = ['other', 'read', 'transaction'].includes(effect.verb) ? effect.keyword : effect.verb;
+  const failure = failureOf(step, steps);
   return {
     sql: project.redact(step.sql),
     action: [verb, effect.objectType].filter(Boolean).join(' '),
     subject: project.redact(names.filter(Boolean).join(' → ')),
+    qualifiedSubject: project.redact(qualified.filter(Boolean).join(' → ')),
     origin: kindOf(origin),
     location: locateOrigin(project, origin),
     macro: macro && { name: macro.name, location: macro.nameSpan },
-    isDestructive: isDestructive(effect),
+    isDestructive,
     isMain,
     isApiCall,
     isReached,
+    isRolledBack,
     unknowns: step.unknowns.map((text) => project.redact(text)),
-    failure: isReached ? failureOf(step, steps) : undefined,
+    failure: failure && project.redact(failure),
+    warning: step.warning?.message,
   };
 }
 

@@ -1,10 +1,12 @@
 import * as l10n from '@vscode/l10n';
-import { type Node, textAt, warningAt } from '../../project';
+import { type Plan, within, without } from '../../compile/plan';
+import { str } from '../../jinja';
+import { listify, type Node, textAt, warningAt } from '../../project';
 import { NODE_BUILD_COMMANDS } from '../../protocol/build';
 import type { Check, Finding, Fix } from '../types';
 import { setConfigFix } from '../configEdit';
 import { placeInModel } from '../../analysis/plans/places';
-import { type Asking, askPlanner, listedColumns } from '../../analysis/plans/planning';
+import { type Asking, askPlanner, columnOptions } from '../../analysis/plans/planning';
 import type { Analysis } from '../../analysis';
 
 const OPTIONS = ['ignore', 'fail', 'append_new_columns', 'sync_all_columns'] as const;
@@ -14,6 +16,10 @@ export interface SchemaChange {
   option: (typeof OPTIONS)[number];
   added: string[];
   removed: string[];
+  /** A changed column is part of the key, or is read from `this`, so no option gives a sound run. */
+  needsRefresh: boolean;
+  /** The next run. Absent when it could not be planned. */
+  plan?: Plan;
 }
 
 export interface Prediction {
@@ -21,6 +27,10 @@ export interface Prediction {
   /** The columns that the table gains, and those that it loses. */
   adds: string[];
   drops: string[];
+  /** It fails after it has deleted the rows that it was going to replace. */
+  deletes: boolean;
+  /** Why it fails, and what else it does that is unlikely to be wanted. */
+  remarks: string[];
 }
 
 export const schemaChangeCheck: Check = {
@@ -42,66 +52,88 @@ export async function schemaChangeOf(
   if (node.language !== 'sql' || !node.enabled) return undefined;
   const table = await askPlanner(analysis, node, asking, (planner) => planner.tableColumns());
   if (!table) return undefined;
-  const model =
-    (await listedColumns(analysis, node)) ??
-    (await askPlanner(analysis, node, asking, (planner) => planner.modelColumns()));
+  const { columns: listed, readFromThis } = await columnOptions(analysis, node);
+  const model = listed ?? (await askPlanner(analysis, node, asking, (planner) => planner.modelColumns()));
   if (!model) return undefined;
   const [added, removed] = [without(model, table), without(table, model)];
+  if (added.length + removed.length === 0) return undefined;
   const option = OPTIONS.find((each) => each === textAt(config, 'on_schema_change')) ?? 'ignore';
-  return added.length + removed.length > 0 ? { option, added, removed } : undefined;
+  const plan = await askPlanner(analysis, node, asking, (planner) => planner.plan(), {
+    extent: 'node',
+    assumeExists: true,
+    columns: model,
+    prefersColumns: true,
+    readFromThis,
+  });
+  const key = listify(config.get('unique_key')).map(str).join(' ');
+  const relied = [...(readFromThis ?? []), ...(key.match(/[\p{L}\p{N}_$]+/gu) ?? [])];
+  return { option, added, removed, needsRefresh: within([...added, ...removed], relied).length > 0, plan };
 }
 
-export function predict({ option, added, removed }: SchemaChange): Prediction {
-  const fails = option === 'fail' || (option === 'ignore' && removed.length > 0);
-  return {
-    fails,
-    adds: fails || option === 'ignore' ? [] : added,
-    drops: option === 'sync_all_columns' ? removed : [],
-  };
-}
-
-function without(names: readonly string[], others: readonly string[]): string[] {
-  const excluded = new Set(others.map((name) => name.toLowerCase()));
-  return names.filter((name) => !excluded.has(name.toLowerCase()));
+/** From the statements of the next run. Where the plan ends before the main one, from the option alone. */
+export function predict({ option, added, removed, plan }: SchemaChange): Prediction {
+  const sent = plan?.steps.filter(({ isReached }) => isReached) ?? [];
+  const failure = sent.find((step) => step.failure)?.failure;
+  const lasting = sent.filter((step) => !step.isRolledBack && !step.failure);
+  const warnings = lasting.flatMap(({ warning }) => (warning?.kind === 'columns' ? warning.message : []));
+  const remarks = [...new Set([...(failure ? [failure.message] : []), ...warnings])];
+  if (!failure && !sent.some(({ isMain }) => isMain)) {
+    const fails = option === 'fail' || (option === 'ignore' && removed.length > 0);
+    const adds = fails || option === 'ignore' ? [] : added;
+    return { fails, adds, drops: option === 'sync_all_columns' ? removed : [], deletes: false, remarks };
+  }
+  const changes = lasting.flatMap(({ effect }) => effect.columnChanges);
+  const changed = (kind: string, names: string[]): string[] =>
+    within(
+      names,
+      changes.flatMap((change) => (change.kind === kind ? change.name : [])),
+    );
+  const fails = failure !== undefined;
+  const deletes = fails && lasting.some(({ isMain, effect }) => isMain && effect.verb === 'delete');
+  return { fails, deletes, adds: changed('add', added), drops: changed('drop', removed), remarks };
 }
 
 function findingFor(analysis: Analysis, node: Node, change: SchemaChange): Finding {
   const place = placeInModel(analysis.project, node, 'on_schema_change');
-  const finding = warningAt(place, 'schema-change', messageFor(change));
-  const { fails, adds, drops } = predict(change);
+  const prediction = predict(change);
+  const finding = warningAt(place, 'schema-change', messageFor(change, prediction));
+  const { fails, adds, remarks } = prediction;
   // Adding columns is what the option was set for, and loses nothing.
-  const isHarmless = !fails && drops.length === 0 && change.removed.length === 0 && adds.length > 0;
+  const isHarmless = !fails && remarks.length + change.removed.length === 0 && adds.length > 0;
   return { ...finding, severity: isHarmless ? 'info' : 'warning', fixes: fixesFor(analysis, node, change) };
 }
 
-function messageFor(change: SchemaChange): string {
+function messageFor(change: SchemaChange, { fails, adds, drops, deletes, remarks }: Prediction): string {
   const { option, added, removed } = change;
-  const [gained, lost] = [listed(added), listed(removed)];
+  const clause = (names: readonly string[], text: (list: string) => string): string[] =>
+    names.length > 0 ? [text(listed(names))] : [];
   const differences = [
-    gained && `selects ${gained}, which its table lacks`,
-    lost && `no longer selects ${lost}`,
+    ...clause(added, (names) => `selects ${names}, which its table lacks`),
+    ...clause(removed, (names) => `no longer selects ${names}`),
   ];
-  const outcomes = predict(change).fails
-    ? ['fail']
-    : [
-        gained &&
-          (option === 'ignore'
-            ? `ignore ${gained}, and the table will not get the data`
-            : `add ${gained}, null in the existing rows`),
-        lost &&
-          (option === 'sync_all_columns'
-            ? `drop ${lost} with the data`
-            : `keep ${lost}, null in the new rows`),
-      ];
-  const joined = (parts: string[]): string => parts.filter(Boolean).join(', and ');
-  return `The model ${joined(differences)}. With on_schema_change '${option}', the next run will ${joined(outcomes)}.`;
+  const outcomes = [
+    ...clause(adds, (names) => `add ${names}, null in the existing rows`),
+    ...clause(
+      fails ? [] : without(added, adds),
+      (names) => `ignore ${names}, and the table will not get the data`,
+    ),
+    ...clause(drops, (names) => `drop ${names} with the data`),
+    ...clause(fails ? [] : without(removed, drops), (names) => `keep ${names}, null in the new rows`),
+    ...(deletes ? ['delete the rows that it was to replace'] : []),
+    ...(fails ? ['fail'] : []),
+  ];
+  return [
+    `The model ${differences.join(', and ')}.`,
+    `With on_schema_change '${option}', the next run will ${outcomes.join(', and ')}.`,
+    ...remarks,
+  ].join(' ');
 }
 
 function listed(names: readonly string[]): string {
   return names.map((name) => `'${name}'`).join(', ');
 }
 
-function fixesFor({ project }: Analysis, node: Node, { option, removed }: SchemaChange): Fix[] {
+function fixesFor({ project }: Analysis, node: Node, { option, removed, needsRefresh }: SchemaChange): Fix[] {
   const refresh = {
     title: l10n.t('Build with full refresh'),
     command: { id: NODE_BUILD_COMMANDS.fullRefresh },
@@ -112,7 +144,7 @@ function fixesFor({ project }: Analysis, node: Node, { option, removed }: Schema
       : ['append_new_columns', 'sync_all_columns'];
   return [
     ...useful
-      .filter((each) => each !== option)
+      .filter((each) => each !== option && !needsRefresh)
       .flatMap((each) => setConfigFix(project, node, { on_schema_change: each })),
     ...(node.config.get('full_refresh') === false ? [] : [refresh]),
   ];

@@ -25,6 +25,9 @@ export type Name = readonly string[];
 /** What one statement does to which tables, as far as its first words and its FROM clauses say. */
 export interface Effect {
   verb: Verb;
+  /** Its first word, in lower case. */
+  keyword: string;
+  transaction?: 'begin' | 'commit' | 'rollback';
   /** As in `table`, `view` or `schema`. */
   objectType?: string;
   targets: Name[];
@@ -37,6 +40,10 @@ export interface Effect {
   declaredColumns?: DeclaredColumn[];
   columnChanges: ColumnChange[];
   reads: Name[];
+  /** The tables that the other writes of a `with` statement change. */
+  otherTargets?: Name[];
+  /** It removes rows although its verb does not say so, as `insert overwrite` does. */
+  removesRows?: boolean;
 }
 
 export interface DeclaredColumn {
@@ -51,11 +58,12 @@ export type ColumnChange =
 
 export function effectOf(sql: string, adapterType: string): Effect {
   const reader = new Reader(sql, adapterType);
-  return { ...NO_EFFECT, reads: reader.tablesRead(), ...reader.statement() };
+  return { ...NO_EFFECT, keyword: reader.word(0), reads: reader.tablesRead(), ...reader.statement() };
 }
 
 export const NO_EFFECT: Effect = {
   verb: 'other',
+  keyword: '',
   targets: [],
   isConditional: false,
   columnChanges: [],
@@ -67,8 +75,9 @@ export function nameIn(text: string, adapterType: string): Name {
 }
 
 /** Whether rows or columns are lost. */
-export function isDestructive({ verb, columnChanges }: Effect): boolean {
-  return ['drop', 'delete', 'truncate'].includes(verb) || columnChanges.some(({ kind }) => kind === 'drop');
+export function isDestructive({ verb, columnChanges, removesRows = false }: Effect): boolean {
+  const dropsColumn = columnChanges.some(({ kind }) => kind === 'drop');
+  return ['drop', 'delete', 'truncate'].includes(verb) || dropsColumn || removesRows;
 }
 
 export function isOnRelation({ objectType }: Effect): boolean {
@@ -85,6 +94,20 @@ const MODIFIERS = 'temp temporary global local unlogged transient secure externa
 const CHANGES_OF_ROWS = ['insert', 'merge', 'update', 'delete', 'truncate'] as const;
 const TABLE_CONSTRAINTS = ['constraint', 'primary', 'foreign', 'unique', 'check'];
 const AFTER_TYPE = [...TABLE_CONSTRAINTS, 'not', 'null', 'default', 'comment', 'references', 'options'];
+/** What `alter table` can add, drop or rename besides a column, whose keyword is optional. */
+const OTHER_TABLE_PARTS = [
+  ...TABLE_CONSTRAINTS,
+  ...'partition columns index key exclude row all search clustering projection feature ('.split(' '),
+];
+const TRANSACTION_COMMANDS = new Map<string, Effect['transaction']>([
+  ['begin', 'begin'],
+  ['start', 'begin'],
+  ['commit', 'commit'],
+  ['end', 'commit'],
+  ['rollback', 'rollback'],
+  ['abort', 'rollback'],
+]);
+const TRANSACTION_MODES = ['', 'transaction', 'tran', 'work', 'isolation', 'read'];
 const FUNCTIONS_WITH_FROM = ['extract', 'substring', 'trim', 'overlay'];
 
 class Reader {
@@ -103,15 +126,14 @@ class Reader {
     if (this.take('create')) return this.create();
     if (this.take('drop')) return this.drop();
     if (this.take('alter')) return this.alter();
-    const verb = CHANGES_OF_ROWS.find((word) => this.take(word));
-    if (verb) {
-      if (this.take('or')) this.at++;
-      while (this.take('into', 'from', 'overwrite', 'table', 'only'));
-      return { verb, targets: this.names(1) };
-    }
-    if (this.take('commit', 'rollback', 'start') || (this.take('begin') && this.tokens.length < 4))
-      return { verb: 'transaction' };
-    this.at = 0;
+    if (this.word(0) === 'with' || (this.word(0) === 'explain' && this.has(/^analy[sz]e$/)))
+      return this.nestedChanges();
+    const change = this.changeOfRows();
+    if (change) return change;
+    const transaction = TRANSACTION_COMMANDS.get(this.word(0));
+    // `rollback to` a savepoint leaves the transaction open.
+    if (transaction && TRANSACTION_MODES.includes(this.word(1)) && !this.has(/^to$/))
+      return { verb: 'transaction', transaction };
     return { verb: (['grant', 'revoke', 'comment'] as const).find((word) => this.take(word)) ?? 'other' };
   }
 
@@ -145,8 +167,44 @@ class Reader {
     return parts;
   }
 
+  private changeOfRows(): Partial<Effect> | undefined {
+    const verb = CHANGES_OF_ROWS.find((word) => this.take(word));
+    if (!verb) return undefined;
+    if (this.take('or')) this.at++;
+    const removesRows =
+      this.word(this.at) === 'overwrite' || (verb === 'merge' && this.has(/^delete$/, 'then'));
+    while (this.take('into', 'from', 'overwrite', 'table', 'only'));
+    return { verb, removesRows, targets: this.names(verb === 'truncate' ? Infinity : 1) };
+  }
+
+  /** The writes in and after a list of CTEs. A delete stands for the statement, or else the last write. */
+  private nestedChanges(): Partial<Effect> {
+    const selects = [false];
+    const changes = this.tokens.flatMap((_, index) => {
+      const [previous, word] = [this.word(index - 1), this.word(index)];
+      if (word === '(') selects.push(false);
+      else if (word === ')') selects.pop();
+      else if (word === 'select') selects[selects.length - 1] = true;
+      const opensBody = previous === '(' && ['as', 'materialized'].includes(this.word(index - 2));
+      // Inside a select, such a word is a column's alias.
+      if (selects.at(-1) || !(opensBody || /^(\)|analy[sz]e|verbose)$/.test(previous))) return [];
+      this.at = index;
+      const change = this.changeOfRows();
+      return change?.targets?.length ? change : [];
+    });
+    const main = changes.find(({ verb, removesRows }) => verb === 'delete' || removesRows) ?? changes.at(-1);
+    return { ...main, otherTargets: changes.flatMap((each) => (each === main ? [] : (each.targets ?? []))) };
+  }
+
+  private has(word: RegExp, previous?: string): boolean {
+    return this.tokens.some(
+      (_, index) => word.test(this.word(index)) && (!previous || this.word(index - 1) === previous),
+    );
+  }
+
   private create(): Partial<Effect> {
     const replaces = this.take('or') && this.take('replace');
+    const isTemporary = this.word(this.at).startsWith('temp');
     while (this.take(...MODIFIERS));
     const subject = this.subject(1);
     const declaredColumns = this.take('(') ? this.declaredColumns() : undefined;
@@ -158,7 +216,10 @@ class Reader {
     });
     const query =
       as < 0 ? undefined : this.sql.slice(this.tokens[as]?.end).replace(/\bwith\s+(no\s+)?data$/i, '');
-    return { verb: replaces ? 'replace' : 'create', ...subject, declaredColumns, query: query?.trim() };
+    const removesRows =
+      replaces && !isTemporary && /^(table|schema|database)$/.test(subject.objectType ?? '');
+    const verb = replaces ? 'replace' : 'create';
+    return { verb, ...subject, declaredColumns, query: query?.trim(), removesRows };
   }
 
   private declaredColumns(): DeclaredColumn[] {
@@ -207,17 +268,19 @@ class Reader {
     this.at = start;
     const columnChanges: ColumnChange[] = [];
     while (this.at < this.tokens.length) {
-      const change = this.columnChange();
+      const change = this.columnChange(subject.objectType === 'table');
       if (change) columnChanges.push(change);
     }
-    return { verb: 'alter', ...subject, columnChanges };
+    const removesRows = this.has(/^(drop|truncate)$/) && this.has(/^(partition|columns)$/);
+    return { verb: 'alter', ...subject, columnChanges, removesRows };
   }
 
   /** Reads up to the next comma. */
-  private columnChange(): ColumnChange | undefined {
+  private columnChange(isOfTable: boolean): ColumnChange | undefined {
     const kind = (['add', 'drop', 'rename'] as const).find((word) => this.take(word));
-    const isColumn = this.take('column');
+    const hasKeyword = this.take('column');
     this.condition();
+    const isColumn = hasKeyword || (isOfTable && !OTHER_TABLE_PARTS.includes(this.word(this.at)));
     const name = this.name()?.join('.');
     const rest = this.at;
     this.skipItem();
@@ -230,7 +293,9 @@ class Reader {
   private subject(mostNames: number): Pick<Effect, 'objectType' | 'isConditional' | 'targets'> {
     const prefix = this.take('materialized', 'dynamic') ? `${this.word(this.at - 1)} ` : '';
     const objectType = prefix + this.word(this.at++);
-    return { objectType, isConditional: this.condition(), targets: this.names(mostNames) };
+    const isConditional = this.condition();
+    this.take('only');
+    return { objectType, isConditional, targets: this.names(mostNames) };
   }
 
   private condition(): boolean {
@@ -255,7 +320,7 @@ class Reader {
   }
 
   /** Empty for a quoted name, which is never a keyword. */
-  private word(index: number): string {
+  word(index: number): string {
     const token = this.tokens[index];
     return token && token.kind !== 'quoted' ? token.value : '';
   }

@@ -1,5 +1,5 @@
 import { type Dict, repr, str, textOf, truthy, type Value } from '../../jinja';
-import { DbtError, define, isEphemeral, ProblemError, problemFrom } from '../../project';
+import { DbtError, define, isEphemeral, ProblemError } from '../../project';
 import type { IndexedMacro, Indexes, Invocation, Problem, Span } from '../../project';
 import { dialectOf } from '../context/adapter/dialect';
 import type { Link } from '../context/adapter/link';
@@ -45,11 +45,17 @@ export class OperationPlanner {
     const { configuration } = indexes;
     const dialect = dialectOf(configuration);
     const origins = new Origins(() => ({ kind: 'operation', place: this.place }));
-    this.recording = new Recording(this.watching(link), dialect.type, new Tables(configuration), origins, []);
+    this.recording = new Recording(this.watching(link), dialect, new Tables(configuration), origins, []);
     const partOf = (key: string): string | null => textOf(configuration.target.get(key) ?? null) ?? null;
     const home = { database: partOf('database'), schema: partOf('schema'), identifier: '' };
     const own = Relation.create(dialect, home);
-    const build: Build = { recording: this.recording, own, cache: new Map(), columns: undefined };
+    const build: Build = {
+      recording: this.recording,
+      own,
+      cache: new Map(),
+      options: {},
+      isCacheFilled: false,
+    };
     this.context = new Context(indexes, {
       packageName: macro.packageName,
       invocation,
@@ -74,19 +80,19 @@ export class OperationPlanner {
 
   plan(args: Dict): OperationPlan {
     const { context, macro, recording, events } = this;
-    const { steps } = recording;
-    try {
-      const { fatalProblem } = context.configuration;
-      if (fatalProblem) throw new ProblemError(fatalProblem);
-      const named = new Map<string, Value>(args.entries().map(([name, value]) => [str(name), value]));
-      const value = context.bind(macro).call([], named);
-      const result = value === null ? undefined : (textOf(value) ?? repr(value)).trim() || undefined;
-      return { steps, events, result };
-    } catch (error) {
-      return { steps, events, problem: problemFrom(error, macro.nameSpan) };
-    } finally {
-      recording.flushDoubts();
-    }
+    let result: string | undefined;
+    const { problem } = recording.onConnection(
+      { isCleared: true },
+      () => macro.nameSpan,
+      () => {
+        const { fatalProblem } = context.configuration;
+        if (fatalProblem) throw new ProblemError(fatalProblem);
+        const named = new Map<string, Value>(args.entries().map(([name, value]) => [str(name), value]));
+        const value = context.bind(macro).call([], named);
+        result = value === null ? undefined : (textOf(value) ?? repr(value)).trim() || undefined;
+      },
+    );
+    return { steps: recording.steps, events, result, problem };
   }
 
   /** The call that the operation's own macro is making. */
@@ -131,7 +137,7 @@ export class OperationPlanner {
       return parts.some((part) => words.has(part.toLowerCase()));
     });
     if (index < 0) return;
-    this.recording.doubt(
+    this.recording.guess(
       `The macro looks up what step ${index + 1} changes. It was told what is there now, so the real run may go on otherwise.`,
     );
   }

@@ -17,7 +17,9 @@ export interface Build {
   /** dbt's relation cache, where it differs from the warehouse now. A hook's SQL does not change it. */
   cache: Map<string, Relation | null>;
   sql?: string;
-  columns: PlanOptions['columns'];
+  options: Pick<PlanOptions, 'columns' | 'prefersColumns'>;
+  /** dbt lists the tables before a build, but not before an operation. */
+  isCacheFilled: boolean;
 }
 
 /** Stands for columns that neither the warehouse nor the model's SQL can list. */
@@ -35,11 +37,22 @@ export class PlanDatabase extends Database {
     this.recording = build.recording;
   }
 
-  override execute(sql: string, fetch: boolean): Tuple {
+  override execute(sql: string, fetch: boolean, autoBegin = false): Tuple {
+    if (autoBegin && !this.context.dialect.transactions.ignoresAutoBegin) this.begin();
     // A query whose rows nobody looks at is not worth its cost.
     if (fetch || !isRead(sql, this.context.dialect.type)) return super.execute(sql, fetch);
     this.recording.write(sql);
     return new Tuple([response('OK', null, null), EMPTY_TABLE]);
+  }
+
+  override begin(): null {
+    this.recording.control('begin');
+    return null;
+  }
+
+  override commit(): null {
+    this.recording.control('commit');
+    return null;
   }
 
   override getRelation(wanted: Path): Relation | null {
@@ -49,7 +62,8 @@ export class PlanDatabase extends Database {
     if (cached !== undefined) return cached;
     // What a crashed run may have left behind is taken to be absent, unless the warehouse says otherwise.
     if (wanted.identifier?.includes('__dbt_')) return this.storedRelation(wanted) ?? null;
-    return super.getRelation(wanted);
+    const lookUp = (): Relation | null => super.getRelation(wanted);
+    return this.build.isCacheFilled ? this.recording.fromCache(lookUp) : lookUp();
   }
 
   /** What is really there, whether or not dbt finds it. Undefined when the warehouse does not say. */
@@ -86,6 +100,8 @@ export class PlanDatabase extends Database {
     if (!(relation instanceof Relation)) return super.getColumns(relation);
     const { exists, shape, changedBy } = this.recording.tables.stateOf(this.nameOf(relation));
     if (exists === undefined && !changedBy) return super.getColumns(relation);
+    // The adapter's macro is not run here, and where a commit needs a transaction, it may begin one.
+    if (this.context.dialect.transactions.commitNeedsBegin) this.begin();
     if (exists === false) return [];
     const columns = this.columnsOf(shape);
     if (columns) return columns;
@@ -117,7 +133,8 @@ export class PlanDatabase extends Database {
     } else if (macro === 'rename_relation') this.updateCache(expectRelation(from), expectRelation(to));
     if (this.context.dialect.type === 'bigquery' && macro !== 'create_schema') this.callApi(macro, kwargs);
     else this.context.callMacro(macro, kwargs);
-    return null;
+    // The adapter's methods for schemas commit, unlike the macros of the same names.
+    return macro.endsWith('_schema') ? this.commit() : null;
   }
 
   keyOf(relation: Relation): string {
@@ -140,7 +157,7 @@ export class PlanDatabase extends Database {
 
   queryColumns({ sql, table }: { sql: string; table?: Name }): Column[] | undefined {
     const { type } = this.context.dialect;
-    const empty = `select * from (\n${sql}\n) as columns_only where false limit 0`;
+    const empty = withoutRows(sql);
     if (!isRead(empty, type)) return undefined;
     const columns = this.recording.probe(() => {
       if (type !== 'trino' && type !== 'postgres') return super.getColumnsOfQuery(empty);
@@ -154,6 +171,26 @@ export class PlanDatabase extends Database {
       });
     });
     return columns?.length ? columns.filter((each) => each instanceof Column) : undefined;
+  }
+
+  /** The columns of the node's table before the build and now. Undefined once it has been replaced. */
+  ownColumns(): { before: string[]; now: string[] } | undefined {
+    const own = this.nameOf(this.build.own);
+    const { exists, shape } = this.recording.tables.stateOf(own);
+    let base = shape;
+    while (base.kind === 'altered') base = base.base;
+    const before = exists && base.kind === 'stored' ? this.storedColumns(base.name) : undefined;
+    return before && { before: namesOf(before), now: namesOf(this.columnsOf(shape) ?? before) };
+  }
+
+  modelColumns(): string[] | undefined {
+    const columns = this.columnsOf({ kind: 'query', sql: this.build.sql ?? '', readsNewTables: false });
+    return columns && namesOf(columns);
+  }
+
+  accepts(query: string): boolean | undefined {
+    const empty = withoutRows(query);
+    return isRead(empty, this.context.dialect.type) ? this.recording.accepts(empty) : undefined;
   }
 
   private callApi(method: string, kwargs: Record<string, Value>): void {
@@ -175,6 +212,7 @@ export class PlanDatabase extends Database {
         return this.storedColumns(shape.name) ?? (isOwn ? this.assumedColumns() : undefined);
       }
       case 'query': {
+        if (this.build.options.prefersColumns && this.isModel(shape.sql)) return this.listedColumns();
         const asked = shape.readsNewTables && !this.isModel(shape.sql) ? undefined : this.queryColumns(shape);
         return asked ?? (this.isModel(shape.sql) ? this.listedColumns() : undefined);
       }
@@ -202,7 +240,7 @@ export class PlanDatabase extends Database {
   private listedColumns(): Column[] | undefined {
     const stored = this.storedColumns(this.nameOf(this.build.own));
     // The types that we work out are not spelled as the warehouse's are, and would look like changes.
-    return this.build.columns?.map(
+    return this.build.options.columns?.map(
       (name) =>
         stored?.find(({ fields }) => fields.name.toLowerCase() === name.toLowerCase()) ??
         this.column(name, undefined),
@@ -250,6 +288,14 @@ const MAY_BE_DROPPED =
   "If partition_by or cluster_by differs from the existing table's, dbt first drops the table, with no warning. If this statement then fails, the table is gone.";
 const IS_DROPPED =
   "partition_by or cluster_by differs from the existing table's, so dbt drops it. If the next statement fails, the table is gone.";
+
+export function namesOf(columns: readonly Column[]): string[] {
+  return columns.map(({ fields }) => fields.name);
+}
+
+function withoutRows(query: string): string {
+  return `select * from (\n${query}\n) as columns_only where false limit 0`;
+}
 
 /** Iceberg has fewer types than Trino, and stores a query's columns as the nearest that it has. */
 function icebergType(type: string): string {

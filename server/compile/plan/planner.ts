@@ -1,6 +1,6 @@
-import { type Dict, JinjaError, NO_KWARGS, Tuple } from '../../jinja';
-import { define, errorAt, listify, placeOf, ProblemError, problemFrom, textAt } from '../../project';
-import type { Indexes, Invocation, Node, Problem } from '../../project';
+import { type Dict, JinjaError, NO_KWARGS, str, Tuple } from '../../jinja';
+import { define, errorAt, listify, placeOf, ProblemError, textAt } from '../../project';
+import type { Indexes, Invocation, Node } from '../../project';
 import { isHiddenFromCache } from '../context/adapter/database';
 import { dialectOf } from '../context/adapter/dialect';
 import { relationOf } from '../context/adapter/nodeRelation';
@@ -8,10 +8,11 @@ import { Unknowable } from '../context/adapter/objects';
 import type { AnswerLink } from '../answers';
 import { Compilation } from '../compileNode';
 import { Context } from '../context/context';
+import { ColumnFaults } from './columnFaults';
 import { nameIn } from './effects';
 import { hooksWithOrigins, Origins } from './origins';
-import { type Build, PlanDatabase } from './planDatabase';
-import { Recording } from './recording';
+import { type Build, namesOf, PlanDatabase } from './planDatabase';
+import { type Ending, Recording } from './recording';
 import { Tables } from './tables';
 import type { Origin, Plan, PlanOptions } from './types';
 
@@ -21,6 +22,7 @@ export class Planner {
   private readonly recording: Recording;
   private readonly build: Build;
   private sqlDependsOnWarehouse = false;
+  private stop: Pick<Plan, 'problem' | 'stepsBeforeProblem'> | undefined;
 
   constructor(
     private readonly indexes: Indexes,
@@ -33,34 +35,25 @@ export class Planner {
     const own = relationOf(dialect, node);
     const tables = new Tables(indexes.configuration);
     this.origins = new Origins(() => ({ kind: 'model', place: placeOf(node) }));
-    this.recording = new Recording(link, dialect.type, tables, this.origins, nameIn(own.str(), dialect.type));
-    this.build = { recording: this.recording, own, cache: new Map(), columns: options.columns };
+    this.recording = new Recording(link, dialect, tables, this.origins, nameIn(own.str(), dialect.type));
+    this.build = { recording: this.recording, own, cache: new Map(), options, isCacheFilled: true };
   }
 
   plan(): Plan {
-    const { node, recording } = this;
-    const { extent = 'run' } = this.options;
     let exists: boolean | undefined;
-    let problem: Problem | undefined;
-    try {
-      const fault = this.indexes.configuration.fatalProblem ?? this.indexes.graph.unreadableAround(node);
+    const isWholeRun = (this.options.extent ?? 'run') === 'run';
+    const { problem } = this.onConnection({ isCleared: true }, () => {
+      const { configuration, graph } = this.indexes;
+      const fault = configuration.fatalProblem ?? graph.unreadableAround(this.node);
       if (fault) throw new ProblemError(fault);
-      const context = this.contextFor(node);
+      const context = this.contextFor(this.node);
       exists = this.lookForTable(context);
-      if (extent === 'run' && !exists) this.createSchema(context);
-      if (extent === 'run') this.runProjectHooks('on-run-start');
-      if (extent === 'hooks') this.runOnlyHooks(context);
-      else this.materialize(context, this.compile(exists));
-      if (extent === 'run') this.runProjectHooks('on-run-end');
-    } catch (error) {
-      problem = problemFrom(
-        error,
-        this.origins.current.kind === 'materialization' ? placeOf(node) : this.origins.current.place,
-      );
-      recording.flushDoubts();
-    }
+      if (isWholeRun && !exists) this.createSchema(context);
+    });
+    if (!problem && isWholeRun) this.followRun(exists);
+    else if (!problem) this.followNode(exists);
     const { sqlDependsOnWarehouse } = this;
-    return { steps: recording.steps, exists, sql: this.build.sql, sqlDependsOnWarehouse, problem };
+    return { steps: this.recording.steps, exists, sql: this.build.sql, sqlDependsOnWarehouse, ...this.stop };
   }
 
   /** The names of the columns of the node's table. Undefined if it is none, or the warehouse does not say. */
@@ -68,13 +61,18 @@ export class Planner {
     const { own } = this.build;
     const database = this.contextFor(this.node).database as PlanDatabase;
     if (database.storedRelation(own.fields.path)?.fields.type !== 'table') return undefined;
-    return database.storedColumns(nameIn(own.str(), own.dialect.type))?.map(({ fields }) => fields.name);
+    const columns = database.storedColumns(nameIn(own.str(), own.dialect.type));
+    return columns && namesOf(columns);
   }
 
   /** The names of the columns that the warehouse says the model selects, once its table exists. */
   modelColumns(): string[] | undefined {
     const database = this.contextFor(this.node).database as PlanDatabase;
-    return database.queryColumns({ sql: this.compile(true) })?.map(({ fields }) => fields.name);
+    // The incremental branch is refused when it reads a new column from the table.
+    const columns =
+      database.queryColumns({ sql: this.compile(true) }) ??
+      database.queryColumns({ sql: this.compile(false, true) });
+    return columns && namesOf(columns);
   }
 
   /** Whether BigQuery can replace the node's table in place. Undefined if the warehouse does not say. */
@@ -83,6 +81,37 @@ export class Planner {
     const database = this.contextFor(this.node).database as PlanDatabase;
     const [partitionBy = null, clusterBy = null] = [config.get('partition_by'), config.get('cluster_by')];
     return database.storedIsReplaceable(this.build.own, partitionBy, clusterBy);
+  }
+
+  /** A failing statement ends only its own part of a run. An error in a hook's Jinja ends the run. */
+  private followRun(exists: boolean | undefined): void {
+    const start = this.onConnection({ isCleared: true }, () => this.runProjectHooks('on-run-start'));
+    if (start.problem) return;
+    const isSkipped = start.fails && this.indexes.configuration.hasFlag('skip_nodes_if_on_run_start_fails');
+    const { fails, problem } = this.followNode(exists, isSkipped);
+    // dbt does not start a run of a project that it cannot parse.
+    if ((problem && !fails) || this.node.problems.some(({ severity }) => severity === 'error')) return;
+    this.onConnection({ isCleared: true }, () =>
+      this.runProjectHooks('on-run-end', fails ? [] : [this.node]),
+    );
+  }
+
+  private followNode(exists: boolean | undefined, isSkipped = false): Ending {
+    return this.onConnection({ isCleared: false }, () => {
+      if (isSkipped) this.recording.skipRest();
+      const context = this.contextFor(this.node);
+      if (this.options.extent === 'hooks') this.runOnlyHooks(context);
+      else this.materialize(context, this.compile(exists));
+    });
+  }
+
+  private onConnection(how: { isCleared: boolean }, work: () => void): Ending {
+    const { origins, recording } = this;
+    const place = (): Origin['place'] =>
+      origins.current.kind === 'materialization' ? placeOf(this.node) : origins.current.place;
+    const ending = recording.onConnection(how, place, work);
+    if (ending.problem) this.stop ??= { problem: ending.problem, stepsBeforeProblem: recording.steps.length };
+    return ending;
   }
 
   /** dbt lists the tables once, before any hook, and believes that list for the rest of the run. */
@@ -110,7 +139,8 @@ export class Planner {
     );
   }
 
-  private runProjectHooks(kind: 'on-run-start' | 'on-run-end'): void {
+  /** @param built At the end of a run, the nodes that succeeded. */
+  private runProjectHooks(kind: 'on-run-start' | 'on-run-end', built?: readonly Node[]): void {
     const { configuration, nodes } = this.indexes;
     const packages = configuration.packages
       .filter((owner) => owner.kind === 'installed')
@@ -122,30 +152,38 @@ export class Planner {
     for (const hook of hooks) {
       this.origins.during(
         () => ({ kind, place: placeOf(hook) }),
-        () => this.runProjectHook(hook, kind === 'on-run-end'),
+        () => this.runProjectHook(hook, built),
       );
     }
   }
 
-  private runProjectHook(hook: Node, isAtEnd: boolean): void {
+  private runProjectHook(hook: Node, built: readonly Node[] | undefined): void {
     const context = this.contextFor(hook);
-    if (isAtEnd) {
-      context.set('schemas', [this.node.schema]);
-      context.set('database_schemas', [new Tuple([this.node.database, this.node.schema])]);
+    if (built) {
+      context.set(
+        'schemas',
+        built.map(({ schema }) => schema),
+      );
+      context.set(
+        'database_schemas',
+        built.map(({ database, schema }) => new Tuple([database, schema])),
+      );
       context.set('results', new Unknowable("the run's results"));
     }
     try {
-      this.recording.write(context.render(hook.rawCode));
+      this.recording.write(sqlOfHook(context.render(hook.rawCode)));
     } catch (error) {
       if (!(error instanceof JinjaError) || error.kind !== 'unsupported') throw error;
       const needs = error.message.replace(/^Headwater does not support /, '');
-      this.recording.doubt(`This hook uses ${needs}, so what it sends cannot be known in advance.`);
+      this.recording.guess(`This hook uses ${needs}, so what it sends cannot be known in advance.`);
     }
   }
 
-  private compile(exists: boolean | undefined): string {
+  private compile(
+    exists: boolean | undefined,
+    isAssumed = this.options.assumeExists !== undefined || exists === undefined,
+  ): string {
     const { indexes, link, invocation, node, options, recording } = this;
-    const isAssumed = options.assumeExists !== undefined || exists === undefined;
     const [heldBefore, unansweredBefore] = [link.heldBack.length, link.unanswered.length];
     const compiled = new Compilation(indexes, link, invocation, {
       ...options,
@@ -171,6 +209,7 @@ export class Planner {
         : "A plan runs the macros of dbt's installation, and no dbt was found.";
       throw new ProblemError(errorAt(placeOf(this.node), 'unknown-materialization', message));
     }
+    recording.columnFaults = this.columnFaults(context.database as PlanDatabase, sql);
     context.set('sql', sql);
     context.set('compiled_code', sql);
     const model = context.builtin('model') as Dict;
@@ -187,6 +226,23 @@ export class Planner {
       return { kind: 'materialization', name, place };
     };
     this.origins.during(origin, () => context.bind(macro).call([], NO_KWARGS));
+  }
+
+  private columnFaults(database: PlanDatabase, sql: string): ColumnFaults | undefined {
+    const { readFromThis } = this.options;
+    if (!readFromThis) return undefined;
+    const { own } = this.build;
+    return new ColumnFaults({
+      dialect: own.dialect,
+      alias: this.node.alias,
+      sql: sql.trim(),
+      uniqueKey: listify(this.node.config.get('unique_key')).map(str),
+      readFromThis,
+      isOwn: (name) => this.recording.tables.keyOf(name) === database.keyOf(own),
+      modelColumns: () => database.modelColumns(),
+      tableColumns: () => database.ownColumns(),
+      isAccepted: () => database.accepts(sql),
+    });
   }
 
   private runOnlyHooks(context: Context): void {
@@ -218,5 +274,14 @@ export class Planner {
 
   private get materialized(): string {
     return textAt(this.node.config, 'materialized') ?? 'view';
+  }
+}
+
+/** A hook may render to JSON, as `after_commit` does. dbt ignores its `transaction` in a hook of the run. */
+function sqlOfHook(rendered: string): string {
+  try {
+    return String((JSON.parse(rendered) as { sql?: unknown }).sql ?? '');
+  } catch {
+    return rendered;
   }
 }

@@ -1,42 +1,103 @@
-import { DbtError, type Json } from '../../project';
+import { JinjaError } from '../../jinja';
+import { DbtError, isVerifiedAdapter, type Json, type Place, type Problem, problemFrom } from '../../project';
 import { isRead, splitStatements } from '../../sql/statements';
+import { unknownStatement } from '../../sql/writes';
 import type { AdapterCall, QueryResult } from '../../warehouse/types';
+import type { Dialect } from '../context/adapter/dialect';
 import type { Link } from '../context/adapter/link';
-import { codeTokens, effectOf, type Name, NO_EFFECT } from './effects';
+import type { ColumnFaults } from './columnFaults';
+import { Connection } from './connection';
+import { codeTokens, effectOf, isDestructive, type Name, NO_EFFECT } from './effects';
 import type { Origins } from './origins';
 import type { Tables } from './tables';
-import type { Step } from './types';
+import type { Failure, Step } from './types';
+
+/** How the work on one connection ended. */
+export interface Ending {
+  /** dbt certainly reports an error, for a failing step or for `problem`. */
+  fails: boolean;
+  problem?: Problem;
+}
 
 /** The warehouse as a planned build meets it: reads are answered, and all else becomes a step. */
 export class Recording implements Link {
   readonly steps: Step[] = [];
   /** dbt saves a model's main statement to a file just before it sends it. */
   nextIsMain = false;
+  columnFaults: ColumnFaults | undefined;
+  private readonly adapterType: string;
+  private connection: Connection;
+  /** An answer was made up, so dbt may have sent other statements than those recorded. */
+  private hasGuessed = false;
   private doubts: string[] = [];
   private readonly doubtsOfMain: string[] = [];
   private probing: { isAnswered: boolean } | undefined;
 
   constructor(
     private readonly link: Link,
-    private readonly adapterType: string,
+    private readonly dialect: Dialect,
     readonly tables: Tables,
     private readonly origins: Origins,
     private readonly ownTable: Name,
   ) {
     origins.onLeave = () => this.flushDoubts();
+    this.adapterType = dialect.type;
+    this.connection = new Connection({}, tables);
+  }
+
+  /**
+   * Records what dbt does on one connection: an operation, a node, or the hooks at one end of a run.
+   * @param isCleared dbt commits first, as it does for all but a node.
+   * @param place Where to report an error that has no place of its own.
+   */
+  onConnection({ isCleared }: { isCleared: boolean }, place: () => Place, work: () => void): Ending {
+    const connection = (this.connection = new Connection(this.dialect.transactions, this.tables));
+    if (isCleared) connection.clear();
+    let problem: Problem | undefined;
+    try {
+      work();
+    } catch (error) {
+      // dbt never gets to an error that comes after a failing statement.
+      const found = problemFrom(error, place());
+      if (!connection.hasFailed) problem = found;
+      if (ERRORS_IN_DBT_TOO.includes(found.code) && !this.hasGuessed) connection.fail();
+    }
+    this.flushDoubts();
+    if (!problem || connection.hasFailed) connection.close(!this.hasGuessed);
+    return { fails: connection.hasFailed, problem };
+  }
+
+  /** Lists the steps that follow on this connection as not reached. */
+  skipRest(): void {
+    this.connection.fail();
+  }
+
+  /** dbt's own BEGIN or COMMIT. Neither is a step. */
+  control(command: 'begin' | 'commit'): void {
+    if (this.probing || this.connection.hasFailed) return;
+    const refusal = this.connection[command]();
+    if (refusal === undefined) return;
+    if (!this.hasGuessed) throw new JinjaError('raised', refusal);
+    this.doubt(`This may fail: ${refusal}`);
   }
 
   write(script: string, { isApiCall = false } = {}): void {
+    const { tables } = this;
     for (const { text } of splitStatements(script, this.adapterType)) {
       const effect = effectOf(text, this.adapterType);
       if (effect.verb === 'other' && isRead(text, this.adapterType)) effect.verb = 'read';
-      const step = this.add({ sql: text, effect, isApiCall, macro: this.origins.authorOf(text) });
-      const failure = this.tables.failureOf(step);
-      // After a guess about what was sent, the tables may not be as we think.
-      if (failure && this.steps.some(({ unknowns }) => unknowns.some((each) => each.endsWith(GUESS))))
-        step.unknowns.push(`This may fail: ${failure.message}`);
-      else step.failure = failure;
-      this.tables.apply(step);
+      const replacesNothing =
+        effect.verb === 'replace' && effect.targets.every((name) => tables.stateOf(name).exists === false);
+      const step = this.add({
+        sql: text,
+        effect,
+        isApiCall,
+        macro: this.origins.authorOf(text),
+        qualifiedTargets: tables.qualify(effect),
+        isDestructive: isDestructive(effect) && !replacesNothing,
+      });
+      if (step.isReached) this.send(step);
+      tables.apply(step);
     }
     this.nextIsMain = false;
   }
@@ -55,7 +116,7 @@ export class Recording implements Link {
     if (!changed) return this.answered(this.link.read(sql), `The query “${shortened(sql)}”`);
     const stale = this.probe(() => this.link.read(sql));
     const used = stale ? 'the answer that it has now' : 'an empty answer';
-    this.doubt(
+    this.guess(
       `The query “${shortened(sql)}” reads a table that step ${this.numberOf(changed)} changes. The plan uses ${used}, ${GUESS}`,
     );
     return stale;
@@ -81,9 +142,36 @@ export class Recording implements Link {
     }
   }
 
+  /** Whether the warehouse accepts a query. Undefined when it does not say. */
+  accepts(sql: string): boolean | undefined {
+    try {
+      return this.link.read(sql) && true;
+    } catch (error) {
+      if (!(error instanceof DbtError)) throw error;
+      return error.code === 'warehouse-error' ? false : undefined;
+    }
+  }
+
+  /** Runs a look-up that dbt answers from its cache, and that so begins no transaction. */
+  fromCache<T>(lookUp: () => T): T {
+    const { connection } = this;
+    this.connection = new Connection({}, this.tables);
+    try {
+      return lookUp();
+    } finally {
+      this.connection = connection;
+    }
+  }
+
   /** Said at the next step. */
   doubt(message: string): void {
     if (!this.doubts.includes(message)) this.doubts.push(message);
+  }
+
+  /** A doubt about which statements are sent from here on. */
+  guess(message: string): void {
+    this.hasGuessed = true;
+    this.doubt(message);
   }
 
   doubtAtMain(message: string): void {
@@ -95,12 +183,31 @@ export class Recording implements Link {
     if (this.doubts.length > 0) this.add({ sql: '' });
   }
 
+  private send(step: Step): void {
+    const failure = this.connection.send(step) ?? this.syntaxFailure(step) ?? this.tables.failureOf(step);
+    // After a guess about what was sent, the tables may not be as we think.
+    if (failure && this.hasGuessed) step.unknowns.push(`This may fail: ${failure.message}`);
+    else if (failure) step.failure = failure;
+    else if (step.origin.kind === 'materialization') Object.assign(step, this.columnFaults?.of(step));
+    if (step.failure) this.connection.fail();
+  }
+
+  private syntaxFailure({ sql, effect }: Step): Failure | undefined {
+    if (effect.verb !== 'other') return undefined;
+    const unknown = unknownStatement(sql, this.adapterType, isVerifiedAdapter(this.adapterType));
+    return unknown && { kind: 'syntax', message: unknown.message };
+  }
+
   private add(fields: Partial<Step> & { sql: string }): Step {
     const step: Step = {
       effect: NO_EFFECT,
       origin: this.origins.current,
       isMain: this.nextIsMain,
       isApiCall: false,
+      qualifiedTargets: [],
+      isDestructive: false,
+      isReached: !this.connection.hasFailed,
+      isRolledBack: false,
       unknowns: [...this.doubts, ...(this.nextIsMain ? this.doubtsOfMain.splice(0) : [])],
       ...fields,
     };
@@ -114,7 +221,7 @@ export class Recording implements Link {
     if (this.probing) this.probing.isAnswered = false;
     else {
       const subject = question?.endsWith('?') ? `${question} That` : question;
-      this.doubt(`${subject} needs the warehouse. The plan uses an empty answer, ${GUESS}`);
+      this.guess(`${subject} needs the warehouse. The plan uses an empty answer, ${GUESS}`);
     }
     return undefined;
   }
@@ -142,6 +249,8 @@ export class Recording implements Link {
   }
 }
 
+/** Any other problem means that we cannot follow dbt, which may well go on. */
+const ERRORS_IN_DBT_TOO = ['raised-by-template', 'jinja-error', 'jinja-undefined', 'warehouse-error'];
 const GUESS = 'so the build may send something else here.';
 const LONGEST_QUOTE = 70;
 

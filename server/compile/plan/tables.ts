@@ -1,6 +1,7 @@
 import { str } from '../../jinja';
 import type { Configuration } from '../../project';
-import { type ColumnChange, type DeclaredColumn, isOnRelation, type Name } from './effects';
+import { dialectOf } from '../context/adapter/dialect';
+import { type ColumnChange, type DeclaredColumn, type Effect, isOnRelation, type Name } from './effects';
 import type { Failure, Step } from './types';
 
 /** Where a table's columns come from. They are worked out only if a macro asks. */
@@ -22,9 +23,13 @@ export interface TableState {
   isNew?: boolean;
 }
 
+export type TablesSnapshot = ReadonlyMap<string, TableState>;
+
 /** The warehouse's tables as the steps so far have left them. */
 export class Tables {
-  private readonly states = new Map<string, TableState>();
+  private states = new Map<string, TableState>();
+  /** After `use`, a short name no longer means a table of the target's schema. */
+  private hasMoved = false;
 
   constructor(private readonly configuration: Configuration) {}
 
@@ -36,11 +41,29 @@ export class Tables {
     this.set(name, { exists, shape: { kind: 'stored', name } });
   }
 
+  snapshot(): TablesSnapshot {
+    return new Map(this.states);
+  }
+
+  restore(snapshot: TablesSnapshot): void {
+    this.states = new Map(snapshot);
+  }
+
+  /** A statement's targets, with the parts that the session supplies where those are known. */
+  qualify(effect: Effect): Name[] {
+    const { configuration } = this;
+    if (this.hasMoved || !dialectOf(configuration).startsInSchema) return effect.targets;
+    const home = ['database', 'schema'].map((key) =>
+      str(configuration.target.get(key) ?? '').replaceAll('"', ''),
+    );
+    const length = isOnRelation(effect) ? 3 : effect.objectType === 'schema' ? 2 : 0;
+    return effect.targets.map((name) => [...home.slice(0, Math.max(0, length - name.length)), ...name]);
+  }
+
   /** One for all the spellings of a table's name. */
   keyOf(name: Name): string {
-    const { target, profile } = this.configuration;
-    // Only Trino's session starts in the target's schema.
-    const home = profile.adapterType === 'trino' ? target.get('schema') : '';
+    const { target } = this.configuration;
+    const home = dialectOf(this.configuration).startsInSchema ? target.get('schema') : '';
     const [table, schema = str(home ?? ''), database = str(target.get('database') ?? '')] = name.toReversed();
     return [database.replaceAll('"', ''), schema, table].join('.').toLowerCase();
   }
@@ -77,7 +100,9 @@ export class Tables {
     const { effect, sql } = step;
     // A procedure or a script may do anything.
     if (effect.verb === 'other' && /^(call|exec|execute|do|begin|if)\b|\binto\b/im.test(sql))
-      for (const state of this.states.values()) state.exists = undefined;
+      for (const [key, state] of this.states) this.states.set(key, { ...state, exists: undefined });
+    if (effect.keyword === 'use') this.hasMoved = true;
+    for (const name of effect.otherTargets ?? []) this.set(name, { ...this.stateOf(name), changedBy: step });
     if (!isOnRelation(effect)) return;
     for (const name of effect.targets) {
       const before = this.stateOf(name);

@@ -1,12 +1,16 @@
 import type { IndexedMacro, Place, Problem, Span } from '../../project';
 import type { CompileOptions } from '../types';
-import type { Effect } from './effects';
+import type { Effect, Name } from './effects';
 
 export type HookKind = 'pre-hook' | 'post-hook';
 
 export interface PlanOptions extends Omit<CompileOptions, 'range'> {
   /** The names of the model's columns as far as its SQL tells, for when the warehouse does not. */
   columns?: readonly string[];
+  /** Takes `columns` over the warehouse's answer, which does not know of edits to unbuilt parents. */
+  prefersColumns?: boolean;
+  /** The columns that an incremental model reads from `this`. Given these, statements are checked for columns. */
+  readFromThis?: readonly string[];
   /** `node` leaves out what dbt does once for a whole run. `hooks` also leaves out the materialization. */
   extent?: 'run' | 'node' | 'hooks';
 }
@@ -21,6 +25,8 @@ export interface Plan {
   sqlDependsOnWarehouse: boolean;
   /** Why the plan ends early: dbt would stop there too, or we cannot follow it further. */
   problem?: Problem;
+  /** How many steps come before the problem. The on-run-end hooks may follow it. */
+  stepsBeforeProblem?: number;
 }
 
 export interface Step {
@@ -36,13 +42,22 @@ export interface Step {
   isApiCall: boolean;
   /** What this step depends on that cannot be known in advance. */
   unknowns: string[];
+  /** The full names of its targets, as far as they are known. */
+  qualifiedTargets: Name[];
+  isDestructive: boolean;
+  /** False after a statement that fails on the same connection. */
+  isReached: boolean;
+  /** It is sent, and its transaction is then rolled back. */
+  isRolledBack: boolean;
   failure?: Failure;
+  /** The statement succeeds, and does something that its author is unlikely to want. */
+  warning?: { kind: 'uncommitted' | 'maybe-uncommitted' | 'columns'; message: string };
 }
 
 export interface Failure {
-  kind: 'missing' | 'taken' | 'columns';
-  /** By its short name. */
-  table: string;
+  kind: 'missing' | 'taken' | 'columns' | 'transaction' | 'syntax';
+  /** The table that is missing or taken, by its short name. */
+  table?: string;
   message: string;
   /** The step that dropped or renamed the table that this one uses. */
   cause?: Step;

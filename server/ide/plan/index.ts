@@ -4,9 +4,8 @@ import { currentTarget } from '../../dbt';
 import { isVerifiedAdapter, type Node, placeOf, type Span, textAt } from '../../project';
 import type { BuildPlan, RunState } from '../../protocol/plan';
 import { deferOptions } from '../../analysis/defer';
-import { schemaChangeOf } from '../../checks/rules/schemaChange';
 import type { Analysis } from '../../analysis';
-import { type Asking, listedColumns, whyNoPlan, withPlanner } from '../../analysis/plans/planning';
+import { type Asking, columnOptions, whyNoPlan, withPlanner } from '../../analysis/plans/planning';
 
 export interface PlanRequest extends Asking {
   state: RunState;
@@ -35,7 +34,6 @@ export async function buildPlan(
   }
 
   const { plan, notes } = await planInState(analysis, node, request);
-  if (state !== 'first-run') await markSchemaChange(analysis, node, plan, request);
   const { exists, steps, problem } = plan;
   return {
     ...heading,
@@ -46,6 +44,7 @@ export async function buildPlan(
       code: problem.code,
       message: project.redact(problem.message),
       location: project.locate(problem.place),
+      stepsBefore: plan.stepsBeforeProblem,
     },
   };
 }
@@ -61,7 +60,7 @@ async function planInState(
     ...deferOptions(analysis),
     assumeExists: state === 'now' ? undefined : state !== 'first-run',
     fullRefresh: state === 'full-refresh' || request.fullRefresh,
-    columns: await listedColumns(analysis, node),
+    ...(await columnOptions(analysis, node)),
   };
   const notes = isVerifiedAdapter(adapterType)
     ? []
@@ -76,21 +75,4 @@ async function planInState(
   if (options.fullRefresh && node.config.get('full_refresh') === false)
     notes.push('The config sets full_refresh to false, so dbt ignores a full refresh.');
   return { plan, notes };
-}
-
-/** Under `ignore`, dbt sends a statement that names a column which the model no longer has. */
-async function markSchemaChange(
-  analysis: Analysis,
-  node: Node,
-  plan: Plan,
-  request: PlanRequest,
-): Promise<void> {
-  const step = plan.steps.find(({ isMain, effect }) => isMain && ['insert', 'merge'].includes(effect.verb));
-  const change = step && (await schemaChangeOf(analysis, node, request));
-  if (!step || change?.option !== 'ignore' || change.removed.length === 0) return;
-  step.failure ??= {
-    kind: 'columns',
-    table: node.alias,
-    message: `The table has ${change.removed.join(', ')}, which the model no longer selects.`,
-  };
 }

@@ -116,7 +116,7 @@ const METHODS = methodTable<Adapter>({
     dialect.quoting[str(part) as Part] === true ? quote(dialect, str(name)) : name,
   'quote_seed_column(column, quote_config)': ({ context }, [name = null, quotes]) =>
     quotes === false ? name : quote(context.dialect, str(name)),
-  'commit()': () => null,
+  'commit()': ({ database }) => database?.commit() ?? null,
   'verify_database(database)': ({ context }, [name = null]) => {
     const expected = str(context.configuration.target.get('database') ?? null);
     if (str(name).replace(/^"|"$/g, '').toLowerCase() === expected.toLowerCase()) return '';
@@ -142,10 +142,10 @@ function missingColumns(database: Database, from: Value, to: Value): Value[] {
 }
 
 const WAREHOUSE_METHODS = methodTable<Database>({
-  'execute(sql, auto_begin?, fetch?, limit?)': (self, [sql = null, , fetch = false]) =>
-    self.execute(str(sql), truthy(fetch)),
-  'add_query(sql, auto_begin?, bindings?, abridge_sql_log?)': (self, [sql = null]) =>
-    self.execute(str(sql), false),
+  'execute(sql, auto_begin?, fetch?, limit?)': (self, [sql = null, begins = false, fetch = false]) =>
+    self.execute(str(sql), truthy(fetch), truthy(begins)),
+  'add_query(sql, auto_begin?, bindings?, abridge_sql_log?)': (self, [sql = null, begins = true]) =>
+    self.execute(str(sql), false, truthy(begins)),
   'get_relation(database, schema, identifier)': (self, [database, schema, identifier]) =>
     self.getRelation({
       database: nameOrNull(database),

@@ -24,7 +24,7 @@ export class Database {
   }
 
   /** `adapter.execute`: a response and a table. */
-  execute(sql: string, fetch: boolean): Tuple {
+  execute(sql: string, fetch: boolean, _autoBegin = false): Tuple {
     const { type } = this.context.dialect;
     const isEmpty = splitStatements(sql, type).length === 0;
     const reads = !isEmpty && isRead(sql, type);
@@ -35,6 +35,15 @@ export class Database {
     const count = BigInt(result?.rows.length ?? 0);
     const message = { trino: 'SUCCESS', postgres: `SELECT ${count}` }[type] ?? 'OK';
     return new Tuple([response(message, null, type === 'duckdb' ? null : count), table]);
+  }
+
+  /** Only a plan follows transactions. */
+  begin(): null {
+    return null;
+  }
+
+  commit(): null {
+    return null;
   }
 
   getRelation(wanted: Path): Relation | null {

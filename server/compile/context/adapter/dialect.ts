@@ -21,6 +21,26 @@ export interface Dialect {
   ephemeralKey: 'name' | 'alias';
   typeLabels: Readonly<Record<string, string>>;
   now: string;
+  transactions: TransactionRules;
+  /** The session starts in the target's database and schema, so a shorter name means a table there. */
+  startsInSchema: boolean;
+  /** The warehouse runs `x in (select x from t)` where `x` is a column of the outer query alone. */
+  selectsOuterColumns: boolean;
+}
+
+/** What an adapter's connection manager, its driver and its warehouse do about transactions. */
+export interface TransactionRules {
+  /** False also where we do not know, so that no write is said to be undone. */
+  canRollBack?: boolean;
+  /** dbt sends BEGIN when it begins a transaction. */
+  sendsBegin?: boolean;
+  /** The driver begins a transaction at a connection's first statement, and no other after a COMMIT. */
+  driverBegins?: boolean;
+  ignoresAutoBegin?: boolean;
+  /** `adapter.commit()` raises an error unless dbt has begun a transaction. */
+  commitNeedsBegin?: boolean;
+  /** The warehouse refuses a BEGIN inside a transaction, and a COMMIT outside one. */
+  isStrict?: boolean;
 }
 
 export function dialectOf(configuration: Configuration): Dialect {
@@ -36,7 +56,13 @@ export function quote({ quoteCharacter: mark, doublesQuotes }: Dialect, name: st
 const cache = new WeakMap<Configuration, Dialect>();
 
 const DIALECTS: Record<string, Partial<Dialect>> = {
-  trino: { requiresAlias: false, typeLabels: { STRING: 'VARCHAR', FLOAT: 'DOUBLE' }, now: 'datenow()' },
+  trino: {
+    startsInSchema: true,
+    selectsOuterColumns: false,
+    requiresAlias: false,
+    typeLabels: { STRING: 'VARCHAR', FLOAT: 'DOUBLE' },
+    now: 'datenow()',
+  },
   duckdb: { classPrefix: 'DuckDB', requiresAlias: false },
   postgres: { replaceableTypes: ['view', 'table'], renameableTypes: ['view', 'table'] },
   bigquery: {
@@ -46,6 +72,27 @@ const DIALECTS: Record<string, Partial<Dialect>> = {
     renameableTypes: ['table'],
     typeLabels: { TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' },
     now: 'CURRENT_TIMESTAMP()',
+  },
+};
+
+const TRANSACTIONS: Record<string, (configuration: Configuration) => TransactionRules> = {
+  trino: () => ({ commitNeedsBegin: true }),
+  duckdb: ({ target }) => ({
+    canRollBack: true,
+    sendsBegin: true,
+    ignoresAutoBegin: target.get('disable_transactions') === true,
+    isStrict: true,
+  }),
+  postgres(configuration) {
+    const autocommit = configuration.target.get('autocommit') === true;
+    const skips = configuration.hasFlag('postgres_skip_autocommit_transaction_statements', '1.0');
+    return {
+      canRollBack: true,
+      // Later releases of dbt-postgres leave BEGIN to the driver.
+      sendsBegin: !sourceHas(configuration, 'postgres/connections.py', 'def add_begin_query'),
+      driverBegins: !autocommit,
+      commitNeedsBegin: !(autocommit && skips),
+    };
   },
 };
 
@@ -59,7 +106,7 @@ function describe(configuration: Configuration): Dialect {
     quotePolicy: adapter.quotePolicy,
     includePolicy: adapter.includePolicy,
     quoting,
-    doublesQuotes: doublesQuotes(configuration),
+    doublesQuotes: sourceHas(configuration, 'base/relation.py', 'quote_character * 2'),
     requiresAlias: true,
     replaceableTypes: [],
     renameableTypes: [],
@@ -67,6 +114,9 @@ function describe(configuration: Configuration): Dialect {
     ephemeralKey: configuration.isAtLeast('1.8') ? 'alias' : 'name',
     typeLabels: options.adapterFacts?.columnTypeLabels ?? { STRING: 'TEXT' },
     now: 'now()',
+    transactions: TRANSACTIONS[type]?.(configuration) ?? {},
+    startsInSchema: false,
+    selectsOuterColumns: true,
     ...DIALECTS[type],
   };
   if (type !== 'trino' || configuration.isAtLeast('1.5')) return dialect;
@@ -74,10 +124,8 @@ function describe(configuration: Configuration): Dialect {
   return { ...dialect, columnTypes: 'default', typeLabels };
 }
 
-/** This came with a release of dbt-adapters, whose version is not dbt's, so its source is asked. */
-function doublesQuotes({ files, options }: Configuration): boolean {
-  const sources = options.dbt?.sitePackages.map((folder) =>
-    files.read(join(folder, 'dbt/adapters/base/relation.py')),
-  );
-  return sources?.some((source) => source?.includes('quote_character * 2')) ?? true;
+/** Adapters have versions of their own, so their source is asked what they do. True with no dbt. */
+function sourceHas({ files, options }: Configuration, file: string, text: string): boolean {
+  const sources = options.dbt?.sitePackages.map((folder) => files.read(join(folder, 'dbt/adapters', file)));
+  return sources?.some((source) => source?.includes(text)) ?? true;
 }

@@ -21,7 +21,7 @@ export const DUCKDB_METHODS = methodTable<Adapter>({
     throw unsupported('staging rows in MotherDuck');
   },
   'batch_id_for_model(model)': () => '',
-  'ensure_transaction()': () => null,
+  'ensure_transaction()': ({ database }) => database?.begin() ?? null,
   'existing_key_constraint_types(relation)': (self, [relation = null]) => {
     const own = keysBeside(self, relation).filter(({ table }) => isNamed(relation, table));
     return unique(own.map(({ type }) => type)).toSorted();
