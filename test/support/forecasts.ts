@@ -115,6 +115,7 @@ const HOOKED_MODELS = {
   'models/h_after.sql': hooked(
     `post_hook=after_commit("{% call statement() %}{{ mark('after') }}{% endcall %}")`,
   ),
+  'models/h_script.sql': hooked(`post_hook=after_commit("{{ mark('script') }}; {{ fail_on('e') }}")`),
   'models/h_misspelt.sql': hooked(`pre_hook="{{ mark('typo') }}", post_hook="selct 1"`),
   'models/h_committing.sql': hooked(`post_hook=["{{ mark('own_commit') }}", "commit"]`),
   'models/h_custom.sql': "{{ config(materialized='uncommitted') }} select 1 as id",

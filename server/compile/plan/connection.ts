@@ -1,4 +1,5 @@
 import type { TransactionRules } from '../context/adapter/dialect';
+import type { Effect } from './effects';
 import type { Tables, TablesSnapshot } from './tables';
 import type { Failure, Step } from './types';
 
@@ -41,6 +42,15 @@ export class Connection {
   /** dbt commits before an operation and before the hooks of a run, which ends the driver's transaction. */
   clear(): void {
     this.transaction = undefined;
+  }
+
+  /** Follows the statements that dbt sends in one call. */
+  sendScript(effects: readonly Effect[], sendAll: () => void): void {
+    const isOwnTransaction =
+      this.rules.scriptsAreAtomic && !this.transaction && effects.every(({ transaction }) => !transaction);
+    if (isOwnTransaction) this.start();
+    sendAll();
+    if (isOwnTransaction) this.end('commit');
   }
 
   /** Follows a step that is reached. Returns a failure if the warehouse refuses it as a transaction command. */

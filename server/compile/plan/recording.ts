@@ -82,23 +82,15 @@ export class Recording implements Link {
   }
 
   write(script: string, { isApiCall = false } = {}): void {
-    const { tables } = this;
-    for (const { text } of splitStatements(script, this.adapterType)) {
-      const effect = effectOf(text, this.adapterType);
-      if (effect.verb === 'other' && isRead(text, this.adapterType)) effect.verb = 'read';
-      const replacesNothing =
-        effect.verb === 'replace' && effect.targets.every((name) => tables.stateOf(name).exists === false);
-      const step = this.add({
-        sql: text,
-        effect,
-        isApiCall,
-        macro: this.origins.authorOf(text),
-        qualifiedTargets: tables.qualify(effect),
-        isDestructive: isDestructive(effect) && !replacesNothing,
-      });
-      if (step.isReached) this.send(step);
-      tables.apply(step);
-    }
+    const statements = splitStatements(script, this.adapterType).map(({ text: sql }) => {
+      const effect = effectOf(sql, this.adapterType);
+      if (effect.verb === 'other' && isRead(sql, this.adapterType)) effect.verb = 'read';
+      return { sql, effect, isApiCall };
+    });
+    this.connection.sendScript(
+      statements.map(({ effect }) => effect),
+      () => statements.forEach((statement) => this.record(statement)),
+    );
     this.nextIsMain = false;
   }
 
@@ -181,6 +173,21 @@ export class Recording implements Link {
   /** With no statement to carry them, doubts get a step of their own. */
   flushDoubts(): void {
     if (this.doubts.length > 0) this.add({ sql: '' });
+  }
+
+  private record(statement: Pick<Step, 'sql' | 'effect' | 'isApiCall'>): void {
+    const { tables } = this;
+    const { sql, effect } = statement;
+    const replacesNothing =
+      effect.verb === 'replace' && effect.targets.every((name) => tables.stateOf(name).exists === false);
+    const step = this.add({
+      ...statement,
+      macro: this.origins.authorOf(sql),
+      qualifiedTargets: tables.qualify(effect),
+      isDestructive: isDestructive(effect) && !replacesNothing,
+    });
+    if (step.isReached) this.send(step);
+    tables.apply(step);
   }
 
   private send(step: Step): void {

@@ -37,6 +37,8 @@ export interface TransactionRules {
   /** The driver begins a transaction at a connection's first statement, and no other after a COMMIT. */
   driverBegins?: boolean;
   ignoresAutoBegin?: boolean;
+  /** Statements that are sent as one script outside a transaction all take effect, or none does. */
+  scriptsAreAtomic?: boolean;
   /** `adapter.commit()` raises an error unless dbt has begun a transaction. */
   commitNeedsBegin?: boolean;
   /** The warehouse refuses a BEGIN inside a transaction, and a COMMIT outside one. */
@@ -91,6 +93,7 @@ const TRANSACTIONS: Record<string, (configuration: Configuration) => Transaction
       // Later releases of dbt-postgres leave BEGIN to the driver.
       sendsBegin: !sourceHas(configuration, 'postgres/connections.py', 'def add_begin_query'),
       driverBegins: !autocommit,
+      scriptsAreAtomic: true,
       commitNeedsBegin: !(autocommit && skips),
     };
   },
