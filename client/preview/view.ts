@@ -82,7 +82,8 @@ export class PreviewView {
     const isSameSource = source.toString() === this.state.source?.toString();
     if (!isSameSource) this.stopAsking();
     try {
-      const preview = (await this.context.server.request('headwater/preview', subject)) ?? undefined;
+      const preview =
+        (await this.context.server.request('headwater/preview', { ...subject, noWait: true })) ?? undefined;
       const hasQuestions = ask === 'again' || (ask && preview?.readsWarehouse);
       if (hasQuestions && vscode.workspace.isTrusted && source === this.source)
         void this.ask({ ...subject, ask });

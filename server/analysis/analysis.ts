@@ -4,6 +4,7 @@ import type { Branch } from '../protocol/preview';
 import { type Warehouse, WarehouseCache } from '../warehouse';
 import { Columns } from './columns';
 import type { DeferSettings } from './defer';
+import { ThreadScheduler } from './slowRenders';
 
 export interface AnalysisInputs {
   files: Files;
@@ -13,26 +14,33 @@ export interface AnalysisInputs {
   warehouse(): Warehouse | undefined;
   /** For one command, which asks the warehouse each question once. */
   isOneCommand?: boolean;
+  /** The built `render.worker.ts`. Without it, a slow render keeps this thread busy. */
+  renderWorker?: URL;
 }
 
 /** What one project means. It knows no editor and starts no dbt, so several can be open on one folder. */
 export class Analysis {
   readonly project: Project;
   readonly warehouseCache: WarehouseCache;
+  readonly renderThreads: ThreadScheduler | undefined;
   readonly compiler: Compiler;
   readonly columns: Columns;
   /** The incremental models whose branch the user has chosen in the preview, by node id. */
   readonly chosenBranches = new Map<string, Branch>();
   readonly deferSettings: () => DeferSettings;
 
-  constructor(root: string, { files, options, deferSettings, warehouse, isOneCommand }: AnalysisInputs) {
-    this.project = openProject(root, files, options);
+  constructor(
+    root: string,
+    { files, options, deferSettings, warehouse, isOneCommand, renderWorker }: AnalysisInputs,
+  ) {
+    this.renderThreads = renderWorker && new ThreadScheduler(renderWorker, this);
+    this.project = openProject(root, files, options, this.renderThreads);
     this.warehouseCache = new WarehouseCache({
       warehouse,
       connection: () => this.project.configuration.profile,
       isSnapshot: isOneCommand,
     });
-    this.compiler = new Compiler(this.project, this.warehouseCache);
+    this.compiler = new Compiler(this.project, this.warehouseCache, this.renderThreads);
     this.columns = new Columns(this);
     this.deferSettings = deferSettings;
   }

@@ -31,7 +31,7 @@ export class Files {
   private readonly subfolders = new MemoMap(listFolders, isDeepStrictEqual);
 
   read(path: string): string | undefined {
-    return this.current.get(path).text;
+    return this.contents(path).text;
   }
 
   contents(path: string): FileContents {
@@ -39,7 +39,7 @@ export class Files {
   }
 
   exists(path: string): boolean {
-    const { text, fault } = this.current.get(path);
+    const { text, fault } = this.contents(path);
     return text !== undefined || fault !== undefined;
   }
 
@@ -51,6 +51,11 @@ export class Files {
   /** The real paths of the folders directly inside one. */
   folders(folder: string): readonly string[] {
     return this.subfolders.get(folder);
+  }
+
+  /** A copy, for another `Files` that is to see the same project. */
+  openBuffers(): Map<string, string> {
+    return new Map(this.buffers);
   }
 
   setBuffer(path: string, text: string | undefined): void {
@@ -133,7 +138,7 @@ function readFromDisk(path: string): FileContents {
   }
 }
 
-function sameContents(a: FileContents, b: FileContents): boolean {
+export function sameContents(a: FileContents, b: FileContents): boolean {
   return (
     a.text === b.text &&
     a.roughText === b.roughText &&

@@ -116,6 +116,7 @@ export class Memo<T> {
   }
 
   private recompute(isUnchanged: boolean): void {
+    updates++;
     const outer = reads;
     const own = (reads = new Set<Memo<unknown>>());
     this.sources = undefined;
@@ -213,6 +214,11 @@ export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
   return a.length === b.length && a.every((item, index) => item === b[index]);
 }
 
+/** How many memos are being updated, and how many were ever computed. It tells a caller's own work from theirs. */
+export function memoActivity(): { depth: number; updates: number } {
+  return { depth: stack.length, updates };
+}
+
 /** True for a cancellation. Code that catches every error must throw these on. */
 export function isCancellation(error: unknown): boolean {
   return error instanceof Error && error.name === 'AbortError';
@@ -227,6 +233,7 @@ const MAX_NESTING = 100;
 const TOO_DEEP = new DOMException('The chain of memos is too deep for the call stack.', 'AbortError');
 
 let revision = 0;
+let updates = 0;
 /** The only input that has changed since a revision. While one file is typed in, most memos skip their check. */
 let lastEdited: { memo: object; since: number } | undefined;
 let reads: Set<Memo<unknown>> | undefined;

@@ -1,7 +1,9 @@
-import { Memo, MemoMap, type Node, type Project, unique, Pacer } from '../project';
+import { Memo, MemoMap, type Node, placeOf, problemFrom, type Project, unique, Pacer } from '../project';
 import { isCancellation } from '../base/memo';
 import { callProblems } from '../project/graphProblems';
 import type { Analysis } from '../analysis';
+import { isStillRendering } from '../compile';
+import { JinjaError } from '../jinja';
 import { explain } from './explain';
 import { mergeFindings } from './merge';
 import { isEditable, isInEditablePackage, isInstalledFile } from '../project/ownership';
@@ -86,7 +88,7 @@ export class Checker {
   async inDepth(nodes: readonly Node[], options: DepthOptions): Promise<Finding[]> {
     const { project, analysis } = this;
     const pacer = new Pacer(options.signal);
-    const enabled = nodes.filter((node) => node.enabled);
+    const enabled = nodes.filter((node) => node.enabled && !node.problems.some(isStillRendering));
     return pacer.flatMap(enabled, async (node) => [
       ...(await this.attempt(() => this.confirmed(node, pacer), options.signal)),
       ...(await pacer.flatMap(isInEditablePackage(project, node) ? this.checks : [], (check) =>
@@ -129,14 +131,24 @@ export class Checker {
   private checkNode(node: Node): Finding[] {
     const { project, analysis } = this;
     const { graph } = project.indexes;
-    if (!graph.isEnabled(node)) return [];
+    if (!graph.isEnabled(node) || node.problems.some(isStillRendering)) return [];
     const isRefused = [...node.problems, ...callProblems(graph, node)].some(
       ({ severity }) => severity === 'error',
     );
     return [
       ...(isRefused ? [] : this.guarded(() => renderingFindings(analysis, node))),
-      ...(isInEditablePackage(project, node) ? this.each((check) => check.ofNode?.(analysis, node)) : []),
+      ...(isInEditablePackage(project, node) ? this.each((check) => this.checkWith(check, node)) : []),
     ];
+  }
+
+  private checkWith(check: Check, node: Node): readonly Finding[] | undefined {
+    try {
+      return check.ofNode?.(this.analysis, node);
+    } catch (error) {
+      if (!(error instanceof JinjaError && error.kind === 'limit')) throw error;
+      const problem = problemFrom(error, placeOf(node));
+      return [{ ...problem, message: `Not checked for ${check.codes.join(', ')}. ${problem.message}` }];
+    }
   }
 
   private editableFiles(): string[] {
@@ -154,11 +166,13 @@ export class Checker {
   }
 
   private async explain(findings: readonly Finding[], pacer: Pacer, isOpen: boolean): Promise<Finding[]> {
-    return pacer.flatMap(unique(findings), (finding) =>
-      this.guarded(() => {
-        const explained = explain(this.project, finding);
-        return isOpen && explained.echo ? [explained.echo] : explained.findings;
-      }, [finding]),
+    return pacer.flatMap(
+      unique(findings).filter((finding) => !isStillRendering(finding)),
+      (finding) =>
+        this.guarded(() => {
+          const explained = explain(this.project, finding);
+          return isOpen && explained.echo ? [explained.echo] : explained.findings;
+        }, [finding]),
     );
   }
 

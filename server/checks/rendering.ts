@@ -2,6 +2,8 @@ import * as l10n from '@vscode/l10n';
 import type { Compiled } from '../compile';
 import { Compilation } from '../compile/compileNode';
 import { namingProblems } from '../compile/generateName';
+import { RENDER_BUDGET_MS } from '../compile/scheduler';
+import { JinjaError } from '../jinja';
 import { isCompilable, type Node, type Place, type Problem } from '../project';
 import { symbolsOf } from '../analysis/symbols';
 import type { Analysis } from '../analysis';
@@ -43,7 +45,7 @@ function hiddenRefs(analysis: Analysis, node: Node, first: Problem, assumeExists
   const seen = new Set(project.parents(node));
   const hidden = new Map<Node, Place>();
   const { answers } = compiler;
-  new Compilation(
+  const compilation = new Compilation(
     project.indexes,
     answers.known(),
     answers.invocation,
@@ -56,7 +58,13 @@ function hiddenRefs(analysis: Analysis, node: Node, first: Problem, assumeExists
       },
     },
     true,
-  ).compile(node);
+  );
+  try {
+    compiler.scheduler.limit(RENDER_BUDGET_MS, () => compilation.compile(node));
+  } catch (error) {
+    // In a slow template, the refs after the first show once it is mended.
+    if (!(error instanceof JinjaError)) throw error;
+  }
   if (hidden.size === 0) return [first];
   return [...hidden].map(([target, place]) =>
     hiddenRef(analysis, node, callOf(analysis, node, target), place),

@@ -29,6 +29,11 @@ export class Answers {
     return this.frozen;
   }
 
+  renewInvocation(): Invocation {
+    if (this.frozen.startedAt < Date.now() - ANSWER_LIFETIME_MS) this.frozen = newInvocation();
+    return this.frozen;
+  }
+
   forget(): void {
     this.cache.clear();
   }
@@ -40,12 +45,12 @@ export class Answers {
 
   /** Runs `render` again after each question that has no fresh answer, until it needs nothing more. */
   async asking<T>(
-    render: (link: AnswerLink) => T | Promise<T>,
+    render: (link: AnswerLink) => T,
     signal?: AbortSignal,
     isFresh = this.cache.freshness(),
   ): Promise<T> {
     const { cache } = this;
-    if (this.frozen.startedAt < Date.now() - ANSWER_LIFETIME_MS) this.frozen = newInvocation();
+    this.renewInvocation();
     const outages = new Map<string, string>();
     for (let asked = 0; ; asked++) {
       const find = (question: Question): Answer | undefined => {
@@ -62,7 +67,7 @@ export class Answers {
         return cache.known(question);
       };
       try {
-        return await render(new AnswerLink(find));
+        return render(new AnswerLink(find));
       } catch (thrown) {
         if (!(thrown instanceof Unanswered)) throw thrown;
         await cache.ask(thrown.question, isFresh, signal).catch((error: unknown) => {

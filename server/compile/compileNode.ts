@@ -1,15 +1,24 @@
 import { JinjaError, truthy, type Value } from '../jinja';
-import { DbtError, errorAt, placeOf, ProblemError, problemFrom, textAt } from '../project';
+import { DbtError, errorAt, Memo, placeOf, ProblemError, problemFrom, textAt } from '../project';
 import type { IndexedMacro, Indexes, Invocation, Node, Problem } from '../project';
 import { AssumingDatabase } from './context/adapter/assumingDatabase';
 import { ephemeralName } from './context/adapter/relation';
-import type { AnswerLink } from './answers';
+import { AnswerLink } from './answers';
 import { Context, type ContextOptions } from './context/context';
 import { injectCtes, type Cte } from './ephemeral';
 import { namingProblems } from './generateName';
 import { renderNode, type Rendered } from './render';
+import { IN_PLACE, RENDER_BUDGET_MS, type Scheduler } from './scheduler';
 import { outputOf } from './sourceMap';
 import type { CompileOptions, Compiled } from './types';
+
+interface RenderedCte extends Cte {
+  /** The ephemeral models that it reads. */
+  parents: readonly Node[];
+  readsSelection: boolean;
+}
+
+const sharedCtes = new WeakMap<Node, { invocation: Invocation; memo: Memo<RenderedCte | undefined> }>();
 
 /** One attempt at dbt's `compiled_code` for a node, with the answers that `link` has. */
 export class Compilation {
@@ -17,7 +26,6 @@ export class Compilation {
   private branchQuestions = 0;
   private readStandInType: true | undefined;
   private readonly ctes = new Map<Node, Cte>();
-  private readonly open: Node[] = [];
   private readonly deferred = new Set<Node>();
 
   constructor(
@@ -27,6 +35,7 @@ export class Compilation {
     private readonly options: CompileOptions,
     /** Inline SQL has no parse behind it, and no `this`. */
     private readonly isInline = false,
+    private readonly scheduler: Scheduler = IN_PLACE,
   ) {}
 
   compile(node: Node): Compiled {
@@ -50,12 +59,12 @@ export class Compilation {
     if (configuration.fatalProblem) throw new ProblemError(configuration.fatalProblem);
     const unreadable = this.isInline ? undefined : this.indexes.graph.unreadable.ofNode(node);
     if (unreadable) throw new ProblemError(unreadable);
-    const context = this.contextFor(node);
+    const context = this.contextFor(node, true);
     const rendered = range ? this.renderRange(context, node, range) : this.renderWhole(context, node);
     const used = [...context.ephemerals].filter(
       (model) => !range || rendered.sql.includes(ephemeralName(model[context.dialect.ephemeralKey])),
     );
-    for (const model of used) this.addCte(model);
+    this.addCtes(used);
     const header = textAt(node.config, 'sql_header');
     return { ...injectCtes(rendered, [...this.ctes.values()], configuration.isAtLeast('1.7')), header };
   }
@@ -79,32 +88,74 @@ export class Compilation {
     return renderNode(context, { ...node, rawCode, codeOffset: range.start }, true);
   }
 
-  /** After the ephemeral models that it reads itself. */
-  private addCte(model: Node): void {
-    if (this.ctes.has(model)) return;
-    if (this.open.includes(model)) {
-      const names = [...this.open.slice(this.open.indexOf(model)), model].map(({ name }) => name);
-      throw new DbtError('ref-cycle', `These refer to each other in a cycle: ${names.join(' → ')}.`);
+  /** Adds each after the ephemeral models that it reads. A chain may be longer than the call stack allows. */
+  private addCtes(models: readonly Node[]): void {
+    const open = new Map<Node, Cte>();
+    const steps = models.toReversed().map((model) => ({ model, isEntered: false }));
+    for (let step = steps.pop(); step; step = steps.pop()) {
+      const { model, isEntered } = step;
+      const entered = open.get(model);
+      if (entered && isEntered) {
+        open.delete(model);
+        this.ctes.set(model, entered);
+      } else if (entered) {
+        const path = [...open.keys()];
+        const names = [...path.slice(path.indexOf(model)), model].map(({ name }) => name);
+        throw new DbtError('ref-cycle', `These refer to each other in a cycle: ${names.join(' → ')}.`);
+      } else if (!this.ctes.has(model)) {
+        const cte = this.sharedCte(model) ?? this.renderCte(model);
+        open.set(model, cte);
+        steps.push({ model, isEntered: true });
+        for (const parent of cte.parents.toReversed()) steps.push({ model: parent, isEntered: false });
+      }
     }
-    this.open.push(model);
-    const context = this.contextFor(model);
-    let sql: string;
+  }
+
+  /** Renders an ephemeral model once for all that read it, unless its SQL may depend on which of them asks. */
+  private sharedCte(model: Node): RenderedCte | undefined {
+    const { indexes, invocation, options, scheduler } = this;
+    if (options.relationFor || options.deferRelationOf || options.fullRefresh || options.knownTables)
+      return undefined;
+    let shared = sharedCtes.get(model);
+    if (shared?.invocation !== invocation) {
+      const memo = new Memo(() => {
+        const link = new AnswerLink(() => undefined);
+        const compilation = new Compilation(indexes, link, invocation, {});
+        try {
+          const cte = scheduler.limit(RENDER_BUDGET_MS, () => compilation.renderCte(model));
+          return link.questionCount + link.heldBack.length > 0 || cte.readsSelection ? undefined : cte;
+        } catch (error) {
+          // Each reader then renders it, with its own answers.
+          if (error instanceof JinjaError || error instanceof ProblemError) return undefined;
+          throw error;
+        }
+      });
+      sharedCtes.set(model, (shared = { invocation, memo }));
+    }
+    return shared.memo.get();
+  }
+
+  private renderCte(model: Node): RenderedCte {
+    const context = this.contextFor(model, false);
     try {
-      sql = this.renderWhole(context, model).sql;
+      const { sql } = this.renderWhole(context, model);
+      const name = ephemeralName(model[context.dialect.ephemeralKey]);
+      return {
+        name,
+        sql,
+        parents: [...context.ephemerals],
+        readsSelection: context.hasUsed('selected_resources'),
+      };
     } catch (error) {
       // A fault in a YAML file keeps its place, so that it is reported once.
       if (error instanceof ProblemError && !model.problems.includes(error.problem)) throw error;
       const { code, message } = problemFrom(error, placeOf(model));
       throw new DbtError(code, `In the ephemeral model '${model.name}': ${message}`);
     }
-    for (const parent of context.ephemerals) this.addCte(parent);
-    this.open.pop();
-    this.ctes.set(model, { name: ephemeralName(model[context.dialect.ephemeralKey]), sql });
   }
 
-  private contextFor(node: Node): Context {
+  private contextFor(node: Node, isOwn: boolean): Context {
     const { link, invocation, options } = this;
-    const isOwn = this.open.length === 0;
     const settings: ContextOptions = {
       node,
       invocation,

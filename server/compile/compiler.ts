@@ -1,7 +1,10 @@
-import { defaultConfig, draftNode, Memo, type Invocation, type Node, type Project } from '../project';
+import { defaultConfig, draftNode, Memo, placeOf, problemFrom } from '../project';
+import type { Configuration, Invocation, Node, Project } from '../project';
 import type { WarehouseCache } from '../warehouse/cache';
-import { Answers } from './answers';
+import { type AnswerLink, Answers } from './answers';
 import { Compilation } from './compileNode';
+import { IN_PLACE, type Scheduler } from './scheduler';
+import { isStillRendering } from './stillRendering';
 import type { CompileOptions, Compiled } from './types';
 
 export const INLINE_FILE = '<inline>';
@@ -20,6 +23,7 @@ export class Compiler {
   constructor(
     readonly project: Project,
     cache: WarehouseCache,
+    readonly scheduler: Scheduler = IN_PLACE,
   ) {
     this.answers = new Answers(cache);
   }
@@ -42,32 +46,11 @@ export class Compiler {
 
   /** For commands: asks the warehouse all that the template wants to know, whatever it has said before. */
   compileAsking(node: Node, options: AskingOptions = {}): Promise<Compiled> {
-    return this.ask(node, options, false);
+    return this.ask(node, options);
   }
 
   compileInline(sql: string, options: AskingOptions = {}): Promise<Compiled> {
-    const { configuration } = this.project;
-    const packageName = configuration.root.name;
-    const name = 'inline_query';
-    const identity = {
-      id: `sql_operation.${packageName}.${name}`,
-      packageName,
-      name,
-      fqn: [packageName, name],
-    };
-    const place = {
-      file: INLINE_FILE,
-      path: INLINE_FILE,
-      originalFilePath: INLINE_FILE,
-      rawCode: sql,
-      codeOffset: 0,
-    };
-    const node = draftNode(
-      configuration,
-      { ...identity, ...place, resourceType: 'analysis' },
-      defaultConfig(configuration, 'analysis'),
-    );
-    return this.ask(node, options, true);
+    return this.ask(inlineNode(this.project.configuration, sql), options);
   }
 
   /** After a build, or anything else that changes the warehouse. */
@@ -75,19 +58,48 @@ export class Compiler {
     this.answers.forget();
   }
 
-  private render(node: Node, options: CompileOptions): Compiled {
-    const { answers } = this;
-    return new Compilation(this.project.indexes, answers.known(), answers.invocation, options).compile(node);
+  private render(
+    node: Node,
+    options: CompileOptions,
+    link: AnswerLink = this.answers.known(),
+    { invocation = this.answers.invocation, needsSameClock = false } = {},
+  ): Compiled {
+    const { indexes } = this.project;
+    try {
+      return this.scheduler.run(
+        { node, part: 'sql', compile: { options, link, invocation, needsSameClock } },
+        () =>
+          new Compilation(
+            indexes,
+            link,
+            invocation,
+            options,
+            node.file === INLINE_FILE,
+            this.scheduler,
+          ).compile(node),
+      );
+    } catch (error) {
+      const problem = problemFrom(error, placeOf(node));
+      return { node, problem, sourceMap: [], heldBack: [], unanswered: [], asksWarehouse: false };
+    }
   }
 
-  private async ask(node: Node, options: AskingOptions, isInline: boolean): Promise<Compiled> {
-    const { answers } = this;
-    const { indexes } = this.project;
-    const compiled = await answers.asking(
-      (link) => new Compilation(indexes, link, answers.invocation, options, isInline).compile(node),
-      options.signal,
-      answers.cache.freshness(!options.reusesAnswers),
-    );
+  private async ask(node: Node, { signal, reusesAnswers, ...options }: AskingOptions): Promise<Compiled> {
+    const { answers, project } = this;
+    const clock = { invocation: answers.renewInvocation(), needsSameClock: !reusesAnswers };
+    const isFresh = answers.cache.freshness(!reusesAnswers);
+    const attempt = (): Promise<Compiled> =>
+      answers.asking((link) => this.render(node, options, link, clock), signal, isFresh);
+    let compiled = await attempt();
+    while (isStillRendering(compiled.problem)) {
+      await this.scheduler.nextResult(signal);
+      // A node is replaced when its parse ends. If its text has changed too, this request is out of date.
+      const current =
+        node.file === INLINE_FILE ? node : project.nodesInFile(node.file).find(({ id }) => id === node.id);
+      if (current?.rawCode !== node.rawCode) break;
+      node = current;
+      compiled = await attempt();
+    }
     // The questions may hold the time, so keystrokes find these answers only on the same clock.
     const entry = this.compiled.get(node);
     if (entry && entry.invocation !== answers.invocation) {
@@ -96,4 +108,28 @@ export class Compiler {
     }
     return compiled;
   }
+}
+
+/** The node that dbt makes for SQL that is in no file. */
+export function inlineNode(configuration: Configuration, sql: string): Node {
+  const packageName = configuration.root.name;
+  const name = 'inline_query';
+  const identity = {
+    id: `sql_operation.${packageName}.${name}`,
+    packageName,
+    name,
+    fqn: [packageName, name],
+  };
+  const place = {
+    file: INLINE_FILE,
+    path: INLINE_FILE,
+    originalFilePath: INLINE_FILE,
+    rawCode: sql,
+    codeOffset: 0,
+  };
+  return draftNode(
+    configuration,
+    { ...identity, ...place, resourceType: 'analysis' },
+    defaultConfig(configuration, 'analysis'),
+  );
 }

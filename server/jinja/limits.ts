@@ -13,10 +13,10 @@ export interface Limits {
 }
 
 export const DEFAULT_LIMITS: Limits = {
-  steps: 5_000_000,
+  steps: 100_000_000,
   depth: 200,
   output: 32_000_000,
-  milliseconds: 30_000,
+  milliseconds: 600_000,
 };
 
 /** Tags and expressions inside one another. */
@@ -30,11 +30,38 @@ export const MAX_INTEGER_BITS = 65_536;
 export const MAX_RANGE = 100_000;
 export const MAX_REGEX_MILLISECONDS = 2_000;
 
+/** Called every so often while templates run, and may throw to stop them. `isStuck` is for one long operation. */
+export type WorkObserver = (isStuck: boolean) => unknown;
+
+const WORK_BETWEEN_REPORTS = 1024;
+let workUntilReport = WORK_BETWEEN_REPORTS;
+let observer: WorkObserver | undefined;
+
+/** Returns the observer that this one replaces. */
+export function observeWork(next: WorkObserver | undefined): WorkObserver | undefined {
+  const previous = observer;
+  observer = next;
+  return previous;
+}
+
+/** Counts work, in units of about one item of a list. Whatever can take long calls this as it goes. */
+export function countWork(units: number): void {
+  if ((workUntilReport -= units) > 0) return;
+  workUntilReport = WORK_BETWEEN_REPORTS;
+  observer?.(false);
+}
+
+export function reportStuck(): void {
+  observer?.(true);
+}
+
 export function checkStringLength(length: number): void {
+  countWork(1 + (length >> 8));
   if (length > MAX_STRING_LENGTH) throw overLimit('A string', MAX_STRING_LENGTH, 'characters');
 }
 
 export function checkItemCount(count: number): void {
+  countWork(1);
   if (count > MAX_ITEMS) throw overLimit('A collection', MAX_ITEMS, 'items');
 }
 

@@ -9,7 +9,9 @@ export function register(server: Server): void {
   server.onRequest('headwater/lineage', (params, signal) =>
     lineageOf(sessionAt(params.root).analysis, params, signal),
   );
-  server.onRequest('headwater/lineageSearch', ({ root, text }) => searchNodes(sessionAt(root).project, text));
+  server.onRequest('headwater/lineageSearch', ({ root, text }, signal) =>
+    searchNodes(sessionAt(root).project, text, signal),
+  );
   server.onRequest('headwater/lineageCatalog', async ({ root, nodeIds }, signal) => {
     await readCatalog(sessionAt(root).analysis, nodeIds, signal);
     return null;

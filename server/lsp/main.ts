@@ -29,6 +29,7 @@ const server = new Server(
     watchDog,
     ProposedFeatures.all,
   ),
+  new URL('render.worker.js', import.meta.url),
 );
 
 function exit(code = watchDog.shutdownReceived ? 0 : 1): void {

@@ -1,3 +1,4 @@
+import { isStillRendering } from '../compile';
 import { currentTarget } from '../dbt';
 import { deferralIn } from '../analysis/defer';
 import { type NodePreview, Previews } from '../ide/preview';
@@ -27,10 +28,12 @@ export function register(server: Server): void {
     return node;
   }
 
-  server.onRequest('headwater/preview', async ({ uri, nodeId, ask }, signal) => {
+  server.onRequest('headwater/preview', async ({ uri, nodeId, ask, noWait }, signal) => {
     const { session, previews, file } = open(uri);
     if (ask === 'again') session.analysis.compiler.forgetAnswers();
-    const preview = ask ? await previews.showAsking(file, nodeId, signal) : previews.show(file, nodeId);
+    let preview: NodePreview | undefined;
+    if (ask) preview = await previews.showAsking(file, nodeId, signal);
+    else preview = noWait ? previews.show(file, nodeId) : await previews.showRendered(file, nodeId, signal);
     return preview ? describe(server, session, preview, previews.choices(file)) : null;
   });
 
@@ -76,7 +79,11 @@ function describe(server: Server, session: ProjectSession, preview: NodePreview,
     },
     heldBack: heldBack.map(redact),
     unanswered: unanswered.map(redact),
-    readsWarehouse: preview.compiled.asksWarehouse || branch !== undefined || unanswered.length > 0,
+    readsWarehouse:
+      preview.compiled.asksWarehouse ||
+      branch !== undefined ||
+      unanswered.length > 0 ||
+      isStillRendering(problem),
     askFailure: preview.askFailure && redact(preview.askFailure),
     branch,
     deferral: deferralIn(session.analysis, preview.compiled),

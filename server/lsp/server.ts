@@ -8,6 +8,7 @@ import {
   ResponseError,
   type ServerCapabilities,
 } from 'vscode-languageserver';
+import { abortable } from '../base/pacer';
 import type { ProjectSession } from '../workspace/session';
 import { Workspace } from '../workspace/workspace';
 import type { Notifications, ParamsOf, Requests, ResultOf } from '../protocol/messages';
@@ -30,8 +31,8 @@ export interface DocumentParams {
 
 /** What each feature's `register` is handed. */
 export class Server {
-  readonly workspace = new Workspace({ env: process.env, onError: (error) => this.logError(error) });
-  readonly convert = new Converter(this.workspace.files);
+  readonly workspace: Workspace;
+  readonly convert: Converter;
   readonly providers = new Providers();
   readonly diagnostics: Diagnostics;
   readonly capabilities: ServerCapabilities = {};
@@ -42,7 +43,16 @@ export class Server {
   /** Settles when the first projects have been found. Requests wait for it. */
   started: Promise<void> = Promise.resolve();
 
-  constructor(readonly connection: Connection) {
+  constructor(
+    readonly connection: Connection,
+    renderWorker?: URL,
+  ) {
+    this.workspace = new Workspace({
+      env: process.env,
+      renderWorker,
+      onError: (error) => this.logError(error),
+    });
+    this.convert = new Converter(this.workspace.files);
     this.diagnostics = new Diagnostics(connection, this.convert, (text) => this.workspace.redact(text));
   }
 
@@ -81,7 +91,7 @@ export class Server {
       const listener = token.onCancellationRequested(() => abort.abort());
       if (token.isCancellationRequested) abort.abort();
       try {
-        await this.started;
+        await abortable(this.started, abort.signal);
         return await handle(params, abort.signal);
       } catch (error) {
         if (abort.signal.aborted) throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');

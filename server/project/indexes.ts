@@ -13,6 +13,7 @@ export class Indexes {
   readonly docs: DocsIndex;
   readonly nodes: NodeIndex;
   readonly graph: Graph;
+  readonly renderer: Renderer;
 
   constructor(
     readonly configuration: Configuration,
@@ -21,7 +22,8 @@ export class Indexes {
     this.macros = new MacroIndex(configuration);
     this.properties = new PropertiesIndex(configuration);
     this.docs = new DocsIndex(configuration);
-    this.nodes = new NodeIndex(configuration, this.properties, this.macros, createRenderer(this));
+    this.renderer = createRenderer(this);
+    this.nodes = new NodeIndex(configuration, this.properties, this.macros, this.renderer);
     this.graph = new Graph(configuration, this.nodes, this.properties);
   }
 }

@@ -128,7 +128,10 @@ export class Project {
       await pacer.pause();
       if (this.indexes !== indexes) return this.index({ signal, onProgress });
     }
-    this.lastDisabled = this.disabledNodes();
+    const disabled = this.disabledNodes();
+    const unfinished = indexes.renderer.unfinished(signal);
+    if (unfinished) return unfinished.then(() => this.index({ signal, onProgress }));
+    this.lastDisabled = disabled;
     onProgress?.(steps.length, steps.length);
   }
 

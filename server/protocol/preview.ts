@@ -31,6 +31,8 @@ export interface PreviewSubject {
 export interface PreviewParams extends PreviewSubject {
   /** Send the template's questions to the warehouse: those with no answer yet, or all of them anew. */
   ask?: 'missing' | 'again';
+  /** For a slow template, answers at once with the problem `still-rendering`. `projectChanged` follows. */
+  noWait?: boolean;
 }
 
 export interface Preview {

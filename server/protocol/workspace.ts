@@ -15,7 +15,7 @@ declare module './messages' {
   }
 }
 
-/** `options` is the target, the settings, trust or the dbt found; `answers` is what the warehouse has said. */
+/** `options` is the target, the settings, trust or the dbt found; `answers` is what the warehouse has said, or the end of a slow render. */
 export type Cause = 'edit' | 'save' | 'disk' | 'options' | 'built' | 'answers';
 
 export interface FileDescription {

@@ -74,6 +74,11 @@ export class WarehouseCache extends EventEmitter<{ changed: [] }> {
     return this.answers.get(keyOf(question));
   }
 
+  /** By `keyOf` their questions. A memo that reads this does not follow them. */
+  allKnown(): Map<string, Answer> {
+    return new Map([...this.store.get().entries].map(([key, { answer }]) => [key, answer]));
+  }
+
   /**
    * The rule of expiry, as of now.
    * @param askAgain Expires every earlier answer for this request, as before a query is run.

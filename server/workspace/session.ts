@@ -18,6 +18,8 @@ export interface SessionOptions {
   offline?: boolean;
   /** The session serves one command, so it asks the warehouse each question once. */
   isOneCommand?: boolean;
+  /** The built `render.worker.ts`, for a session that has several requests to answer at once. */
+  renderWorker?: URL;
   target?: string;
   /** This project's own folder for what is stored. Whoever writes there creates it. */
   storageDir: string;
@@ -59,8 +61,10 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
       deferSettings: () => this.settings,
       warehouse: () => this.warehouseForTemplates(),
       isOneCommand: options.isOneCommand,
+      renderWorker: options.renderWorker,
     });
     this.analysis.warehouseCache.on('changed', () => this.noteChange('answers'));
+    this.analysis.renderThreads?.on('changed', () => this.noteChange('answers'));
     this.project = this.analysis.project;
     this.runner = new DbtRunner({
       project: this.project,
@@ -173,6 +177,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   /** Stops every query and process. */
   async close(): Promise<void> {
     this.isClosed = true;
+    this.analysis.renderThreads?.close();
     await Promise.allSettled([
       ...this.closers.splice(0).map(async (close) => close()),
       this.runner.close(),
@@ -193,6 +198,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     try {
       if (!change || this.isClosed) return;
       this.dropOutdatedConnection();
+      this.analysis.renderThreads?.update();
       const { profile } = this.project.configuration;
       this.settledProfile ??= profile;
       // A profile that is being typed may name any host, so listeners connect only once it is saved.

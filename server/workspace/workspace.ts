@@ -10,6 +10,8 @@ import type { Settings } from './settings';
 
 export interface WorkspaceHost {
   env: Readonly<Record<string, string | undefined>>;
+  /** The built `render.worker.ts`. */
+  renderWorker?: URL;
   /** Told of faults in background work, which has no caller to throw to. */
   onError(error: unknown): void;
 }

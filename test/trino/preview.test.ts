@@ -44,10 +44,11 @@ test('no error and no preview outlives a change in the warehouse', async () => {
     [schema, 'a int'],
     [other, 'a int, b int, c int, d int, e int'],
   ]) {
-    await queryTrino(`create schema memory.${name}`);
-    await queryTrino(`create table memory.${name}.t (${columns})`);
+    await queryTrino(`create schema "td-presto".${name}`);
+    await queryTrino(`create table "td-presto".${name}.t (${columns})`);
   }
-  const profile = (name: string) => profiles('me').replace('tpch, schema: tiny', `memory, schema: ${name}`);
+  const profile = (name: string) =>
+    profiles('me').replace('tpch, schema: tiny', `td-presto, schema: ${name}`);
   const folder = temporaryFolder({
     ...DEFAULT_FILES,
     'profiles.yml': profile(schema),
@@ -59,7 +60,7 @@ test('no error and no preview outlives a change in the warehouse', async () => {
   const server = await LanguageServer.start(folder);
   const errors = () => server.diagnostics('models/a.sql').map(({ message }) => /"(\w+)"/.exec(message)?.[1]);
   const select = (list: string) => server.edit('models/a.sql', `select ${list} from {{ ref('staged') }}`);
-  const add = (column: string) => queryTrino(`alter table memory.${schema}.t add column ${column} int`);
+  const add = (column: string) => queryTrino(`alter table "td-presto".${schema}.t add column ${column} int`);
   const preview = (ask?: 'missing') =>
     server.request('headwater/preview', { uri: server.uri('models/asks.sql'), ask });
   await server.open('models/a.sql');

@@ -20,7 +20,10 @@ export interface DeferChoice {
  * Undefined when builds do not defer. Besides our settings, this reads the extra arguments and the
  * environment as dbt does, or a preview would differ from the build.
  */
-export function deferChoice({ deferSettings, project }: Analysis): DeferChoice | undefined {
+export function deferChoice({
+  deferSettings,
+  project,
+}: Pick<Analysis, 'deferSettings' | 'project'>): DeferChoice | undefined {
   const settings = deferSettings();
   const env = project.env();
   const { values } = parseArgs({

@@ -18,7 +18,10 @@ export type DeferOptions = Pick<CompileOptions, 'relationFor' | 'deferRelationOf
  *
  * @param selected The nodes of a command that works on several. dbt prefers their own relations.
  */
-export function deferOptions(analysis: Analysis, selected: readonly Node[] = []): DeferOptions {
+export function deferOptions(
+  analysis: Pick<Analysis, 'deferSettings' | 'project'>,
+  selected: readonly Node[] = [],
+): DeferOptions {
   const choice = deferChoice(analysis);
   if (!choice) return {};
   const selectedIds = new Set(selected.map(({ id }) => id));
@@ -59,7 +62,7 @@ export function checkManifest(analysis: Analysis, file: string): void {
 }
 
 /** Throws a message for the user when the state is unusable. */
-export function stateOf({ project }: Analysis, { folder }: DeferChoice): State {
+export function stateOf({ project }: Pick<Analysis, 'project'>, { folder }: DeferChoice): State {
   if (folder === undefined)
     throw stateError('--defer is on, but nothing names a state. Set headwater.deferState, or add --state.');
   const targetPath =

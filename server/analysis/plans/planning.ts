@@ -4,6 +4,9 @@ import { JinjaError } from '../../jinja';
 import { isEphemeral, type Node, ProblemError } from '../../project';
 import type { Analysis } from '../analysis';
 
+/** A plan cannot pass between threads, so in the editor one that takes longer is given up. */
+const PLAN_BUDGET_MS = 500;
+
 export interface Asking {
   /** False for a keystroke, which gets only the answers that are known. */
   mayAsk: boolean;
@@ -11,7 +14,7 @@ export interface Asking {
 }
 
 export async function withPlanner<T>(
-  { project, compiler: { answers } }: Analysis,
+  { project, compiler: { answers, scheduler } }: Analysis,
   node: Node,
   options: PlanOptions,
   { mayAsk, signal }: Asking,
@@ -19,7 +22,9 @@ export async function withPlanner<T>(
 ): Promise<T> {
   const { indexes } = project;
   const attempt = (link: AnswerLink): T =>
-    work(new Planner(indexes, link, answers.invocation, node, options));
+    scheduler.limit(PLAN_BUDGET_MS, () =>
+      work(new Planner(indexes, link, answers.invocation, node, options)),
+    );
   return mayAsk ? answers.asking(attempt, signal) : attempt(answers.known());
 }
 
@@ -40,10 +45,11 @@ export async function askPlanner<T>(
 }
 
 /** The same whatever the warehouse has said, so that a check does not come and go. */
-export function offlinePlan({ project }: Analysis, node: Node, options: PlanOptions): Plan {
+export function offlinePlan({ project, compiler }: Analysis, node: Node, options: PlanOptions): Plan {
   const { indexes } = project;
   const link = new AnswerLink(() => undefined);
-  return new Planner(indexes, link, indexes.configuration.base.invocation, node, options).plan();
+  const planner = new Planner(indexes, link, indexes.configuration.base.invocation, node, options);
+  return compiler.scheduler.limit(PLAN_BUDGET_MS, () => planner.plan());
 }
 
 /** What an incremental model's SQL says of its columns. No other plan needs that. */

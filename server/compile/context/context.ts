@@ -105,6 +105,10 @@ export class Context implements Scope {
     return this.builtins.get(name);
   }
 
+  hasUsed(builtinName: string): boolean {
+    return this.builtins.has(builtinName);
+  }
+
   bind(macro: IndexedMacro): BoundMacro {
     return new BoundMacro(this, macro);
   }

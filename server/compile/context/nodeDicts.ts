@@ -10,6 +10,7 @@ import {
   type Indexes,
   type Node,
 } from '../../project';
+import { isStillRendering, stillRendering } from '../stillRendering';
 import { translateType } from './adapter/column';
 import { NodeConfig } from './configObject';
 import type { Context } from './context';
@@ -28,7 +29,13 @@ export function modelDict(context: Context, node: Node): Dict {
 
 /** Jinja's `graph`. Each section is made once for all renders; as in dbt, they share what is inside it. */
 export function graphDict({ indexes }: Context): Dict {
-  const sections = graphs.get(indexes) ?? new MemoMap((section) => graphSection(indexes, section));
+  const sections =
+    graphs.get(indexes) ??
+    new MemoMap((section) => {
+      const unparsed = indexes.graph.parsedNodes().find((node) => node.problems.some(isStillRendering));
+      if (unparsed) throw stillRendering(unparsed);
+      return graphSection(indexes, section);
+    });
   graphs.set(indexes, sections);
   return new DeferredDict(SECTION_NAMES, (section) => {
     const unreadable = indexes.graph.unreadable.anywhere();

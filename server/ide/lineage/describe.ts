@@ -76,8 +76,12 @@ export async function detailsOf(
 }
 
 /** A name that starts with the text comes before one that only holds it, and a short one before a long. */
-export async function searchNodes(project: Project, text: string): Promise<LineageMatch[]> {
-  await project.index();
+export async function searchNodes(
+  project: Project,
+  text: string,
+  signal?: AbortSignal,
+): Promise<LineageMatch[]> {
+  await project.index({ signal });
   const wanted = text.toLowerCase();
   const rank = (node: Node): number => (node.name.toLowerCase().startsWith(wanted) ? 0 : 1);
   return project

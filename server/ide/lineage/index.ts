@@ -19,7 +19,11 @@ export async function lineageOf(
   const { project } = analysis;
   const { selector, trace: start } = query;
   if (selector === undefined && focusId === undefined) return { kind: 'noNode' };
-  const indexed = await awaitIndex(project, waitForIndex || selector !== undefined || start !== undefined);
+  const indexed = await awaitIndex(
+    project,
+    waitForIndex || selector !== undefined || start !== undefined,
+    signal,
+  );
   signal?.throwIfAborted();
   const focus = focusId === undefined ? undefined : findNode(project, focusId);
   // The view analyses all that is above the focus, so it is not opened until a column is to be drawn.

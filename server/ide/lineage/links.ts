@@ -79,8 +79,8 @@ export class Links {
 }
 
 /** Whether the whole index is there. Unless `patiently`, an index that takes a while is not waited for. */
-export function awaitIndex(project: Project, patiently: boolean): Promise<boolean> {
-  const indexed = project.index().then(() => true);
+export function awaitIndex(project: Project, patiently: boolean, signal?: AbortSignal): Promise<boolean> {
+  const indexed = project.index({ signal }).then(() => true);
   return patiently ? indexed : Promise.race([indexed, setTimeout(INDEX_PATIENCE_MS, false, { ref: false })]);
 }
 

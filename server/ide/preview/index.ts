@@ -1,4 +1,4 @@
-import { type Compiled, type CompileOptions, toCompiled, toSource } from '../../compile';
+import { type Compiled, type CompileOptions, isStillRendering, toCompiled, toSource } from '../../compile';
 import { isCompilable, type Node, type Problem, type Span } from '../../project';
 import type { Branch } from '../../protocol/preview';
 import { deferOptions } from '../../analysis/defer';
@@ -48,6 +48,15 @@ export class Previews {
     return { compiled, sql: this.lastGoodSql.get(id) ?? (isAlone ? this.lastGoodSql.get(file) : undefined) };
   }
 
+  /** Waits for a slow render, following any edits that are made meanwhile. */
+  async showRendered(file: string, nodeId?: string, signal?: AbortSignal): Promise<NodePreview | undefined> {
+    for (;;) {
+      const preview = this.show(file, nodeId);
+      if (!isStillRendering(preview?.compiled.problem)) return preview;
+      await this.analysis.compiler.scheduler.nextResult(signal);
+    }
+  }
+
   /** Puts the template's open questions to the warehouse first. */
   async showAsking(file: string, nodeId?: string, signal?: AbortSignal): Promise<NodePreview | undefined> {
     const { compiler } = this.analysis;
@@ -60,7 +69,7 @@ export class Previews {
     });
     this.onChange();
     // The buffer may have changed while the warehouse was answering.
-    const preview = this.show(file, nodeId);
+    const preview = await this.showRendered(file, nodeId, signal);
     if (!preview || preview.compiled.unanswered.length === 0) return preview;
     return { ...preview, askFailure: asked.problem?.message };
   }

@@ -7,7 +7,7 @@ import { checkStringLength } from '../limits';
 import { getAttr, getItem } from '../python/attributes';
 import { Dict, Tuple } from '../python/collections';
 import { applySign, COMPARISONS, OPERATORS } from '../python/operators';
-import { str, truthy } from '../python/protocols';
+import { counted, str, truthy } from '../python/protocols';
 import { slice } from '../python/sequences';
 import { Undefined } from '../python/undefined';
 import type * as Syntax from '../syntax/nodes';
@@ -163,7 +163,7 @@ function compileFilterOrTest(node: Syntax.Filter | Syntax.Is, frame: Frame): Eva
     activation.at = node;
     if (!apply) throw new JinjaError('syntax', unknown);
     if (isRefused) throw unsupported(`the filter '${name}' inside autoescape`);
-    return apply(value, positional, keywords, activation.environment.isLenient);
+    return apply(counted(value), positional, keywords, activation.environment.isLenient);
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Range } from '../errors';
-import { DEFAULT_LIMITS, overLimit, type Limits } from '../limits';
+import { countWork, DEFAULT_LIMITS, overLimit, type Limits } from '../limits';
 import type { Value } from '../values';
 
 /** The names that the host gives a template. */
@@ -16,6 +16,7 @@ export interface RunOptions {
 }
 
 const STEPS_BETWEEN_CLOCK_CHECKS = 16;
+const WORK_OF_STEP = 32;
 
 let activeRun: Run | undefined;
 
@@ -39,6 +40,7 @@ export class Run {
 
   step(): void {
     const { steps, milliseconds } = this.limits;
+    countWork(WORK_OF_STEP);
     if (++this.steps > steps) throw overLimit('Rendering', steps, 'steps');
     if (this.steps % STEPS_BETWEEN_CLOCK_CHECKS === 0 && performance.now() - this.startedAt > milliseconds) {
       throw overLimit('Rendering', milliseconds, 'ms');

@@ -1,6 +1,6 @@
 import { createContext, Script, type Context } from 'node:vm';
 import { valueError } from '../errors';
-import { checkItemCount, MAX_REGEX_MILLISECONDS, overLimit } from '../limits';
+import { checkItemCount, MAX_REGEX_MILLISECONDS, overLimit, reportStuck } from '../limits';
 import { REGEX_FLAGS, translateRegex, type Translation } from './regex-translation';
 
 export type SearchMode = 'search' | 'match' | 'fullmatch';
@@ -53,6 +53,9 @@ export class RegexEngine {
   }
 }
 
+/** A match cannot report its progress, so a short try tells the host that it is a long one. */
+const FIRST_TRY_MS = 100;
+
 let watchdog: { script: Script; context: Context } | undefined;
 
 /** A script's timeout is the only way that Node has to stop a running match. The script is this fixed text. */
@@ -60,10 +63,15 @@ function withTimeLimit<Result>(task: () => Result): Result {
   const { script, context } = (watchdog ??= { script: new Script('task()'), context: createContext() });
   context.task = task;
   try {
-    return script.runInContext(context, { timeout: MAX_REGEX_MILLISECONDS }) as Result;
-  } catch (error) {
-    const isTimeout = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-    throw isTimeout ? overLimit('A regular expression', MAX_REGEX_MILLISECONDS, 'ms') : error;
+    for (const timeout of [FIRST_TRY_MS, MAX_REGEX_MILLISECONDS]) {
+      try {
+        return script.runInContext(context, { timeout }) as Result;
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+      }
+      reportStuck();
+    }
+    throw overLimit('A regular expression', MAX_REGEX_MILLISECONDS, 'ms');
   } finally {
     context.task = undefined;
   }

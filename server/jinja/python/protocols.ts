@@ -1,6 +1,6 @@
 /** What Python can ask of any value. */
 import { typeError } from '../errors';
-import { checkItemCount, checkStringLength } from '../limits';
+import { checkItemCount, checkStringLength, countWork } from '../limits';
 import { NO_KWARGS, PyObject, type Kwargs, type Value } from '../values';
 import { codePoints, compareText, reprText } from './text';
 
@@ -50,6 +50,8 @@ export function truthy(value: Value): boolean {
 
 export function equals(left: Value, right: Value): boolean {
   if (left === right) return true;
+  if (typeof left !== 'object' && typeof left === typeof right) return false;
+  countWork(1);
   if (left instanceof PyObject && left.equals?.(right)) return true;
   if (right instanceof PyObject) {
     const isSameKind = left instanceof PyObject && left.constructor === right.constructor;
@@ -61,6 +63,7 @@ export function equals(left: Value, right: Value): boolean {
 
 /** Negative, zero or positive, and NaN when neither is greater. `operator` is for the message. */
 export function compare(left: Value, right: Value, operator = '<'): number {
+  countWork(1);
   if (typeof left === 'string' && typeof right === 'string') return compareText(left, right);
   if (isNumeric(left) && isNumeric(right)) return compareNumbers(left, right);
   if (Array.isArray(left) && Array.isArray(right)) return compareItems(left, right, operator);
@@ -75,16 +78,22 @@ export function compare(left: Value, right: Value, operator = '<'): number {
 
 /** A list is returned as it is, so copy the result before changing it. */
 export function iterate(value: Value): Value[] {
-  if (Array.isArray(value)) return value;
+  if (Array.isArray(value)) return counted(value);
   const items: Value[] = [];
   for (const item of iterateLazily(value)) checkItemCount(items.push(item));
   return items;
 }
 
 export function iterateLazily(value: Value): Iterable<Value> {
-  if (typeof value === 'string' || Array.isArray(value)) return value;
+  if (typeof value === 'string' || Array.isArray(value)) return counted(value);
   if (value instanceof PyObject && value.iterate) return value.iterate();
   throw typeError(`'${typeName(value)}' object is not iterable`);
+}
+
+/** Counts the work of going through a value once. */
+export function counted<T extends Value>(value: T): T {
+  countWork(typeof value === 'string' || Array.isArray(value) ? value.length : 1);
+  return value;
 }
 
 export function isIterable(value: Value): boolean {
@@ -102,7 +111,7 @@ export function length(value: Value): number {
 export function contains(container: Value, item: Value): boolean {
   if (typeof container === 'string') {
     const text = textOf(item);
-    if (text !== undefined) return container.includes(text);
+    if (text !== undefined) return counted(container).includes(text);
     throw typeError(`'in <string>' requires string as left operand, not ${typeName(item)}`);
   }
   if (container instanceof PyObject && container.contains) return container.contains(item);
@@ -129,6 +138,7 @@ export function isNumeric(value: Value): value is boolean | bigint | number {
 }
 
 export function equalItems(left: readonly Value[], right: readonly Value[]): boolean {
+  countWork(left.length);
   return left.length === right.length && left.every((item, at) => equals(item, right[at] ?? null));
 }
 

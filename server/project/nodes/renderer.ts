@@ -19,6 +19,8 @@ export interface Renderer {
   /** Runs `generate_database_name` or one of its kin. */
   generateName(component: 'database' | 'schema' | 'alias', custom: Value, node: Node): Value;
   relationName(node: Node): string;
+  /** Settles when a node that is being parsed in another thread may have changed. Undefined if there is none. */
+  unfinished(signal?: AbortSignal): Promise<void> | undefined;
 }
 
 /** A template that is a string in a config or a property. */
