@@ -47,14 +47,6 @@ beforeAll(async () => {
 });
 afterAll(() => editor?.close());
 
-async function screenshots(name: string): Promise<void> {
-  if (!process.env.SCREENSHOTS) return;
-  await editor.screenshot(`${name}-light`);
-  await editor.setTheme('dark');
-  await editor.screenshot(`${name}-dark`);
-  await editor.setTheme('light');
-}
-
 test('Build Upstream asks on a protected target, saves, and shows the summary', async () => {
   await editor.openFile('models/orders.sql');
   await editor.replaceText(
@@ -76,7 +68,6 @@ test('the history shows the statements of that build', async () => {
   await expand(/^orders\d/);
   await row(/^analyze/).click();
   await expect.poll(() => editor.text()).toContain('analyze;');
-  await screenshots('build-history');
 });
 
 test('a failure goes to Problems at its line', async () => {
@@ -85,7 +76,6 @@ test('a failure goes to Problems at its line', async () => {
   await editor.clickMenuItem('Run');
   await editor.clickDialogButton('Run on dev');
   await expect.poll(() => editor.terminalText(), PATIENCE).toContain('ERROR=1');
-  await screenshots('build-failure');
   await editor.runCommand('Problems: Focus on Problems View');
   expect(await row('dbt-error').textContent()).toContain('Ln 3');
 });
@@ -109,8 +99,6 @@ test('the Testing view runs tests, and shows the rows of a failing one', async (
     hasText: 'unique',
   });
   await failed.hover(PATIENCE);
-  await screenshots('testing');
-  await failed.hover();
   await failed.getByRole('button', { name: 'Show Failing Rows' }).click();
   await (await editor.webview('text=4711')).getByText('n_records').first().waitFor();
 });
@@ -135,7 +123,6 @@ test('a test whose arguments are edited and not saved fails, and passes after it
   await editor.clickDialogButton('Run on dev');
   await testRow('accepted_values', 'failed').waitFor(PATIENCE);
   await testRow('unique', 'passed').getByText('⚠ 1 failing').waitFor();
-  await screenshots('testing-warning');
 
   await typeAcceptedValues('4711, 1');
   await testRow('accepted_values', 'failed').hover();
@@ -154,7 +141,6 @@ test('a test that Build Model fails is shown as failed', async () => {
   await editor.clickDialogButton('Run on dev');
   await testRow('accepted_values', 'failed').waitFor(PATIENCE);
   await expect.poll(() => editor.terminalText(), PATIENCE).toContain('WARN=1 ERROR=1');
-  await screenshots('testing-build');
 });
 
 test('after a refactoring, the table below is skipped, with the reason', async () => {
@@ -176,7 +162,6 @@ test('after a refactoring, the table below is skipped, with the reason', async (
   await expect
     .poll(() => editor.terminalText(), PATIENCE)
     .toMatch(/Skipped +prices +Its SQL, its parents' data/);
-  await screenshots('skipping');
 });
 
 test("a source's lens checks its freshness", async () => {
@@ -184,7 +169,6 @@ test("a source's lens checks its freshness", async () => {
   const lens = editor.page.locator('.codelens-decoration a', { hasText: /Fresh|Stale/ });
   await lens.click();
   await expect.poll(() => lens.textContent(), PATIENCE).toMatch(/Stale \(warn\) · [\d,]+ days old/);
-  await screenshots('freshness');
 });
 
 test('Run History lists the freshness check, and asks before it runs a hook on a protected target', async () => {
@@ -199,5 +183,4 @@ test('Run History lists the freshness check, and asks before it runs a hook on a
     editor.page.locator('.sidebar .monaco-list-row', { hasText: title }).count();
   await expect.poll(() => runs(check), PATIENCE).toBe(2);
   expect(await runs('dbt build rates+, skipping unchanged')).toBe(2);
-  await screenshots('history-runs');
 });
