@@ -64,7 +64,7 @@ test('steps name their tables in full, as the session would complete them', asyn
     'memory.default.hooked',
     'memory.prod.hooked',
     'memory.old',
-    'hooked',
+    'memory.other.hooked',
   ]);
 });
 

@@ -44,6 +44,8 @@ export interface Effect {
   otherTargets?: Name[];
   /** It removes rows although its verb does not say so, as `insert overwrite` does. */
   removesRows?: boolean;
+  /** The schema that `use` moves the session to. */
+  usedSchema?: Name;
 }
 
 export interface DeclaredColumn {
@@ -126,6 +128,7 @@ class Reader {
     if (this.take('create')) return this.create();
     if (this.take('drop')) return this.drop();
     if (this.take('alter')) return this.alter();
+    if (this.take('use')) return { usedSchema: this.name() };
     if (this.word(0) === 'with' || (this.word(0) === 'explain' && this.has(/^analy[sz]e$/)))
       return this.nestedChanges();
     const change = this.changeOfRows();

@@ -17,6 +17,8 @@ export interface Build {
   /** dbt's relation cache, where it differs from the warehouse now. A hook's SQL does not change it. */
   cache: Map<string, Relation | null>;
   sql?: string;
+  /** The columns of the relation that holds the model's rows, once a macro has asked for them. */
+  stagedColumns?: Column[];
   options: Pick<PlanOptions, 'columns' | 'prefersColumns'>;
   /** dbt lists the tables before a build, but not before an operation. */
   isCacheFilled: boolean;
@@ -183,8 +185,10 @@ export class PlanDatabase extends Database {
     return before && { before: namesOf(before), now: namesOf(this.columnsOf(shape) ?? before) };
   }
 
+  /** Those that the materialization was given, if it asked. A query is sent only when no list is at hand. */
   modelColumns(): string[] | undefined {
-    const columns = this.columnsOf({ kind: 'query', sql: this.build.sql ?? '', readsNewTables: false });
+    const { stagedColumns, sql = '' } = this.build;
+    const columns = stagedColumns ?? this.listedColumns() ?? this.queryColumns({ sql });
     return columns && namesOf(columns);
   }
 
@@ -212,9 +216,9 @@ export class PlanDatabase extends Database {
         return this.storedColumns(shape.name) ?? (isOwn ? this.assumedColumns() : undefined);
       }
       case 'query': {
-        if (this.build.options.prefersColumns && this.isModel(shape.sql)) return this.listedColumns();
-        const asked = shape.readsNewTables && !this.isModel(shape.sql) ? undefined : this.queryColumns(shape);
-        return asked ?? (this.isModel(shape.sql) ? this.listedColumns() : undefined);
+        if (!this.isModel(shape.sql)) return shape.readsNewTables ? undefined : this.queryColumns(shape);
+        const asked = this.build.options.prefersColumns ? undefined : this.queryColumns(shape);
+        return (this.build.stagedColumns = asked ?? this.listedColumns());
       }
       case 'declared':
         return shape.columns.map(({ name, type }) => this.column(name, type));

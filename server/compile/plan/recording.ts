@@ -53,6 +53,7 @@ export class Recording implements Link {
   onConnection({ isCleared }: { isCleared: boolean }, place: () => Place, work: () => void): Ending {
     const connection = (this.connection = new Connection(this.dialect.transactions, this.tables));
     if (isCleared) connection.clear();
+    this.tables.usedSchema = [];
     let problem: Problem | undefined;
     try {
       work();

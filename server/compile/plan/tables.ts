@@ -28,8 +28,8 @@ export type TablesSnapshot = ReadonlyMap<string, TableState>;
 /** The warehouse's tables as the steps so far have left them. */
 export class Tables {
   private states = new Map<string, TableState>();
-  /** After `use`, a short name no longer means a table of the target's schema. */
-  private hasMoved = false;
+  /** Where `use` has moved the current connection to. */
+  usedSchema: Name = [];
 
   constructor(private readonly configuration: Configuration) {}
 
@@ -51,20 +51,16 @@ export class Tables {
 
   /** A statement's targets, with the parts that the session supplies where those are known. */
   qualify(effect: Effect): Name[] {
-    const { configuration } = this;
-    if (this.hasMoved || !dialectOf(configuration).startsInSchema) return effect.targets;
-    const home = ['database', 'schema'].map((key) =>
-      str(configuration.target.get(key) ?? '').replaceAll('"', ''),
-    );
+    if (!dialectOf(this.configuration).startsInSchema) return effect.targets;
+    const { home } = this;
     const length = isOnRelation(effect) ? 3 : effect.objectType === 'schema' ? 2 : 0;
     return effect.targets.map((name) => [...home.slice(0, Math.max(0, length - name.length)), ...name]);
   }
 
   /** One for all the spellings of a table's name. */
   keyOf(name: Name): string {
-    const { target } = this.configuration;
-    const home = dialectOf(this.configuration).startsInSchema ? target.get('schema') : '';
-    const [table, schema = str(home ?? ''), database = str(target.get('database') ?? '')] = name.toReversed();
+    const [homeDatabase = '', homeSchema] = this.home;
+    const [table, schema = homeSchema, database = homeDatabase] = name.toReversed();
     return [database.replaceAll('"', ''), schema, table].join('.').toLowerCase();
   }
 
@@ -101,7 +97,7 @@ export class Tables {
     // A procedure or a script may do anything.
     if (effect.verb === 'other' && /^(call|exec|execute|do|begin|if)\b|\binto\b/im.test(sql))
       for (const [key, state] of this.states) this.states.set(key, { ...state, exists: undefined });
-    if (effect.keyword === 'use') this.hasMoved = true;
+    this.usedSchema = effect.usedSchema ?? this.usedSchema;
     for (const name of effect.otherTargets ?? []) this.set(name, { ...this.stateOf(name), changedBy: step });
     if (!isOnRelation(effect)) return;
     for (const name of effect.targets) {
@@ -115,6 +111,14 @@ export class Tables {
           changedBy: step,
         });
     }
+  }
+
+  /** The database and schema that a short name means. The schema is empty where it is not known. */
+  private get home(): Name {
+    const { configuration, usedSchema } = this;
+    const partOf = (key: string): string => str(configuration.target.get(key) ?? '').replaceAll('"', '');
+    const initial = [partOf('database'), dialectOf(configuration).startsInSchema ? partOf('schema') : ''];
+    return [...initial.slice(0, 2 - usedSchema.length), ...usedSchema];
   }
 
   private after({ effect }: Step, before: TableState): TableState {
