@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dbtPath } from '../support';
+import { dbtPath, runDbt } from '../support';
 import { execute, failureOf, inline } from '../support/execute';
 import { openFixture } from '../support/workspace';
 
@@ -46,4 +46,12 @@ test('Execute SQL on DuckDB', async () => {
   expect((await execute(fixture, 'numbers')).rows).toHaveLength(3);
   expect((await execute(fixture, script, { confirmed: true })).rows).toEqual([[2]]);
   expect((await execute(fixture, 'numbers')).rows).toEqual([[2], [4]]);
+
+  // The adapter parses a STRUCT's type on a connection of its own, which must not hold the file.
+  await execute(fixture, inline("create table nested as select {'a': 1} as s"), { confirmed: true });
+  const nested = "api.Relation.create('shop', 'main', 'nested')";
+  const counted = inline(`select {{ adapter.get_columns_in_relation(${nested}) | length }}`);
+  expect((await execute(fixture, counted)).rows).toEqual([[1]]);
+  await runDbt(fixture.session.root, ['seed']);
+  expect((await execute(fixture, 'numbers')).rows).toEqual([[2], [9], [4]]);
 }, 120_000);
