@@ -1,3 +1,4 @@
+import { MemoMap } from '../base/memo';
 import { Compiler, type CompileOptions, openProject } from '../compile';
 import type { Files, Node, Project, ProjectOptions } from '../project';
 import type { Branch } from '../protocol/preview';
@@ -27,6 +28,7 @@ export class Analysis {
   readonly columns: Columns;
   /** The incremental models whose branch the user has chosen in the preview, by node id. */
   readonly chosenBranches = new Map<string, Branch>();
+  private readonly branches = new MemoMap((id) => this.chosenBranches.get(id));
   readonly deferSettings: () => DeferSettings;
 
   constructor(
@@ -45,9 +47,15 @@ export class Analysis {
     this.deferSettings = deferSettings;
   }
 
+  chooseBranch(nodeId: string, branch: Branch | undefined): void {
+    if (branch) this.chosenBranches.set(nodeId, branch);
+    else this.chosenBranches.delete(nodeId);
+    this.branches.invalidate(nodeId);
+  }
+
   /** Compile with these to get the SQL that the preview shows. */
   compileOptions(node: Node): CompileOptions {
-    const branch = this.chosenBranches.get(node.id);
+    const branch = this.branches.get(node.id);
     if (branch === undefined) return {};
     return branch === 'full' ? { fullRefresh: true } : { assumeExists: true };
   }

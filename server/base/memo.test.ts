@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Memo, MemoMap, RecentMemoMap } from './memo';
+import { AsyncMemoMap, Memo, MemoMap, RecentMemoMap } from './memo';
 
 test('a value that was let go comes back, and its readers still hear only of real changes', () => {
   const texts = { a: 'one', b: 'two' };
@@ -135,3 +135,29 @@ function orElse(memo, otherwise) {
     return otherwise;
   }
 }
+
+test('an awaited result follows its inputs, also when one changes while it is computed', async () => {
+  let text = 'one';
+  const file = new Memo(() => text);
+  const edit = (next) => ((text = next), file.invalidate());
+  const lengths = new AsyncMemoMap<{ length: number }>({ same: (a, b) => a.length === b.length });
+  const computed: string[] = [];
+  const subject = { id: 'a' };
+  const get = (meanwhile?) =>
+    lengths.get(
+      subject,
+      async () => [file.get()],
+      async ([input]) => {
+        computed.push(input);
+        meanwhile?.();
+        return { length: input.length };
+      },
+    );
+  const first = await get();
+  edit('one');
+  expect(await get()).toBe(first);
+  edit('two');
+  expect(await get(() => edit('three'))).toBe(first);
+  expect(await get()).toEqual({ length: 5 });
+  expect(computed).toEqual(['one', 'two', 'three']);
+});

@@ -210,6 +210,53 @@ export class RecentMemoMap<T> {
   }
 }
 
+/**
+ * Memos for results whose inputs have to be awaited, which a `Memo` cannot track. In each revision the
+ * inputs are read once, and the result is computed again only if one of them is another object.
+ * So whatever `read` depends on must be held in a memo.
+ */
+export class AsyncMemoMap<T> {
+  private readonly entries = new Map<string, AsyncEntry<T>>();
+
+  /** @param options `capacity` keeps only the results last used. */
+  constructor(private readonly options: { same?(a: T, b: T): boolean; capacity?: number } = {}) {}
+
+  /** @param subject A request that an edit has overtaken may still pass an older object with the same id. */
+  async get<const Inputs extends readonly unknown[]>(
+    subject: { id: string },
+    read: () => Promise<Inputs>,
+    compute: (inputs: Inputs) => T | Promise<T>,
+  ): Promise<T> {
+    const { entries } = this;
+    const key = subject.id;
+    const { same, capacity } = this.options;
+    let entry = entries.get(key);
+    if (entry?.checkedAt !== revision || entry.subject !== subject) {
+      // An edit may come while this waits, so the result is stamped with the revision that it started in.
+      const checkedAt = revision;
+      const inputs = await read();
+      const last = entries.get(key);
+      const value = last && sameItems(last.inputs, inputs) ? last.value : await compute(inputs);
+      const kept = entries.get(key);
+      const isSame = kept && (kept.value === value || same?.(kept.value, value));
+      entries.set(key, (entry = { subject, inputs, value: isSame ? kept.value : value, checkedAt }));
+    }
+    if (capacity !== undefined) {
+      entries.delete(key);
+      for (const oldest of entries.keys()) if (entries.size >= capacity) entries.delete(oldest);
+      entries.set(key, entry);
+    }
+    return entry.value;
+  }
+}
+
+interface AsyncEntry<T> {
+  subject: object;
+  inputs: readonly unknown[];
+  value: T;
+  checkedAt: number;
+}
+
 export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
   return a.length === b.length && a.every((item, index) => item === b[index]);
 }

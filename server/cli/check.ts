@@ -36,6 +36,9 @@ async function run(call: Call): Promise<number> {
   const isOnline = !call.isSet('offline') && !project.configuration.fatalProblem;
   const outage = isOnline ? await askWarehouse(call) : undefined;
   const mayAsk = isOnline && outage === undefined;
+  // The SQL is parsed on other threads while the first checks run.
+  const own = project.nodes().filter(({ packageName }) => packageName === project.name());
+  await session.analysis.columns.graph(signal).preload(own);
   const findings = [
     ...(await checker.all(signal)),
     ...(await checker.inDepth(project.nodes(), { mayAsk, signal })),

@@ -64,7 +64,7 @@ export class Compilation {
     const used = [...context.ephemerals].filter(
       (model) => !range || rendered.sql.includes(ephemeralName(model[context.dialect.ephemeralKey])),
     );
-    this.addCtes(used);
+    if (!this.options.withoutEphemerals) this.addCtes(used);
     const header = textAt(node.config, 'sql_header');
     return { ...injectCtes(rendered, [...this.ctes.values()], configuration.isAtLeast('1.7')), header };
   }

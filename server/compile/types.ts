@@ -12,6 +12,8 @@ export interface CompileOptions {
   deferRelationOf?: ContextOptions['deferRelationOf'];
   /** Answers for these tables in the warehouse's place. For analysis only: the SQL may not be dbt's. */
   knownTables?: readonly KnownTable[];
+  /** Leaves out the CTEs of ephemeral parents. For analysis only, which reads those as tables. */
+  withoutEphemerals?: boolean;
   /** More names for the node's own template, through which a caller can watch it render. */
   names?: Readonly<Record<string, Value>>;
 }

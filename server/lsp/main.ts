@@ -7,7 +7,7 @@ import {
   StreamMessageReader,
   StreamMessageWriter,
 } from 'vscode-languageserver/node';
-import { parseSqlInThread } from '../sql';
+import { parseSqlInThreads } from '../sql';
 import { Server } from './server';
 import { serve } from './start';
 
@@ -42,5 +42,5 @@ for (const event of ['disconnect', 'SIGTERM', 'SIGINT', 'SIGHUP']) process.once(
 // A fault in one feature's background work must not end the others, nor print a secret as Node would.
 process.on('unhandledRejection', (error) => server.logError(error));
 process.on('uncaughtException', (error) => server.logError(error));
-parseSqlInThread(new URL('parser.worker.js', import.meta.url));
+parseSqlInThreads(new URL('parser.worker.js', import.meta.url));
 serve(server);

@@ -6,14 +6,15 @@ const parser = await Parser.load();
 
 /** `raw` and `other` have unknown columns, and `part` has more than it lists. */
 const TABLES = { t: 'id a b', u: 'id c d', part: 'p', raw: '', other: '' };
-const lookup: TableLookup = (parts, isCte) => {
+const lookup: TableLookup = (parts) => {
   const id = parts.at(-1);
-  if (isCte || !(id in TABLES)) return undefined;
+  if (!(id in TABLES)) return undefined;
   const columns = TABLES[id].split(' ').filter(Boolean);
   return { id, label: id, columns: columns.map((name) => ({ name })), complete: id.length === 1 };
 };
 
-const run = (sql, adapter = 'trino') => analyse(parser.parse(sql, sqlDialectOf(adapter)), lookup);
+const run = (sql, adapter = 'trino') =>
+  analyse(parser.parse(sql, sqlDialectOf(adapter)), sqlDialectOf(adapter), lookup);
 
 /** `=` is a copy, `~` derived, `?` a filter and `!` an unknown. */
 function show({ inputs, unknowns }: Value) {
@@ -172,7 +173,7 @@ const CASES = {
 
 describe.each(Object.entries(CASES))('%s', (adapter, cases) => {
   test.each(cases)('%s', (sql, expected) => {
-    expect(run(sql, adapter).gap).toBeUndefined();
+    expect(run(sql, adapter).parseError).toBeUndefined();
     expect(lineage(sql, adapter)).toBe(expected);
   });
 });
@@ -229,7 +230,7 @@ describe('SQL that does not parse', () => {
   test('loses only the item or clause at fault', () => {
     const sql = 'with c as (select a, b +* 1 as x from t where b ~~~) select a, x from c';
     expect(lineage(sql)).toBe('a =t.a, x !unreadable, rows !unreadable');
-    expect(run(sql).gap).toBe('The SQL could not be parsed at line 1 of the compiled model.');
+    expect(run(sql).parseError).toBe('The SQL could not be parsed at line 1 of the compiled model.');
   });
 
   test.each([
@@ -245,8 +246,8 @@ describe('SQL that does not parse', () => {
       'columns that double in each CTE',
       `with c0 as (select * from t)${Array.from({ length: 60 }, (_, n) => `, c${n + 1} as (select * from c${n} x, c${n} y)`).join('')} select * from c60`,
     ],
-  ])('%s is a gap, and the parser goes on working', (_, sql) => {
-    expect(run(sql).gap).toBeTruthy();
+  ])('%s is a parse error, and the parser goes on working', (_, sql) => {
+    expect(run(sql).parseError).toBeTruthy();
     expect(lineage('select a from t')).toBe('a =t.a');
   });
 

@@ -1,6 +1,6 @@
 import { Code, contains } from './code';
+import { parseSql } from './parse/cache';
 import type { Parsed } from './parse/parser';
-import { parseSql } from './parse/thread';
 import { noFindings } from './resolve/context';
 import { findSource } from './resolve/names';
 import { resolveQuery } from './resolve/queries';
@@ -9,12 +9,12 @@ import type { SqlDialect } from './dialects';
 import type { Analysis, Column, Scope, Source, TableLookup } from './types';
 
 /** Pure, and much cheaper than parsing: run it again whenever an input's columns change. */
-export function analyse(parsed: Parsed, lookup: TableLookup): Analysis {
-  const { dialect, ranges, query, gap } = parsed;
+export function analyse(parsed: Parsed, dialect: SqlDialect, lookup: TableLookup): Analysis {
+  const { ranges, query, parseError } = parsed;
   const findings = noFindings();
   try {
     const output = resolveQuery(query, { dialect, ranges, lookup, findings, resolveQuery }, undefined);
-    return { ...findings, output, gap };
+    return { ...findings, output, parseError };
   } catch (error) {
     // Thrown for too many columns, and by JavaScript for too deep a stack.
     if (!(error instanceof RangeError)) throw error;
@@ -23,7 +23,11 @@ export function analyse(parsed: Parsed, lookup: TableLookup): Analysis {
 }
 
 export function unreadAnalysis(reason: string): Analysis {
-  return { ...noFindings(), output: unknownRelation('a query', { code: 'unreadable', reason }), gap: reason };
+  return {
+    ...noFindings(),
+    output: unknownRelation('a query', { code: 'unreadable', reason }),
+    parseError: reason,
+  };
 }
 
 /** What may be typed at an offset. */
@@ -48,7 +52,7 @@ export async function choicesAt(
   if (TABLE_OR_ALIAS_FOLLOWS.has(code.word(first - 1))) return undefined;
   const isQuoted = isInName && code.tokens[touching]?.kind === 'quoted';
   const probed = isQuoted ? sql : `${sql.slice(0, offset)}_${isInName ? '' : ' '}${sql.slice(offset)}`;
-  const { scopes } = analyse(await parseSql(probed, dialect), lookup);
+  const { scopes } = analyse(await parseSql(probed, dialect), dialect, lookup);
   const scope = scopes.findLast(({ range }) => contains(range, offset))?.scope;
   if (!scope) return undefined;
   const path: string[] = [];

@@ -2,6 +2,8 @@ import type { Lexicon } from './tokens';
 
 /** How one warehouse's SQL is written and what its names mean. An optional feature is off unless it is set. */
 export interface SqlDialect {
+  /** Tells it from the other dialects, in the keys of caches. */
+  name: string;
   /** The parser's name for it. */
   grammar: string;
   /** Its own lexicon comes first. An unknown warehouse has every lexicon that it might use. */
@@ -83,6 +85,7 @@ const MYSQL_LEXICON: Lexicon = { ...HIVE_LEXICON, lineComment: /(?:--(?!\S)|#)[^
 const BACKTICKS = { mark: '`', escape: 'doubled' } as const;
 
 const GENERIC: SqlDialect = {
+  name: 'generic',
   grammar: 'generic',
   lexicons: [{}],
   nameQuote: { mark: '"', escape: 'doubled' },
@@ -216,7 +219,7 @@ const BY_ADAPTERS: Record<string, SqlDialect> = {
 
 const DIALECTS = new Map(
   Object.entries(BY_ADAPTERS).flatMap(([types, each]) =>
-    types.split(' ').map((type) => [type, each] as const),
+    types.split(' ').map((type) => [type, { ...each, name: type }] as const),
   ),
 );
 

@@ -3,7 +3,7 @@ export { Code, contains } from './code';
 export { type Cte, findCtes, queryForCte } from './ctes';
 export { type SqlDialect, sqlDialectOf, TRINO } from './dialects';
 export type { Parsed } from './parse/parser';
-export { parseSql, parseSqlInThread } from './parse/thread';
+export { parseSql, parseSqlInThreads, preloadSql } from './parse/cache';
 export { quotedIfNeeded } from './quoting';
 export { columnsNamed, findColumn, sameName, withFilters } from './resolve/relations';
 export { CONSTANT, derivedFrom, filteredBy } from './resolve/values';

@@ -29,8 +29,10 @@ export function tokenize(sql: string, lexicon: Lexicon): Token[] {
   const tokens: Token[] = [];
   let offset = matchEnd(SPACE, sql, 0) ?? 0;
   while (offset < sql.length) {
+    const mayOpen = matchEnd(PLAIN_START, sql, offset) === undefined;
     const token =
-      readComment(sql, offset, lexicon) ?? readQuoted(sql, offset, lexicon) ?? readPlain(sql, offset);
+      (mayOpen && (readComment(sql, offset, lexicon) ?? readQuoted(sql, offset, lexicon))) ||
+      readPlain(sql, offset);
     tokens.push(token);
     offset = matchEnd(SPACE, sql, token.end) ?? token.end;
   }
@@ -38,7 +40,9 @@ export function tokenize(sql: string, lexicon: Lexicon): Token[] {
 }
 
 const SPACE = /\s+/y;
-const WORD = /[A-Za-z_\u0080-\uffff](?:(?!\s)[\w$\u0080-\uffff])*/y;
+/** Most tokens start with a character that opens no string, quoted name or comment in any lexicon. */
+const PLAIN_START = /\w(?!q?['"])|[,().]/iy;
+const WORD = /[A-Za-z_\u0080-\uffff][\w$]*(?:(?!\s)[\w$\u0080-\uffff])*/y;
 const NUMBER = /\d+(?:\.\d*)?(?:e[+-]?\d+)?/iy;
 const LINE_COMMENT = /--[^\r\n]*/y;
 const ALTERNATIVE_QUOTE = /n?q'\S/iy;

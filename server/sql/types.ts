@@ -37,11 +37,8 @@ export interface Table {
   complete: boolean;
 }
 
-/**
- * Finds a table by the unquoted parts of its name. It is also asked about each CTE's name, marked
- * `isCte`, so that a CTE which stands for a table (an ephemeral model) can be read as one.
- */
-export type TableLookup = (parts: readonly string[], isCte: boolean) => Table | undefined;
+/** Finds a table by the unquoted parts of its name. */
+export type TableLookup = (parts: readonly string[]) => Table | undefined;
 
 /** A column of a table that goes into a value. */
 export interface Input {
@@ -148,5 +145,5 @@ export interface Analysis {
   /** What each name, and each part that was not read, could see. */
   scopes: readonly { range: Range; scope: Scope }[];
   /** Why part or all of the SQL was not read. While it is set, a `missing` column proves nothing. */
-  gap?: string;
+  parseError?: string;
 }

@@ -1,48 +1,83 @@
-// An edit to the column lineage of one model, once its parents are known. The edit makes it parse again.
+// Column analysis of PROJECT_DIR, or of examples/shop: in the server, and then through the command line.
+import { dirname, join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { pathToFileURL } from 'node:url';
+import { Tracer } from '../../server/analysis/columns/trace';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
-import { copyProject, dbtPath } from '../support';
+import { relativesOf } from '../../server/project/relatives';
+import { parseSqlInThreads } from '../../server/sql';
+import { builtCli, copyProject, dbtPath } from '../support';
+import { milliseconds, percentile, rounded, usageOf } from './support/measure';
 
-const TARGET_MS = 100;
-const LEAST_EDITS = 200;
+const EDITS = 200;
 
 const root = process.argv[2] ?? copyProject('examples/shop');
-const flags = { 'project-dir': root, dbt: dbtPath(), offline: true };
-process.exitCode = await callCommand({ usage: '', run: measure }, flags, []);
+const cli = await builtCli();
+parseSqlInThreads(pathToFileURL(join(dirname(cli), 'parser.worker.js')));
+let traced: string[] = [];
+await callCommand({ usage: '', run: measure }, { 'project-dir': root, dbt: dbtPath(), offline: true }, []);
 
-async function measure({ session }: Call): Promise<number> {
-  const { project } = session;
-  const columns = session.analysis.columns;
-  const models = project.nodes().filter((node) => node.resourceType === 'model' && node.language === 'sql');
-  const delays = monitorEventLoopDelay({ resolution: 1 });
-  delays.enable();
-  const firstStartedAt = performance.now();
-  const graph = columns.graph();
-  for (const model of models) await graph.summary(model);
-  console.log(`All ${models.length} models, from cold: ${Math.round(performance.now() - firstStartedAt)} ms`);
-  console.log(`Longest that another request had to wait meanwhile: ${Math.round(delays.max / 1e6)} ms`);
-  delays.disable();
-
-  const wall: number[] = [];
-  const processor: number[] = [];
-  for (let round = 0; round * models.length < LEAST_EDITS && models.length > 0; round++) {
-    for (const { file } of models) {
-      const text = project.files.read(file);
-      const [startedAt, usage] = [performance.now(), process.cpuUsage()];
-      project.files.setBuffer(file, `${text}\n-- ${round}`);
-      await columns.of(project.nodesInFile(file)[0]!);
-      const { user, system } = process.cpuUsage(usage);
-      wall.push(performance.now() - startedAt);
-      processor.push((user + system) / 1000);
-    }
-  }
-  console.table({ 'Edit to lineage, ms': summary(wall), 'The same in processor time': summary(processor) });
-  return 0;
+const commands = {
+  parse: ['parse'],
+  [`lineage ${traced.join(' ')} (target: 4 times parse)`]: ['lineage', ...traced, '--json'],
+  'check (target: 5 times parse)': ['check'],
+};
+for (const [title, args] of Object.entries(commands)) {
+  const command = [cli, ...args, '--offline', '--no-cache', '--dbt', dbtPath()];
+  const { seconds, megabytes } = await usageOf(process.execPath, command, root);
+  console.log(`${title}: ${rounded(seconds)} s, ${rounded(megabytes)} MB`);
 }
 
-function summary(times: number[]): Record<string, number> {
-  const sorted = times.toSorted((a, b) => a - b);
-  const at = (share: number): number => Number(sorted[Math.ceil(share * sorted.length) - 1]?.toFixed(1));
-  return { edits: times.length, p50: at(0.5), p95: at(0.95), max: at(1), 'target p95': TARGET_MS };
+async function measure({ session }: Call): Promise<number> {
+  const { project, compiler, columns } = session.analysis;
+  await project.index();
+  const models = project.nodes().filter((node) => node.resourceType === 'model' && node.language === 'sql');
+  const ancestors = new Map(models.map((model) => [model, relativesOf(project, [model], 'upstream').length]));
+  const [deepest] = models.toSorted((a, b) => ancestors.get(b) - ancestors.get(a));
+  const delays = monitorEventLoopDelay({ resolution: 1 });
+  delays.enable();
+  const first = await milliseconds(() => columns.of(deepest));
+  const rest = await milliseconds(async () => {
+    const graph = columns.graph();
+    await graph.preload(models);
+    for (const model of models) await graph.columns(model);
+  });
+  delays.disable();
+  const megabytes = process.memoryUsage().rss / 2 ** 20;
+  // An option makes the compiler render again.
+  const compiling = await milliseconds(async () =>
+    models.forEach((it) => compiler.compile(it, { names: {} })),
+  );
+  console.log(
+    `First answer, on ${deepest.name} with ${ancestors.get(deepest)} ancestors: ${rounded(first)} ms (target 2000)`,
+  );
+  console.log(
+    `All ${models.length} models, from cold: ${rounded(first + rest)} ms (target ${rounded(2 * compiling)})`,
+  );
+  console.log(`Longest that another request had to wait meanwhile: ${rounded(delays.max / 1e6)} ms`);
+  console.log(`Memory of this process, with its TypeScript loader: ${rounded(megabytes)} MB (target 350)`);
+
+  const dex = models.some(({ name }) => name === 'dex_trades');
+  const [column] = (await columns.of(deepest)).columns;
+  traced = dex ? ['dex_trades', '--column', 'amount_usd'] : [deepest.name, '--column', column.name];
+
+  const times = { 'Edit to columns': [], 'Then following a column': [] };
+  for (let edit = 0; edit < EDITS; edit++) {
+    const { file, id } = models[Math.floor((edit * models.length) / EDITS)];
+    project.files.setBuffer(file, `${project.files.read(file)}\n-- ${edit}`);
+    let name = '';
+    times['Edit to columns'].push(
+      await milliseconds(async () => (name = (await columns.of(project.node(id))).columns[0]?.name ?? '')),
+    );
+    await project.index();
+    times['Then following a column'].push(
+      await milliseconds(() => new Tracer(columns.graph(), true).trace({ node: id, column: name })),
+    );
+  }
+  for (const [title, all] of Object.entries(times))
+    console.log(
+      `${title}: median ${rounded(percentile(all, 50))} ms, p95 ${rounded(percentile(all, 95))} ms (target 30)`,
+    );
+  return 0;
 }

@@ -4,11 +4,10 @@ import { createHash } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
-import { type Facts, factsFrom } from '../../server/analysis/columns/facts';
+import { type ResolvedNode, resolveNode } from '../../server/analysis/columns/resolve';
 import type { ColumnGraph } from '../../server/analysis/columns/graph';
-import { columnProblems, wrongReferences } from '../../server/checks/columns/problems';
+import { columnProblems } from '../../server/checks/columns/problems';
 import { Tracer } from '../../server/analysis/columns/trace';
-import { parseSql } from '../../server/sql';
 import { dbtPath } from '../support';
 import { askSqlglot, compareEdges, type Opinion } from './sqlglot';
 
@@ -47,8 +46,8 @@ async function measure({ session, print }: Call): Promise<number> {
     await session.analysis.columns.readCatalog(nodes);
   }
   const graph = session.analysis.columns.graph();
-  const models: Facts[] = [];
-  for (const node of nodes) models.push(await graph.facts(node));
+  const models: ResolvedNode[] = [];
+  for (const node of nodes) models.push(await graph.resolve(node));
   const sample = shuffled(
     models.filter((model) => model.parsed),
     (model) => model.node.id,
@@ -72,9 +71,9 @@ async function measure({ session, print }: Call): Promise<number> {
   return figures.every(({ count, of, target }) => of > 0 && count >= of * target) ? 0 : 1;
 }
 
-function parsing(models: readonly Facts[]): Figure {
-  const unread = models.filter(({ query }) => query?.analysis.gap !== undefined);
-  const details = unread.map(({ node, query }) => `${node.name}: ${query?.analysis.gap}`);
+function parsing(models: readonly ResolvedNode[]): Figure {
+  const unread = models.filter(({ query }) => query?.parseError !== undefined);
+  const details = unread.map(({ node, query }) => `${node.name}: ${query?.parseError}`);
   return {
     name: 'Models parsed in full',
     count: models.length - unread.length,
@@ -85,7 +84,7 @@ function parsing(models: readonly Facts[]): Figure {
 }
 
 /** A column is traced when nothing on any path to its origins is unknown. */
-async function tracing(graph: ColumnGraph, models: readonly Facts[]): Promise<Figure> {
+async function tracing(graph: ColumnGraph, models: readonly ResolvedNode[]): Promise<Figure> {
   const figure: Figure = { name: '', count: 0, of: 0, target: 0.9, details: [] };
   let behindStar = 0;
   for (const { node, query } of models) {
@@ -101,7 +100,7 @@ async function tracing(graph: ColumnGraph, models: readonly Facts[]): Promise<Fi
   return { ...figure, name: `Columns traced (leaving out ${behindStar} behind a * over unknown columns)` };
 }
 
-function agreement(sample: readonly Facts[], opinions: readonly Opinion[]): Figure {
+function agreement(sample: readonly ResolvedNode[], opinions: readonly Opinion[]): Figure {
   const failures = opinions.flatMap(({ error }, index) =>
     error ? `sqlglot fails on ${sample[index]?.node.name}: ${error}` : [],
   );
@@ -123,19 +122,21 @@ function agreement(sample: readonly Facts[], opinions: readonly Opinion[]): Figu
 /** sqlglot chooses the names, so that one which we overlook counts against us. */
 async function misspellings(
   graph: ColumnGraph,
-  sample: readonly Facts[],
+  sample: readonly ResolvedNode[],
   opinions: readonly Opinion[],
 ): Promise<Figure> {
   const figure: Figure = { name: 'Planted misspellings caught', count: 0, of: 0, target: 0.95, details: [] };
   for (const [index, model] of sample.entries()) {
-    if (!model.parents.every(({ table }) => table.complete) || model.doubt !== undefined) continue;
+    const tables = await Promise.all(graph.project.parents(model.node).map((parent) => graph.table(parent)));
+    const isCertain = model.query?.parseError === undefined && !model.compiled?.asksWarehouse;
+    if (!tables.every(({ complete }) => complete) || !isCertain) continue;
     const characters = Array.from(model.compiled?.sql ?? '');
     const names = shuffled(opinions[index]?.names ?? [], (name) => `${model.node.id}${name[0]}`);
     for (const [start, end] of names.slice(0, MISSPELLINGS_PER_MODEL)) {
       const before = characters.slice(0, start + 1).join('');
       const sql = `${before}q${characters.slice(start + 1).join('')}`;
-      const parsed = await parseSql(sql, graph.dialect);
-      const wrong = wrongReferences(factsFrom({ ...model, compiled: { ...model.compiled!, sql } }, parsed));
+      const misspelt = await resolveNode({ ...model, compiled: { ...model.compiled!, sql } }, tables);
+      const wrong = misspelt.query?.missing ?? [];
       figure.of++;
       if (wrong.some(({ range }) => range.start < before.length && before.length < range.end)) figure.count++;
       else figure.details.push(`${model.node.name}: ${characters.slice(start, end).join('')} at ${start}`);

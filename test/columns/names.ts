@@ -13,8 +13,8 @@ export const PLAIN_TABLES = 't as (select 1 as id, 2 as a, 3 as b), u as (select
  */
 export async function expectColumns(adapter: string, [kind, sql]: string[], real: string[]): Promise<void> {
   const dialect = sqlDialectOf(adapter);
-  const { output, references } = analyse(await parseSql(sql, dialect), ([id], isCte) =>
-    isCte || !TABLES[id]
+  const { output, references } = analyse(await parseSql(sql, dialect), dialect, ([id]) =>
+    !TABLES[id]
       ? undefined
       : { id, label: id, columns: TABLES[id].map((name) => ({ name })), complete: true },
   );

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Facts } from '../../server/analysis/columns/facts';
+import type { ResolvedNode } from '../../server/analysis/columns/resolve';
 import { analyse, findColumn, ROWS } from '../../server/sql';
 import { pythonPath, runOrThrow, temporaryFolder } from '../support';
 
@@ -14,7 +14,10 @@ export interface Opinion {
  * sqlglot follows no bare name into a table of unknown columns. With `standsInForCatalog`, it is told
  * that such a table has the names which we found the model to read from it.
  */
-export async function askSqlglot(models: readonly Facts[], standsInForCatalog: boolean): Promise<Opinion[]> {
+export async function askSqlglot(
+  models: readonly ResolvedNode[],
+  standsInForCatalog: boolean,
+): Promise<Opinion[]> {
   const questions = models.map((model) => question(model, standsInForCatalog));
   const folder = temporaryFolder({ 'models.json': JSON.stringify(questions) });
   const script = join(import.meta.dirname, 'sqlglot_edges.py');
@@ -23,10 +26,13 @@ export async function askSqlglot(models: readonly Facts[], standsInForCatalog: b
 }
 
 /** The copy and derived edges into each column that sqlglot names. It has no filter edges. */
-export function compareEdges(facts: Facts, opinion: Opinion): { agreed: number; disagreements: string[] } {
+export function compareEdges(
+  model: ResolvedNode,
+  opinion: Opinion,
+): { agreed: number; disagreements: string[] } {
   let agreed = 0;
   const disagreements: string[] = [];
-  const output = facts.query!.analysis.output;
+  const output = model.analysis!.output;
   const names = new Set([
     ...Object.keys(opinion.edges ?? {}),
     ...output.columns.map(({ name }) => name.toLowerCase()),
@@ -42,27 +48,30 @@ export function compareEdges(facts: Facts, opinion: Opinion): { agreed: number; 
       if (ours.has(edge) && theirs.has(edge)) agreed++;
       else
         disagreements.push(
-          `${facts.node.name}.${name} <- ${edge}: only ${ours.has(edge) ? 'ours' : "sqlglot's"}`,
+          `${model.node.name}.${name} <- ${edge}: only ${ours.has(edge) ? 'ours' : "sqlglot's"}`,
         );
     }
   }
   return { agreed, disagreements };
 }
 
-function question({ compiled, parsed, query }: Facts, standsInForCatalog: boolean): unknown {
+function question(
+  { compiled, parsed, query, analysis, dialect: own }: ResolvedNode,
+  standsInForCatalog: boolean,
+): unknown {
   const namesReadFrom = (id?: string): string[] | null => {
-    const uses = query!.analysis.references.filter(({ column }) => column.table === id);
+    const uses = analysis!.references.filter(({ column }) => column.table === id);
     return standsInForCatalog && uses.length > 0 ? uses.map(({ column }) => column.name) : null;
   };
   const tables: Record<string, unknown> = {};
-  analyse(parsed!, (parts, isCte) => {
-    const table = query!.lookup(parts, isCte);
+  analyse(parsed!, own, (parts) => {
+    const table = query!.lookup(parts);
     const columns = table?.complete ? table.columns.map(({ name }) => name) : namesReadFrom(table?.id);
     if (table) tables[parts.join('.').toLowerCase()] = { id: table.id, columns };
     return table;
   });
   // Dune's dialect is Trino's with `0x` literals.
-  const dialect = { trino: 'dune', postgresql: 'postgres', generic: '' }[parsed!.dialect.grammar];
-  const { grammar, lateralAliases } = parsed!.dialect;
+  const dialect = { trino: 'dune', postgresql: 'postgres', generic: '' }[own.grammar];
+  const { grammar, lateralAliases } = own;
   return { sql: compiled!.sql, dialect: dialect ?? grammar, lateralAliases, tables };
 }

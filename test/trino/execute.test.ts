@@ -78,7 +78,7 @@ describe('what runs', () => {
       {{ config(materialized='incremental') }} select {{ 1 if is_incremental() else 0 }}`,
     );
     expect(await execute(fixture, 'daily')).toMatchObject({ rows: [[0]], query: { branch: 'full' } });
-    fixture.session.analysis.chosenBranches.set('model.shop.daily', 'incremental');
+    fixture.session.analysis.chooseBranch('model.shop.daily', 'incremental');
     expect(await execute(fixture, 'daily')).toMatchObject({ rows: [[1]], query: { branch: 'incremental' } });
   });
 

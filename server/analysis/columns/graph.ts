@@ -1,134 +1,213 @@
-import { type Node, Pacer, type Project } from '../../project';
-import { type SqlDialect, sqlDialectOf, type Parsed, parseSql } from '../../sql';
-import type { Catalog } from './catalog';
-import { type EvidenceReader, knownTablesAmong } from './evidence';
-import { type Evidence, type Facts, factsFrom, type Summary } from './facts';
-import { type FactMemory, summarize } from './memory';
+import { isDeepStrictEqual } from 'node:util';
+import type { KnownTable } from '../../compile';
+import { dottedName, isEphemeral, Memo, type Node, Pacer, type Project } from '../../project';
+import { columnsNamed, type Input, preloadSql, type SqlDialect, type Value } from '../../sql';
+import type { Analysis } from '../analysis';
+import { dialectOfProject, isQueryNode, type NodeInputs, readInputs } from './inputs';
+import type { ColumnMemos } from './memos';
+import { declaredType, type NodeLineage, type ResolvedNode, resolveNode } from './resolve';
+import { type NodeTable, tableOf } from './tables';
+import type { NodeColumns } from './types';
 
-export interface GraphHost {
-  project: Project;
-  catalog: Catalog;
-  reader: EvidenceReader;
-  memory: FactMemory;
-}
+export { dialectOfProject, isQueryNode };
 
-/**
- * The project's columns, for the length of one request. A node is analysed again only when its own
- * evidence or a parent's list of columns has changed.
- */
+/** The ids of the nodes that are waiting for a parent. A parent among them closes a cycle, and is left out. */
+type Path = Set<string>;
+
+/** Answers one request's questions about columns, reading no more of the project than they need. */
 export class ColumnGraph {
   readonly project: Project;
   readonly dialect: SqlDialect;
-  private readonly current = new Map<string, Summary>();
-  private readonly pacer: Pacer;
+  readonly pacer: Pacer;
   private indexed: Promise<void> | undefined;
 
   constructor(
-    private readonly host: GraphHost,
+    private readonly analysis: Analysis,
+    private readonly memos: ColumnMemos,
     signal?: AbortSignal,
   ) {
-    this.project = host.project;
-    this.dialect = dialectOfProject(host.project);
+    this.project = analysis.project;
+    this.dialect = dialectOfProject(this.project);
     this.pacer = new Pacer(signal);
   }
 
-  /** Parents first, on a stack of its own: a chain of models may be long, or a circle. */
-  async summary(node: Node): Promise<Summary> {
-    const entered = new Set<string>();
-    const stack = [node];
-    for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      await this.pacer.pause();
-      if (!this.current.has(top.id) && !entered.has(top.id)) {
-        entered.add(top.id);
-        // Each parent that has changed is parsed here, and a model may have hundreds.
-        const child = top;
-        await this.pacer.each(child.refs, (ref) => this.project.resolveRef(child, ref));
-        stack.push(...this.parentsOf(top).filter(({ id }) => !entered.has(id)));
-        continue;
-      }
-      stack.pop();
-      if (this.current.has(top.id)) continue;
-      const evidence = this.evidenceOf(top);
-      this.current.set(top.id, this.host.memory.summary(evidence) ?? summarize(await this.workOut(evidence)));
-    }
-    return this.current.get(node.id) as Summary;
+  /** A node's column names. Its parents are read only if a `*` over them reaches its output. */
+  table(node: Node, path: Path = new Set()): Promise<NodeTable> {
+    const read = async (): Promise<[NodeTable | NodeLineage]> => {
+      const inputs = await this.inputs(node, path);
+      const own =
+        this.parentsOf(node).some(isQueryNode) &&
+        (await this.memos.ownTables.get(node, async () => [inputs], ownTable));
+      return [own || (await this.lineage(node, path))];
+    };
+    return this.memos.tables.get(node, read, ([from]) => ('node' in from ? tableFrom(from) : from));
   }
 
-  async summaryOf(id: string): Promise<Summary | undefined> {
-    const node = this.current.get(id)?.node ?? this.project.node(id);
-    return node && this.summary(node);
+  /** Where each of a node's columns comes from. This needs its parents' column names. */
+  lineage(node: Node, path: Path = new Set()): Promise<NodeLineage> {
+    const read = (): Promise<[NodeInputs, ...NodeTable[]]> => this.inputsAndParents(node, path);
+    return this.memos.lineages.get(node, read, async () => {
+      const { parsed: _parsed, analysis: _analysis, ...lineage } = await this.resolve(node, path);
+      return lineage;
+    });
   }
 
-  /** This parses the node's SQL again, unless it was used lately. */
-  async facts(node: Node): Promise<Facts> {
-    const { query: _query, ...evidence } = await this.summary(node);
-    return this.host.memory.facts(evidence) ?? this.workOut(evidence);
+  async lineageOf(id: string): Promise<NodeLineage | undefined> {
+    const node = this.memos.nodes.get(id);
+    return node && this.lineage(node);
+  }
+
+  resolve(node: Node, path: Path = new Set()): Promise<ResolvedNode> {
+    const read = (): Promise<[NodeInputs, ...NodeTable[]]> => this.inputsAndParents(node, path);
+    return this.memos.resolved.get(node, read, ([inputs, ...parents]) => resolveNode(inputs, parents));
+  }
+
+  /** A node's columns with their types. A copied column has its origin's type, so copies are followed up. */
+  columns(node: Node, path: Path = new Set()): Promise<NodeColumns> {
+    const origins = new Map<string, NodeColumns>();
+    const read = async (): Promise<[NodeLineage, ...unknown[]]> => {
+      const lineage = await this.lineage(node, path);
+      const ids = new Set(lineage.columns.map(({ value }) => copiedInput(value)?.table));
+      const copied = this.parentsOf(node).filter(({ id }) => ids.has(id));
+      await this.fromParents(node, copied, path, async (it) =>
+        origins.set(it.id, await this.columns(it, path)),
+      );
+      return [lineage, ...origins.values()];
+    };
+    return this.memos.columns.get(node, read, ([lineage]) => {
+      const columns = lineage.columns.map((column) => {
+        const input = copiedInput(column.value);
+        return {
+          name: column.name,
+          type: (input && typeIn(origins.get(input.table), input)) ?? declaredType(lineage, column),
+          description: lineage.documented.get(column.name.toLowerCase())?.description || undefined,
+          unknowns: column.value.unknowns,
+        };
+      });
+      return { columns, complete: lineage.incomplete === undefined, reason: lineage.incomplete };
+    });
+  }
+
+  /** The type of a value inside a query. */
+  async typeOf(value: Value): Promise<string | undefined> {
+    const input = copiedInput(value);
+    const origin = input && this.memos.nodes.get(input.table);
+    return (origin && typeIn(await this.columns(origin), input)) ?? value.type;
   }
 
   /** The children that have SQL of their own. */
-  async readersOf(node: Node): Promise<Summary[]> {
+  async readersOf(node: Node): Promise<NodeLineage[]> {
     await (this.indexed ??= this.project.index({ signal: this.pacer.signal }));
-    const readers: Summary[] = [];
-    for (const child of this.project.children(node))
-      if (isQueryNode(child)) readers.push(await this.summary(child));
-    return readers;
+    const children = this.project.children(node).filter(isQueryNode);
+    await this.preload(children);
+    return this.pacer.flatMap(children, async (child) => [await this.lineage(child)]);
   }
 
-  /** What a node's facts would be with other text in its file. Nothing is remembered. */
-  async supposing(facts: Facts, rawCode: string): Promise<Facts> {
-    const compiled = this.host.reader.compiled({ ...facts.node, rawCode }, facts.knownTables);
-    const evidence = { ...facts, compiled };
-    return factsFrom(evidence, await this.parse(evidence));
+  /** A node's lineage with other text in its file. Nothing is kept. */
+  async withCode(node: Node, rawCode: string): Promise<NodeLineage> {
+    const [, ...tables] = await this.inputsAndParents(node, new Set());
+    const edited = { ...node, rawCode };
+    const plain = readInputs(this.analysis, edited);
+    const known = plain.compiled?.asksWarehouse && (await this.knownTables(node, new Set()));
+    return resolveNode(known ? readInputs(this.analysis, edited, known) : plain, tables);
   }
 
-  private evidenceOf(node: Node): Evidence {
-    const { reader, catalog } = this.host;
-    const parents = this.parentsOf(node).flatMap(({ id }) => this.current.get(id) ?? []);
-    const knownTables = knownTablesAmong(parents);
-    const hasSql = isQueryNode(node) && node.language === 'sql';
-    return {
-      node,
-      compiled: hasSql ? reader.compiled(node, knownTables) : undefined,
-      dialect: this.dialect,
-      ...reader.declared(node),
-      catalog: catalog.columnsOf(node),
-      parents: parents.map((parent) => ({ node: parent.node, table: parent.table })),
-      knownTables,
-    };
+  /** Starts to parse these nodes' SQL on other threads. */
+  preload(nodes: readonly Node[]): Promise<void> {
+    return this.pacer.each(nodes, (node) => {
+      const inputs = this.memos.of(node).inputs.get();
+      const { compiled, dialect } = inputs;
+      if (compiled?.sql === undefined || compiled.asksWarehouse || this.memos.preloaded.has(inputs)) return;
+      this.memos.preloaded.add(inputs);
+      preloadSql(compiled.sql, dialect);
+    });
   }
 
-  private async workOut(evidence: Evidence): Promise<Facts> {
-    const { memory } = this.host;
-    const parsed = await this.parse(evidence);
+  parentsOf(node: Node): readonly Node[] {
+    return this.memos.of(node).parents.get();
+  }
+
+  labelOf(id: string): string {
+    const node = this.memos.nodes.get(id);
+    return node ? dottedName(node) : id;
+  }
+
+  private async inputsAndParents(node: Node, path: Path): Promise<[NodeInputs, ...NodeTable[]]> {
+    const inputs = await this.inputs(node, path);
+    return [
+      inputs,
+      ...(await this.fromParents(node, this.parentsOf(node), path, (it) => this.table(it, path))),
+    ];
+  }
+
+  /**
+   * A template that asks for a parent's columns, as `star()` and `union_relations()` do, is told those
+   * that the parent will have once it is built. So it needs no warehouse, and follows unsaved edits.
+   */
+  private async inputs(node: Node, path: Path): Promise<NodeInputs> {
     await this.pacer.pause();
-    // Another request may have got there meanwhile.
-    return memory.facts(evidence) ?? memory.remember(factsFrom(evidence, parsed));
+    // Each parent's template is parsed when it is first resolved, and a model may have hundreds.
+    if (!this.memos.has(node)) await this.pacer.each(node.refs, (ref) => this.project.resolveRef(node, ref));
+    const plain = this.memos.of(node).inputs.get();
+    if (!plain.compiled?.asksWarehouse) return plain;
+    const known = await this.knownTables(node, path);
+    const memo = await this.memos.informedInputs.get(
+      node,
+      async () => [node, ...known.flatMap((table) => [table.node, table.columns])],
+      () => new Memo(() => readInputs(this.analysis, node, known), isDeepStrictEqual),
+    );
+    return memo.get();
   }
 
-  private async parse(evidence: Evidence): Promise<Parsed | undefined> {
-    const sql = evidence.compiled?.sql;
-    if (sql === undefined) return undefined;
-    return this.host.memory.parsed(evidence) ?? parseSql(sql, this.dialect);
+  private async knownTables(node: Node, path: Path): Promise<KnownTable[]> {
+    const parents = this.parentsOf(node);
+    const tables = await this.fromParents(
+      node,
+      parents.filter((it) => !isEphemeral(it)),
+      path,
+      async (it) => ({
+        node: it,
+        ...(await this.columns(it, path)),
+      }),
+    );
+    return tables.filter(({ complete }) => complete);
   }
 
-  private parentsOf(node: Node): Node[] {
-    return isQueryNode(node) ? this.project.parents(node) : [];
+  private async fromParents<T>(
+    node: Node,
+    parents: readonly Node[],
+    path: Path,
+    get: (parent: Node) => Promise<T>,
+  ): Promise<T[]> {
+    await this.preload(parents);
+    path.add(node.id);
+    const results: T[] = [];
+    for (const parent of parents) if (!path.has(parent.id)) results.push(await get(parent));
+    path.delete(node.id);
+    return results;
   }
 }
 
-/** A model, snapshot, analysis or singular test. */
-export function isQueryNode(node: Node): boolean {
-  return (
-    ['model', 'snapshot', 'analysis'].includes(node.resourceType) ||
-    (node.resourceType === 'test' && !node.test)
-  );
+/** The node's table, if its SQL names every column without knowing its parents'. */
+async function ownTable([inputs]: readonly [NodeInputs]): Promise<NodeTable | undefined> {
+  const lineage = await resolveNode(inputs, []);
+  return lineage.query?.built.unlisted.length === 0 ? tableFrom(lineage) : undefined;
 }
 
-export function dialectOfProject(project: Project): SqlDialect {
-  try {
-    return sqlDialectOf(project.profile().adapterType);
-  } catch {
-    // The profile's own diagnostic says what is wrong with it.
-    return sqlDialectOf('');
-  }
+function tableFrom(lineage: NodeLineage): NodeTable {
+  const columns = lineage.columns.map((column) => ({
+    name: column.name,
+    type: declaredType(lineage, column),
+  }));
+  return tableOf(lineage.node, columns, lineage.incomplete === undefined);
+}
+
+/** The column that a value copies. Of a union's branches, the first. */
+function copiedInput({ inputs }: Value): Input | undefined {
+  const first = inputs.find(({ kind }) => kind !== 'filter');
+  return first?.kind === 'copy' ? first : undefined;
+}
+
+function typeIn(origin: NodeColumns | undefined, { column }: Input): string | undefined {
+  return origin && columnsNamed(origin.columns, column)[0]?.type;
 }

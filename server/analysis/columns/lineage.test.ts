@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { type Fixture, openFixture } from '../../../test/support/workspace';
 
 const PROJECT = `
@@ -68,10 +68,61 @@ describe('lineage', () => {
 
   test('an edit that keeps the columns leaves the children as they were worked out', async () => {
     const fixture = await openFixture(PROJECT);
-    const facts = async (name) => fixture.session.analysis.columns.graph().facts(fixture.node(name));
-    const before = await facts('tally');
+    const lineage = async (name) => fixture.session.analysis.columns.graph().lineage(fixture.node(name));
+    const before = await lineage('tally');
     fixture.edit('models/report.sql', "select id, cents from {{ ref('paid') }} where id > 1");
-    expect((await facts('tally')).query).toBe(before.query);
+    expect((await lineage('tally')).query).toBe(before.query);
+  });
+
+  test('reads no SQL above a parent that names its columns', async () => {
+    const fixture = await openFixture(`
+      //- models/top.sql
+      select 1 as id
+      //- models/starred.sql
+      select * from {{ ref('top') }}
+      //- models/named.sql
+      with c as (select id + 1 as next from {{ ref('starred') }}) select * from c
+      //- models/leaf.sql
+      select * from {{ ref('named') }}`);
+    const { analysis } = fixture.session;
+    const compile = vi.spyOn(analysis.compiler, 'compile');
+    const { columns } = await analysis.columns.graph().lineage(fixture.node('leaf'));
+    expect(columns.map(({ name }) => name)).toEqual(['next']);
+    expect(compile.mock.calls.map(([node]) => node.name)).toEqual(['leaf', 'named']);
+  });
+
+  test('a type reaches a copy through parents that name their columns, and follows an edit', async () => {
+    const fixture = await openFixture(`
+      //- models/a.sql
+      select cast(1 as integer) as id
+      //- models/b.sql
+      select id from {{ ref('a') }}
+      //- models/c.sql
+      select id from {{ ref('b') }}`);
+    const type = async () => (await fixture.session.analysis.columns.of(fixture.node('c'))).columns[0].type;
+    expect(await type()).toMatch(/^int/);
+    fixture.edit('models/a.sql', 'select cast(1 as double) as id');
+    expect(await type()).toBe('double');
+  });
+
+  test('a request that still holds a node from before an edit leaves no old answer behind', async () => {
+    const fixture = await openFixture(PROJECT);
+    const before = fixture.node('report');
+    fixture.edit('models/report.sql', 'select 1 as other');
+    await fixture.session.analysis.columns.of(before);
+    expect(await namesOf(fixture, 'report')).toBe('other');
+  });
+
+  test('follows the branch chosen for an incremental model', async () => {
+    const fixture = await openFixture(`//- models/m.sql
+      {{ config(materialized='incremental') }} select 1 as {{ 'later' if is_incremental() else 'first' }}`);
+    for (const [branch, name] of [
+      ['full', 'first'],
+      ['incremental', 'later'],
+    ] as const) {
+      fixture.session.analysis.chooseBranch('model.shop.m', branch);
+      expect(await namesOf(fixture, 'm')).toBe(name);
+    }
   });
 
   test('passes a * over a source of unknown columns both ways, and says where it stops', async () => {

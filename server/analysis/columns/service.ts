@@ -2,35 +2,35 @@ import type { Node } from '../../project';
 import { findColumn } from '../../sql';
 import type { Analysis } from '../analysis';
 import { Catalog } from './catalog';
-import { EvidenceReader } from './evidence';
 import { ColumnGraph } from './graph';
-import { FactMemory } from './memory';
+import { ColumnMemos } from './memos';
 import { Tracer } from './trace';
-import type { ColumnId, ColumnService, ColumnTrace, NodeColumns } from './types';
+import type { ColumnId, ColumnTrace, NodeColumns } from './types';
 
-export class Columns implements ColumnService {
-  private readonly memory = new FactMemory();
+/** The columns of one project's nodes. Answers are always current. Names match whatever their case. */
+export class Columns {
+  private readonly memos: ColumnMemos;
   readonly catalog: Catalog;
-  private readonly reader: EvidenceReader;
 
   constructor(private readonly analysis: Analysis) {
-    this.reader = new EvidenceReader(analysis);
+    this.memos = new ColumnMemos(analysis);
     this.catalog = new Catalog(analysis.project, analysis.warehouseCache);
   }
 
   graph(signal?: AbortSignal): ColumnGraph {
-    const { analysis, catalog, memory, reader } = this;
-    return new ColumnGraph({ project: analysis.project, catalog, memory, reader }, signal);
+    return new ColumnGraph(this.analysis, this.memos, signal);
   }
 
   async of(node: Node): Promise<NodeColumns> {
-    return (await this.graph().summary(node)).columns;
+    return this.graph().columns(node);
   }
 
+  /** Everything that one column is made from and goes into, across the project. */
   async trace(node: Node, column: string, signal?: AbortSignal): Promise<ColumnTrace> {
     return new Tracer(this.graph(signal)).trace({ node: node.id, column });
   }
 
+  /** The columns that this one is an unchanged copy of, nearest first, up to where the line forks. */
   async copiedFrom(node: Node, column: string): Promise<ColumnId[]> {
     return copyChain(this.graph(), { node: node.id, column });
   }
@@ -41,25 +41,24 @@ export class Columns implements ColumnService {
    */
   async readCatalog(nodes: readonly Node[], signal?: AbortSignal): Promise<void> {
     const graph = this.graph(signal);
-    const wanted = new Map(nodes.map((node) => [node.id, node]));
-    for (const node of wanted.values()) {
-      const facts = await graph.summary(node);
-      if (facts.columns.complete && !nodes.includes(node)) continue;
-      for (const parent of facts.parents) wanted.set(parent.node.id, parent.node);
+    const asked = new Set(nodes);
+    const wanted = new Set(nodes);
+    for (const node of wanted) {
+      if (!asked.has(node) && (await graph.table(node)).complete) continue;
+      for (const parent of graph.parentsOf(node)) wanted.add(parent);
     }
-    await this.catalog.read([...wanted.values()], signal);
+    await this.catalog.read([...wanted], signal);
   }
 }
 
 export async function copyChain(graph: ColumnGraph, start: ColumnId): Promise<ColumnId[]> {
-  const chain = [start];
-  for (const { node, column } of chain) {
-    const built = (await graph.summaryOf(node))?.query?.built;
+  const chain = new Map([[start.node, start]]);
+  for (const { node, column } of chain.values()) {
+    const built = (await graph.lineageOf(node))?.query?.built;
     const value = built && findColumn(built, column)?.column.value;
     const [input, ...others] = value?.inputs.filter(({ table }) => table !== node) ?? [];
     if (input?.kind !== 'copy' || others.length > 0 || value?.unknowns.length) break;
-    if (chain.every((link) => link.node !== input.table))
-      chain.push({ node: input.table, column: input.column });
+    if (!chain.has(input.table)) chain.set(input.table, { node: input.table, column: input.column });
   }
-  return chain.slice(1);
+  return [...chain.values()].slice(1);
 }

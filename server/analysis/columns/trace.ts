@@ -1,6 +1,16 @@
-import { findColumn, type Input, ROWS, sameName, type Value } from '../../sql';
-import type { Summary } from './facts';
+import { groupBy, type Node } from '../../project';
+import {
+  columnsNamed,
+  findColumn,
+  type Input,
+  type Range,
+  type Relation,
+  ROWS,
+  sameName,
+  type Value,
+} from '../../sql';
 import type { ColumnGraph } from './graph';
+import type { NodeLineage } from './resolve';
 import type { ColumnEdge, ColumnId, ColumnTrace, EdgeKind, TracedColumn } from './types';
 
 /** A column, or with none a node's rows. */
@@ -16,6 +26,8 @@ interface Step {
 export class Tracer {
   private readonly edges = new Map<string, ColumnEdge>();
   private readonly unknowns = new Map<string, ColumnTrace['unknowns'][number]>();
+  private readonly readers = new Map<string, NodeLineage[]>();
+  private readonly expressions = new Map<Range, string>();
 
   /** @param stopsAtFilters Follows values only: where one filters a node, that edge is given and not followed. */
   constructor(
@@ -24,9 +36,7 @@ export class Tracer {
   ) {}
 
   async trace({ node, column }: ColumnId): Promise<ColumnTrace> {
-    const listed = (await this.graph.summaryOf(node))?.columns.columns.find(({ name }) =>
-      sameName(name, column),
-    );
+    const [listed] = columnsNamed((await this.graph.lineageOf(node))?.columns ?? [], column);
     const start = { node, column: listed?.name ?? column };
     const upstream = await this.walk(start, (point) => this.stepsUp(point));
     const downstream = await this.walk(start, (point) => this.stepsDown(point));
@@ -61,8 +71,8 @@ export class Tracer {
     for (const [rank, kind] of KINDS.entries()) {
       if (kind === 'filter' && this.stopsAtFilters) break;
       for (const point of queues[kind]) {
-        if (seen.has(keyOf(point))) continue;
-        seen.add(keyOf(point));
+        if (seen.size === seen.add(keyOf(point)).size) continue;
+        if (this.graph.pacer.isDue) await this.graph.pacer.pause();
         if (point !== start && point.column !== undefined)
           reached.push({ node: point.node, column: point.column, kind });
         for (const step of await stepsFrom(point)) {
@@ -76,15 +86,15 @@ export class Tracer {
   }
 
   private async stepsUp(point: Point): Promise<Step[]> {
-    const facts = await this.graph.summaryOf(point.node);
-    if (!facts?.query) return [];
-    const { built } = facts.query;
+    const lineage = await this.graph.lineageOf(point.node);
+    if (!lineage?.query) return [];
+    const { built } = lineage.query;
     if (point.column !== undefined) {
       const value = findColumn(built, point.column)?.column.value;
-      const steps = value ? this.stepsInto(value, point, facts) : [];
+      const steps = value ? this.stepsInto(value, point, lineage) : [];
       if (!value)
         this.note(point, [
-          { code: 'missing', reason: `${facts.table.label} has no column "${point.column}".` },
+          { code: 'missing', reason: `${this.graph.labelOf(point.node)} has no column "${point.column}".` },
         ]);
       return [...steps, { to: { node: point.node }, kind: 'filter' }];
     }
@@ -94,29 +104,27 @@ export class Tracer {
       kind: 'filter',
       edge: { from, to: point, kind: 'filter' },
     }));
-    return [...this.stepsInto(built.filters, point, facts), ...rows];
+    return [...this.stepsInto(built.filters, point, lineage), ...rows];
   }
 
-  private stepsInto(value: Value, to: Point, facts?: Summary): Step[] {
+  private stepsInto(value: Value, to: Point, lineage?: NodeLineage): Step[] {
     this.note(to, value.unknowns);
     // What an incremental model reads of itself came from its other inputs, on an earlier run.
     const inputs = value.inputs.filter((input) => input.table !== to.node);
     return inputs.map((input) => {
-      const edge = this.edgeOf(input, to, facts);
+      const edge = this.edgeOf(input, to, lineage);
       // The rows that a count reads depend on the parent's columns only through its filters.
       return { to: edge.from, kind: input.column === ROWS ? 'filter' : input.kind, edge };
     });
   }
 
   private async stepsDown(point: Point): Promise<Step[]> {
-    const facts = await this.graph.summaryOf(point.node);
-    if (!facts) return [];
-    const readers = (await this.graph.readersOf(facts.node)).filter(
-      ({ node }) => node.resourceType !== 'test',
-    );
+    const lineage = await this.graph.lineageOf(point.node);
+    if (!lineage) return [];
+    const readers = this.readers.get(point.node) ?? (await this.readersOf(lineage.node));
     const { node, column } = point;
     if (column !== undefined) return readers.flatMap((reader) => this.usesIn(reader, { node, column }));
-    const own = facts.columns.columns.map(({ name }): Step => ({
+    const own = lineage.columns.map(({ name }): Step => ({
       to: { node, column: name },
       kind: 'filter',
     }));
@@ -129,47 +137,49 @@ export class Tracer {
     return [...own, ...rows];
   }
 
-  private usesIn(reader: Summary, used: ColumnId): Step[] {
+  /** Tests are left out. Also notes the readers' columns that a `*` over this node makes unknown. */
+  private async readersOf(node: Node): Promise<NodeLineage[]> {
+    const readers = (await this.graph.readersOf(node)).filter((each) => each.node.resourceType !== 'test');
+    this.readers.set(node.id, readers);
+    for (const reader of readers) {
+      for (const { name, value } of reader.query?.built.columns ?? []) {
+        const unknowns = value.unknowns.filter(({ table }) => table === node.id);
+        this.note({ node: reader.node.id, column: name }, unknowns);
+      }
+    }
+    return readers;
+  }
+
+  private usesIn(reader: NodeLineage, used: ColumnId): Step[] {
     if (!reader.query) return [];
     const { ambiguous, built } = reader.query;
     const node = reader.node.id;
     const isUsed = (input: Input): boolean =>
       input.table === used.node && sameName(input.column, used.column);
-    const steps = (value: Value, to: Point): Step[] =>
-      value.inputs
-        .filter(isUsed)
-        .map((input) => ({ to, kind: input.kind, edge: this.edgeOf(input, to, reader) }));
     const passedOn = built.unlisted.flatMap((part) => {
       const column = part.column(used.column);
-      const mayHoldIt = part.why.code === 'unreadable' || column?.value.inputs.some(isUsed);
+      const inputs = column?.value.inputs.filter(isUsed) ?? [];
+      const mayHoldIt = part.why.code === 'unreadable' || inputs.length > 0;
       if (mayHoldIt && column?.table === undefined) this.note({ node }, [part.why]);
-      return column?.table === used.node ? [column] : [];
+      return column?.table === used.node ? inputs.map((input) => ({ input, column: column.name })) : [];
     });
-    for (const { name, value } of ambiguous) {
-      if (sameName(name, used.column)) this.note({ node }, value.unknowns);
-    }
-
-    for (const { name, value } of built.columns) {
-      this.note(
-        { node, column: name },
-        value.unknowns.filter((unknown) => unknown.table === used.node),
-      );
-    }
-    const columns = [...built.columns.filter(({ name }) => name !== ''), ...passedOn];
-    return [
-      ...columns.flatMap(({ name, value }) => steps(value, { node, column: name })),
-      ...steps(built.filters, { node }),
-    ];
+    for (const { value } of columnsNamed(ambiguous, used.column)) this.note({ node }, value.unknowns);
+    return [...(usesOf(built).get(keyOf(used)) ?? []), ...passedOn].map(({ input, column }) => {
+      const to = column === undefined ? { node } : { node, column };
+      return { to, kind: input.kind, edge: this.edgeOf(input, to, reader) };
+    });
   }
 
-  private edgeOf(input: Input, to: Point, facts: Summary | undefined): ColumnEdge {
+  private edgeOf(input: Input, to: Point, reader: NodeLineage | undefined): ColumnEdge {
     const { table: node, column, kind, expression: range } = input;
-    const text = range && facts?.compiled?.sql?.slice(range.start, range.end);
+    const sql = reader?.compiled?.sql;
+    if (range && sql && !this.expressions.has(range))
+      this.expressions.set(range, shortened(this.graph.project.redact(sql.slice(range.start, range.end))));
     return {
       from: column === ROWS ? { node } : { node, column },
       to,
       kind,
-      expression: text && shortened(this.graph.project.redact(text)),
+      expression: range && this.expressions.get(range),
     };
   }
 
@@ -181,6 +191,23 @@ export class Tracer {
 
 const MAX_EXPRESSION_LENGTH = 500;
 const KINDS = ['copy', 'derived', 'filter'] as const;
+
+const usesByRelation = new WeakMap<Relation, Map<string, { input: Input; column?: string }[]>>();
+
+/** For each column of a parent, the columns of a relation that it goes into. No column: the relation's rows. */
+function usesOf(relation: Relation): ReadonlyMap<string, { input: Input; column?: string }[]> {
+  const uses =
+    usesByRelation.get(relation) ??
+    groupBy(
+      [
+        ...relation.columns.filter(({ name }) => name !== ''),
+        { name: undefined, value: relation.filters },
+      ].flatMap(({ name, value }) => value.inputs.map((input) => ({ input, column: name }))),
+      ({ input }) => keyOf({ node: input.table, column: input.column }),
+    );
+  usesByRelation.set(relation, uses);
+  return uses;
+}
 
 function shortened(expression: string): string {
   const line = expression.replaceAll(/\s+/g, ' ');

@@ -1,16 +1,6 @@
-import type { Node } from '../../project/types';
 import type { EdgeKind, Unknown } from '../../sql/types';
 
 export type { EdgeKind, Unknown };
-
-/** The columns of one project's nodes. Answers are always current. Names match whatever their case. */
-export interface ColumnService {
-  of(node: Node): Promise<NodeColumns>;
-  /** Everything that one column is made from and goes into, across the project. */
-  trace(node: Node, column: string, signal?: AbortSignal): Promise<ColumnTrace>;
-  /** The columns that this one is an unchanged copy of, nearest first, up to where the line forks. */
-  copiedFrom(node: Node, column: string): Promise<ColumnId[]>;
-}
 
 export interface ColumnId {
   /** A unique id. */

@@ -2,6 +2,7 @@ import { AnswerLink } from '../../compile/answers';
 import { type Plan, Planner, type PlanOptions } from '../../compile/plan';
 import { JinjaError } from '../../jinja';
 import { isEphemeral, type Node, ProblemError } from '../../project';
+import { ROWS } from '../../sql';
 import type { Analysis } from '../analysis';
 
 /** A plan cannot pass between threads, so in the editor one that takes longer is given up. */
@@ -58,11 +59,13 @@ export async function columnOptions(
   node: Node,
 ): Promise<Pick<PlanOptions, 'columns' | 'readFromThis'>> {
   if (node.config.get('materialized') !== 'incremental') return {};
-  const { columns, query } = await analysis.columns.graph().facts(node);
-  const inputs = query?.analysis.references.flatMap(({ column }) => column.value.inputs) ?? [];
+  const { columns, incomplete, analysis: resolved } = await analysis.columns.graph().resolve(node);
+  const inputs = resolved?.references.flatMap(({ column }) => column.value.inputs) ?? [];
   return {
-    columns: columns.complete ? columns.columns.map(({ name }) => name) : undefined,
-    readFromThis: [...new Set(inputs.flatMap(({ table, column }) => (table === node.id ? column : [])))],
+    columns: incomplete === undefined ? columns.map(({ name }) => name) : undefined,
+    readFromThis: [
+      ...new Set(inputs.flatMap(({ table, column }) => (table === node.id && column !== ROWS ? column : []))),
+    ],
   };
 }
 

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
-import type { Node, Span } from '../../project';
-import { columnsNamed, quotedIfNeeded, type Reference } from '../../sql';
+import { dottedName, type Node, type Span } from '../../project';
+import { columnsNamed, quotedIfNeeded } from '../../sql';
 import type { Analysis } from '../../analysis';
 import { nearestNames } from '../../base/spelling';
-import type { Facts } from '../../analysis/columns/facts';
+import type { NodeLineage } from '../../analysis/columns/resolve';
 import { type ColumnGraph, isQueryNode } from '../../analysis/columns/graph';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
 import { unquoted } from '../../analysis/columns/tables';
@@ -23,26 +23,20 @@ export async function columnProblems(
   const problems: Finding[] = [];
   for (const node of nodes ?? project.nodes().filter(({ packageName }) => packageName === project.name())) {
     if (!hasColumns(node)) continue;
-    const facts = await graph.facts(node);
-    problems.push(...unknownColumns(graph, facts), ...missingDocumented(graph, facts));
+    const lineage = await graph.lineage(node);
+    problems.push(...unknownColumns(graph, lineage), ...missingDocumented(graph, lineage));
   }
   return problems;
-}
-
-/** The references that are certainly wrong. */
-export function wrongReferences(facts: Facts): Reference[] {
-  if (facts.doubt !== undefined || !facts.dialect.checksNames) return [];
-  return facts.query?.analysis.references.filter(({ status }) => status === 'missing') ?? [];
 }
 
 export function hasColumns(node: Node): boolean {
   return isQueryNode(node) || node.resourceType === 'seed' || node.resourceType === 'source';
 }
 
-function unknownColumns(graph: ColumnGraph, facts: Facts): Finding[] {
+function unknownColumns(graph: ColumnGraph, lineage: NodeLineage): Finding[] {
   const { project, dialect } = graph;
-  const { compiled, node } = facts;
-  const findings = wrongReferences(facts).map(({ name, range, source, candidates = [] }): Finding => {
+  const { compiled, node } = lineage;
+  const findings = (lineage.query?.missing ?? []).map(({ name, range, source, candidates = [] }): Finding => {
     const message = source?.name
       ? `${source.name} has no column "${name}".`
       : `No table here has a column "${name}".`;
@@ -57,15 +51,17 @@ function unknownColumns(graph: ColumnGraph, facts: Facts): Finding[] {
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
 }
 
-function missingDocumented(graph: ColumnGraph, { columns, documented, table }: Facts): Finding[] {
-  if (!columns.complete) return [];
-  const isGiven = (name: string): boolean => columnsNamed(columns.columns, unquoted(name)).length > 0;
-  const described = new Set(documented.map(({ name }) => unquoted(name)));
-  const undocumented = columns.columns.filter(({ name }) => !described.has(name.toLowerCase()));
-  return documented
+function missingDocumented(
+  graph: ColumnGraph,
+  { node, columns, incomplete, documented }: NodeLineage,
+): Finding[] {
+  if (incomplete !== undefined) return [];
+  const isGiven = (name: string): boolean => columnsNamed(columns, unquoted(name)).length > 0;
+  const undocumented = columns.filter(({ name }) => !documented.has(name.toLowerCase()));
+  return [...documented.values()]
     .filter(({ name }) => !isGiven(name) && !isGiven(name.split('.')[0] ?? ''))
     .map(({ name, place }) => {
-      const message = `${table.label} has no column "${name}".`;
+      const message = `${dottedName(node)} has no column "${name}".`;
       const finding: Finding = { code: 'missing-documented-column', severity: 'warning', message, place };
       const span = graph.project.locate(place);
       const spell = (each: string): string | undefined =>

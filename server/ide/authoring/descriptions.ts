@@ -44,10 +44,10 @@ export async function inheritances(
   await analysis.columns.readCatalog([node], signal);
   const graph = analysis.columns.graph(signal);
   const found: Inheritance[] = [];
-  for (const { name } of (await graph.summary(node)).columns.columns) {
+  for (const { name } of (await graph.lineage(node)).columns) {
     if (writtenDescription(documentedColumn(node, name))) continue;
     for (const link of await copyChain(graph, { node: node.id, column: name })) {
-      const origin = (await graph.summaryOf(link.node))?.node;
+      const origin = project.node(link.node);
       const owner = origin && documentedColumn(origin, link.column);
       const written = writtenDescription(owner);
       if (!origin || !owner || !written) continue;

@@ -20,11 +20,12 @@ export async function completionsAt(
   { file, offset }: Cursor,
 ): Promise<ColumnCompletion[]> {
   const node = queryNodeAt(graph.project, file, offset);
-  const facts = node && (await graph.facts(node));
-  if (facts?.compiled?.sql === undefined || !facts.query) return [];
-  const { sql } = facts.compiled;
-  const [at] = sqlOffsets(facts.compiled, offset);
-  const choices = at === undefined ? undefined : await choicesAt(sql, at, graph.dialect, facts.query.lookup);
+  const lineage = node && (await graph.lineage(node));
+  if (lineage?.compiled?.sql === undefined || !lineage.query) return [];
+  const { sql } = lineage.compiled;
+  const [at] = sqlOffsets(lineage.compiled, offset);
+  const choices =
+    at === undefined ? undefined : await choicesAt(sql, at, graph.dialect, lineage.query.lookup);
   if (!choices) return [];
   const spelled = (name: string): string => (choices.isInQuotes ? name : quotedIfNeeded(name, graph.dialect));
   const completions = new Map<string, ColumnCompletion>();
@@ -34,8 +35,9 @@ export async function completionsAt(
     const insertText =
       needsQualifier && from && !choices.isInQuotes ? `${spelled(from)}.${spelled(name)}` : spelled(name);
     if (name === '' || completions.has(insertText)) continue;
-    const description = await descriptionOf(graph, facts, column);
-    completions.set(insertText, { kind: 'column', name, insertText, type: value.type, from, description });
+    const description = await descriptionOf(graph, lineage, column);
+    const type = await graph.typeOf(value);
+    completions.set(insertText, { kind: 'column', name, insertText, type, from, description });
   }
   const tables = choices.sources.map(({ name }): ColumnCompletion => ({
     kind: 'table',

@@ -1,7 +1,7 @@
 import type { Span } from '../../project';
-import { type Column, type Relation, ROWS, sameName } from '../../sql';
+import { type Column, columnsNamed, type Relation, ROWS } from '../../sql';
 import { code, codeBlock, escaped, listed } from '../markdown';
-import { documentationOf, type Facts } from '../../analysis/columns/facts';
+import type { NodeLineage } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { copyChain } from '../../analysis/columns/service';
 import { type Cursor, isOutput, symbolAt } from './symbols';
@@ -17,23 +17,24 @@ export async function hoverAt(
   const paragraphs =
     symbol.kind === 'relation'
       ? describeRelation(symbol.reference.name, symbol.reference.relation)
-      : await describeColumn(graph, symbol.facts, symbol.column);
+      : await describeColumn(graph, symbol.model, symbol.column);
   return { span: symbol.span, markdown: paragraphs.filter(Boolean).join('\n\n') };
 }
 
 /** The model's own description of a column, or else that of the nearest column that it copies. */
 export async function descriptionOf(
   graph: ColumnGraph,
-  facts: Facts,
+  model: NodeLineage,
   column: Column,
 ): Promise<string | undefined> {
-  const own = isOutput(facts, column) ? documentationOf(facts, column.name)?.description : undefined;
+  const own = isOutput(model, column)
+    ? model.documented.get(column.name.toLowerCase())?.description
+    : undefined;
   const [input, ...others] = column.value.inputs;
   if (own || input?.kind !== 'copy' || others.length > 0) return own;
   const first = { node: input.table, column: input.column };
   for (const { node, column: name } of [first, ...(await copyChain(graph, first))]) {
-    const owner = await graph.summaryOf(node);
-    const description = owner && documentationOf(owner, name)?.description;
+    const description = (await graph.lineageOf(node))?.documented.get(name.toLowerCase())?.description;
     if (description) return description;
   }
   return undefined;
@@ -42,43 +43,37 @@ export async function descriptionOf(
 const MAX_LISTED = 12;
 const MAX_EXPRESSION_LINES = 12;
 
-async function describeColumn(graph: ColumnGraph, facts: Facts, column: Column): Promise<string[]> {
-  const label = async ({ node, column: name }: ColumnId): Promise<string> =>
-    code(`${(await graph.summaryOf(node))?.table.label ?? node}${name && `.${name}`}`);
-  const owner =
-    column.table === undefined
-      ? isOutput(facts, column)
-        ? facts
-        : undefined
-      : await graph.summaryOf(column.table);
-  const type =
-    column.value.type ?? owner?.columns.columns.find(({ name }) => sameName(name, column.name))?.type;
+async function describeColumn(graph: ColumnGraph, model: NodeLineage, column: Column): Promise<string[]> {
+  const label = ({ node, column: name }: ColumnId): string => code(`${graph.labelOf(node)}.${name}`);
+  const own =
+    column.table === model.node.id || isOutput(model, column)
+      ? (await graph.columns(model.node)).columns
+      : [];
+  const type = (await graph.typeOf(column.value)) ?? columnsNamed(own, column.name)[0]?.type;
   const title = [
     `**${escaped(column.name)}**`,
     type && code(type),
-    column.table && owner && `in ${code(owner.table.label)}`,
+    column.table && `in ${code(graph.labelOf(column.table))}`,
   ];
   const {
     columns,
     unknowns: [unknown],
-  } = await new Tracer(graph).origins(column.value, facts.query ? facts.node.id : '');
+  } = await new Tracer(graph).origins(column.value, model.query ? model.node.id : '');
   const origins = columns.filter(({ node }) => node !== column.table);
-  const lines = await Promise.all(
-    (['copy', 'derived'] as const).map(async (kind) => {
-      const names = await Promise.all(origins.filter((origin) => origin.kind === kind).map(label));
-      return names.length > 0
-        ? `${kind === 'copy' ? 'Copied' : 'Derived'} from ${listed(names.sort(), MAX_LISTED)}`
-        : '';
-    }),
-  );
+  const lines = (['copy', 'derived'] as const).map((kind) => {
+    const names = origins.filter((origin) => origin.kind === kind).map(label);
+    return names.length > 0
+      ? `${kind === 'copy' ? 'Copied' : 'Derived'} from ${listed(names.sort(), MAX_LISTED)}`
+      : '';
+  });
   const counted = column.value.inputs.filter((input) => input.column === ROWS && input.kind === 'derived');
-  const tables = await Promise.all(counted.map(({ table }) => label({ node: table, column: ROWS })));
+  const tables = counted.map(({ table }) => code(graph.labelOf(table)));
   const expression = column.value.inputs.find((input) => input.kind === 'derived')?.expression;
   return [
     title.filter(Boolean).join(' '),
-    escaped((await descriptionOf(graph, facts, column)) ?? ''),
+    escaped((await descriptionOf(graph, model, column)) ?? ''),
     expression
-      ? codeBlock(facts.compiled?.sql?.slice(expression.start, expression.end) ?? '', MAX_EXPRESSION_LINES)
+      ? codeBlock(model.compiled?.sql?.slice(expression.start, expression.end) ?? '', MAX_EXPRESSION_LINES)
       : '',
     ...lines,
     tables.length > 0 ? `Derived from the rows of ${listed(tables, MAX_LISTED)}` : '',

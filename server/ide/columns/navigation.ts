@@ -1,6 +1,6 @@
 import type { Node, Span } from '../../project';
 import { type Column, CONSTANT, findColumn, type Range, sameName } from '../../sql';
-import { documentationOf, type Facts, type Summary } from '../../analysis/columns/facts';
+import type { NodeLineage, ResolvedNode } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
 import { type Cursor, isOutput, symbolAt } from './symbols';
@@ -15,8 +15,8 @@ export async function definitionAt(
   if (!symbol) return undefined;
   const target =
     symbol.kind === 'relation'
-      ? spanIn(graph, symbol.facts, symbol.reference.definition)
-      : await placeOf(graph, symbol.facts, symbol.column, new Set());
+      ? spanIn(graph, symbol.model, symbol.reference.definition)
+      : await placeOf(graph, symbol.model, symbol.column, new Set());
   return target && { origin: symbol.span, target };
 }
 
@@ -28,10 +28,10 @@ export async function referencesAt(
 ): Promise<Span[]> {
   const symbol = await symbolAt(graph, cursor);
   if (!symbol) return [];
-  const { facts } = symbol;
-  const analysis = facts.query?.analysis;
+  const { model } = symbol;
+  const { analysis } = model;
   const own = (ranges: readonly (Range | undefined)[]): Span[] =>
-    ranges.flatMap((range) => (range && spanIn(graph, facts, range)) ?? []);
+    ranges.flatMap((range) => (range && spanIn(graph, model, range)) ?? []);
   if (symbol.kind === 'relation') {
     const { definition } = symbol.reference;
     const uses =
@@ -41,34 +41,34 @@ export async function referencesAt(
   const column = symbol.made ?? symbol.column;
   if (column.table !== undefined) {
     const uses = await usesDownstream(graph, { node: column.table, column: column.name });
-    const definition = withDefinition ? await placeOf(graph, facts, column, new Set()) : undefined;
+    const definition = withDefinition ? await placeOf(graph, model, column, new Set()) : undefined;
     return distinct([...(definition ? [definition] : []), ...uses]);
   }
-  const { ranges, carriers } = usesWithin(facts, (used) => isSame(used, column), column.name);
-  const reachesOutput = [column, ...carriers].some((each) => isOutput(facts, each));
+  const { ranges, carriers } = usesWithin(model, (used) => isSame(used, column), column.name);
+  const reachesOutput = [column, ...carriers].some((each) => isOutput(model, each));
   const downstream = reachesOutput
-    ? await usesDownstream(graph, { node: facts.node.id, column: column.name })
+    ? await usesDownstream(graph, { node: model.node.id, column: column.name })
     : [];
   return distinct([...own([withDefinition ? column.definition : undefined, ...ranges]), ...downstream]);
 }
 
 /** Where a node's own file makes one of its columns. One that only passes through a `*` has no such place. */
 export async function placeWithin(graph: ColumnGraph, node: Node, name: string): Promise<Span | undefined> {
-  const facts = await graph.summary(node);
-  if (!facts.query) return placeOf(graph, facts, { name, table: node.id, value: CONSTANT }, new Set());
-  const definition = findColumn(facts.query.built, name)?.column.definition;
-  return definition && spanIn(graph, facts, definition);
+  const model = await graph.lineage(node);
+  if (!model.query) return placeOf(graph, model, { name, table: node.id, value: CONSTANT }, new Set());
+  const definition = findColumn(model.query.built, name)?.column.definition;
+  return definition && spanIn(graph, model, definition);
 }
 
 async function placeOf(
   graph: ColumnGraph,
-  facts: Summary,
+  model: NodeLineage,
   column: Column,
   seen: Set<string>,
 ): Promise<Span | undefined> {
-  if (column.definition) return spanIn(graph, facts, column.definition);
+  if (column.definition) return spanIn(graph, model, column.definition);
   if (column.table === undefined || seen.has(column.table)) return undefined;
-  const owner = await graph.summaryOf(column.table);
+  const owner = await graph.lineageOf(column.table);
   if (!owner) return undefined;
   const header = owner.seed?.find(({ name }) => sameName(name, column.name));
   if (header) return { file: owner.node.file, ...header.range };
@@ -76,7 +76,7 @@ async function placeOf(
   const made = inner && (await placeOf(graph, owner, inner, seen.add(column.table)));
   if (made) return made;
   const ownEntry = owner.query ? undefined : owner.node.properties?.place;
-  const place = documentationOf(owner, column.name)?.place ?? ownEntry;
+  const place = owner.documented.get(column.name.toLowerCase())?.place ?? ownEntry;
   return place ? graph.project.locate(place) : startOfCode(owner.node);
 }
 
@@ -84,11 +84,11 @@ async function usesDownstream(graph: ColumnGraph, start: ColumnId): Promise<Span
   const spans: Span[] = [];
   const givers = new Set([start.node]);
   for (const id of givers) {
-    const giver = await graph.summaryOf(id);
+    const giver = graph.project.node(id);
     const isTheirs = (column: Column): boolean => column.table === id && sameName(column.name, start.column);
-    for (const reader of giver ? await graph.readersOf(giver.node) : []) {
+    for (const reader of giver ? await graph.readersOf(giver) : []) {
       if (mentions(reader, start.column)) {
-        const { ranges } = usesWithin(await graph.facts(reader.node), isTheirs, start.column);
+        const { ranges } = usesWithin(await graph.resolve(reader.node), isTheirs, start.column);
         spans.push(...ranges.flatMap((range) => spanIn(graph, reader, range) ?? []));
       }
       const inputs =
@@ -103,17 +103,17 @@ async function usesDownstream(graph: ColumnGraph, start: ColumnId): Promise<Span
 }
 
 /** A name with quotes in it is written otherwise, so it may be anywhere. */
-function mentions({ compiled }: Summary, name: string): boolean {
+function mentions({ compiled }: NodeLineage, name: string): boolean {
   return /["`\\]/.test(name) || !!compiled?.sql?.toLowerCase().includes(name.toLowerCase());
 }
 
 /** The uses of a column, and of the `carriers`: the select items that pass it on under its name. */
 function usesWithin(
-  facts: Facts,
+  model: ResolvedNode,
   isWanted: (column: Column) => boolean,
   name: string,
 ): { ranges: Range[]; carriers: Column[] } {
-  const { references = [], definitions = [] } = facts.query?.analysis ?? {};
+  const { references = [], definitions = [] } = model.analysis ?? {};
   const ranges: Range[] = [];
   const carriers: Column[] = [];
   for (const { column, range } of references) {
@@ -134,7 +134,7 @@ function isSame(a: Column, b: Column): boolean {
   return a.definition !== undefined && a.definition.start === b.definition?.start;
 }
 
-function spanIn(graph: ColumnGraph, { compiled }: Summary, range: Range): Span | undefined {
+function spanIn(graph: ColumnGraph, { compiled }: NodeLineage, range: Range): Span | undefined {
   return compiled && spanOf(graph.project, compiled, range);
 }
 

@@ -8,7 +8,7 @@ import {
   ROWS,
   sameName,
 } from '../../sql';
-import type { Facts } from '../../analysis/columns/facts';
+import type { NodeLineage, ResolvedNode } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { queryNodeAt, spanOf, sqlOffsets } from '../../analysis/columns/positions';
 import type { ColumnId } from '../../analysis/columns/types';
@@ -19,7 +19,7 @@ export interface Cursor {
 }
 
 /** What the cursor is on. `span` is its name in the file. */
-export type SqlSymbol = { facts: Facts; span: Span } & (
+export type SqlSymbol = { model: ResolvedNode; span: Span } & (
   | {
       kind: 'column';
       /** The column that the name reads, or else the one that it makes. */
@@ -33,13 +33,13 @@ export type SqlSymbol = { facts: Facts; span: Span } & (
 export async function symbolAt(graph: ColumnGraph, { file, offset }: Cursor): Promise<SqlSymbol | undefined> {
   const node = queryNodeAt(graph.project, file, offset);
   if (!node) return seedColumnAt(graph, { file, offset });
-  const facts = await graph.facts(node);
-  const { compiled, query } = facts;
-  if (!compiled || !query) return undefined;
-  const { references, relationReferences, definitions } = query.analysis;
+  const model = await graph.resolve(node);
+  const { compiled, analysis } = model;
+  if (!compiled || !analysis) return undefined;
+  const { references, relationReferences, definitions } = analysis;
   for (const at of sqlOffsets(compiled, offset)) {
-    const located = (range: Range): { facts: Facts; span: Span } => ({
-      facts,
+    const located = (range: Range): { model: ResolvedNode; span: Span } => ({
+      model,
       span: spanOf(graph.project, compiled, range) ?? { file, start: offset, end: offset },
     });
     const made = definitions.find(({ definition }) => definition && contains(definition, at));
@@ -58,14 +58,14 @@ export async function symbolAt(graph: ColumnGraph, { file, offset }: Cursor): Pr
 export async function nodeColumnAt(graph: ColumnGraph, cursor: Cursor): Promise<ColumnId | undefined> {
   const symbol = await symbolAt(graph, cursor);
   if (symbol?.kind !== 'column') return undefined;
-  const { facts, column, made = column } = symbol;
-  if (isOutput(facts, made)) return { node: facts.node.id, column: made.name };
+  const { model, column, made = column } = symbol;
+  if (isOutput(model, made)) return { node: model.node.id, column: made.name };
   const input = column.value.inputs.find((each) => each.kind !== 'filter' && each.column !== ROWS);
   return input && { node: input.table, column: input.column };
 }
 
 /** Whether the node gives this column of one of its selects, unchanged and under the same name. */
-export function isOutput({ query }: Facts, column: Column): boolean {
+export function isOutput({ query }: NodeLineage, column: Column): boolean {
   const output = query && findColumn(query.built, column.name)?.column;
   if (!output || !sameName(output.name, column.name)) return false;
   return (
@@ -78,11 +78,11 @@ async function seedColumnAt(graph: ColumnGraph, { file, offset }: Cursor): Promi
   const node = graph.project
     .nodesInFile(file)
     .find((each) => each.resourceType === 'seed' && each.file === file);
-  const facts = node && (await graph.facts(node));
-  const header = facts?.seed?.find(({ range }) => contains(range, offset));
-  if (!facts || !header) return undefined;
+  const model = node && (await graph.resolve(node));
+  const header = model?.seed?.find(({ range }) => contains(range, offset));
+  if (!model || !header) return undefined;
   const { name, range } = header;
-  const inputs = [{ table: facts.node.id, column: name, kind: 'copy' as const }];
-  const column = { name, table: facts.node.id, value: { inputs, unknowns: [] } };
-  return { kind: 'column', column, facts, span: { file, ...range } };
+  const inputs = [{ table: model.node.id, column: name, kind: 'copy' as const }];
+  const column = { name, table: model.node.id, value: { inputs, unknowns: [] } };
+  return { kind: 'column', column, model, span: { file, ...range } };
 }

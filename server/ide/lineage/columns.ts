@@ -22,38 +22,36 @@ export interface TracedPath extends FullTrace {
  * node in focus cannot be read they stay as they were, and nothing moves.
  */
 export class ColumnView {
-  /** Set once something from before has been given. */
+  /** The parse error, once an earlier answer has been given in place of a current one. */
   staleBecause: string | undefined;
 
   private constructor(
     private readonly graph: ColumnGraph,
-    private readonly memory: Memory,
-    private readonly gap: string | undefined,
+    private readonly drawn: LastDrawn,
+    private readonly parseError: string | undefined,
   ) {}
 
   static async open(analysis: Analysis, focus: Node | undefined, signal?: AbortSignal): Promise<ColumnView> {
     const graph = analysis.columns.graph(signal);
-    const gap = focus && (await graph.facts(focus)).query?.analysis.gap;
-    const known = memories.get(analysis);
-    const isForFocus = known !== undefined && known.focusId === focus?.id;
-    // Only what was drawn while this node's SQL could be read is worth going back to.
-    const memory = isForFocus ? known : { focusId: focus?.id, columns: new Map() };
-    memories.set(analysis, memory);
-    return new ColumnView(graph, memory, gap && analysis.project.redact(gap));
+    const parseError = focus && (await graph.lineage(focus)).query?.parseError;
+    const last = lastDrawn.get(analysis);
+    const drawn = last && last.focusId === focus?.id ? last : { focusId: focus?.id, columns: new Map() };
+    lastDrawn.set(analysis, drawn);
+    return new ColumnView(graph, drawn, parseError && analysis.project.redact(parseError));
   }
 
   async columnsOf(nodes: readonly Node[]): Promise<Record<string, NodeColumns>> {
-    const drawn: Record<string, NodeColumns> = {};
+    const all: Record<string, NodeColumns> = {};
     for (const node of nodes) {
-      const { columns, reason } = (await this.graph.summary(node)).columns;
+      const { columns, reason } = await this.graph.columns(node);
       const current = {
         columns: columns.map(({ name, type, description }) => ({ name, type, description })),
         incomplete: reason && this.graph.project.redact(reason),
       };
-      drawn[node.id] = this.whileUnread(this.memory.columns.get(node.id)) ?? current;
-      if (this.gap === undefined) this.memory.columns.set(node.id, current);
+      all[node.id] = this.ifUnparsed(this.drawn.columns.get(node.id)) ?? current;
+      if (this.parseError === undefined) this.drawn.columns.set(node.id, current);
     }
-    return drawn;
+    return all;
   }
 
   /** Undefined when the node has gone. */
@@ -62,24 +60,19 @@ export class ColumnView {
     const node = project.node(start.nodeId);
     if (!node) return undefined;
     const key = JSON.stringify([start, followsFilters]);
-    const earlier = this.whileUnread(this.memory.path?.key === key ? this.memory.path.path : undefined);
+    const earlier = this.ifUnparsed(this.drawn.path?.key === key ? this.drawn.path.path : undefined);
     if (earlier) return { ...earlier, node };
-    const trace = await new Tracer(this.graph, !followsFilters).trace({
-      node: node.id,
-      column: start.column,
-    });
-    const unknowns = trace.unknowns.map((unknown) => ({
-      ...unknown,
-      reason: project.redact(unknown.reason),
-    }));
-    const path = { ...trace, unknowns, node, column: start.column };
-    if (this.gap === undefined) this.memory.path = { key, path };
+    const { column } = start;
+    const trace = await new Tracer(this.graph, !followsFilters).trace({ node: node.id, column });
+    const unknowns = trace.unknowns.map((each) => ({ ...each, reason: project.redact(each.reason) }));
+    const path = { ...trace, unknowns, node, column };
+    if (this.parseError === undefined) this.drawn.path = { key, path };
     return path;
   }
 
-  private whileUnread<Drawn>(earlier: Drawn | undefined): Drawn | undefined {
-    if (this.gap === undefined || earlier === undefined) return undefined;
-    this.staleBecause = this.gap;
+  private ifUnparsed<Drawn>(earlier: Drawn | undefined): Drawn | undefined {
+    if (this.parseError === undefined || earlier === undefined) return undefined;
+    this.staleBecause = this.parseError;
     return earlier;
   }
 }
@@ -122,7 +115,7 @@ export function traceToDraw(
   };
 }
 
-/** That rows pass from one node to the next goes without saying where a column passes too. */
+/** Skips the row-level edge when a column edge already links the two nodes. */
 function withoutImpliedEdges(edges: readonly ColumnEdge[]): ColumnEdge[] {
   const hasColumn = ({ from, to }: ColumnEdge): boolean => (from.column ?? to.column) !== undefined;
   const nodesOf = ({ from, to }: ColumnEdge): string => `${from.node}\n${to.node}`;
@@ -130,10 +123,11 @@ function withoutImpliedEdges(edges: readonly ColumnEdge[]): ColumnEdge[] {
   return edges.filter((edge) => hasColumn(edge) || !joined.has(nodesOf(edge)));
 }
 
-interface Memory {
+/** What was drawn when the SQL in focus last parsed. It is the view's history, which no memo could compute. */
+interface LastDrawn {
   focusId: string | undefined;
   columns: Map<string, NodeColumns>;
   path?: { key: string; path: TracedPath };
 }
 
-const memories = new WeakMap<Analysis, Memory>();
+const lastDrawn = new WeakMap<Analysis, LastDrawn>();

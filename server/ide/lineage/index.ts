@@ -26,7 +26,7 @@ export async function lineageOf(
   );
   signal?.throwIfAborted();
   const focus = focusId === undefined ? undefined : findNode(project, focusId);
-  // The view analyses all that is above the focus, so it is not opened until a column is to be drawn.
+  // Opening the view loads the SQL parser, so it waits until a column is to be drawn.
   const openView = (): Promise<ColumnView> => ColumnView.open(analysis, focus, signal);
   let view = start && (await openView());
   const trace = start && (await view?.trace(start, query.followsFilters ?? false));

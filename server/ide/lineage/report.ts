@@ -1,4 +1,4 @@
-import { displayName, type Node, type Project } from '../../project';
+import { displayName, groupBy, type Node, type Project } from '../../project';
 import type { Side } from '../../protocol/lineage';
 import type { ColumnEdge, ColumnTrace, EdgeKind } from '../../analysis/columns/types';
 import type { Analysis } from '../../analysis';
@@ -44,7 +44,9 @@ export async function reportColumn(
 ): Promise<LineageReport> {
   const { project } = analysis;
   const service = analysis.columns;
-  await service.readCatalog([node, ...relativesOf(project, [node], 'upstream')], signal);
+  const ancestry = [node, ...relativesOf(project, [node], 'upstream')];
+  await service.readCatalog(ancestry, signal);
+  await service.graph(signal).preload(ancestry);
   const { columns, complete } = await service.of(node);
   const column = columns.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase())?.name;
   if (column === undefined && complete) {
@@ -58,7 +60,9 @@ export async function reportColumn(
   const counts = trace.edges.filter(({ from, kind }) => from.column === undefined && kind === 'derived');
   return {
     data: { upstream, downstream, unknowns, rows: [...new Set(counts.map(({ from }) => from.node))] },
-    tree: bothSides(columnLabel(project, start), (side) => columnBranches(project, trace, start, side)),
+    get tree() {
+      return bothSides(columnLabel(project, start), (side) => columnBranches(project, trace, side)(start));
+    },
   };
 }
 
@@ -72,30 +76,29 @@ export function faultsAbove(analysis: Analysis, node: Node): string[] {
   });
 }
 
-/** What decides a node's rows bears on each of its columns, and is listed under them. */
-function columnBranches(project: Project, trace: ColumnTrace, at: ColumnEdge['from'], side: Side): Branch[] {
+/** Gives the branches under a column. Upstream, the filters on its node's rows are listed under it too. */
+function columnBranches(
+  project: Project,
+  trace: ColumnTrace,
+  side: Side,
+): (at: ColumnEdge['from']) => Branch[] {
   const [near, far] = side === 'upstream' ? (['to', 'from'] as const) : (['from', 'to'] as const);
-  const isHere = (end: ColumnEdge['from']): boolean =>
-    end.node === at.node && (end.column === at.column || (side === 'upstream' && end.column === undefined));
-  const steps = trace.edges
-    .filter((edge) => isHere(edge[near]))
-    .map((edge): Branch => {
-      const how = [edge.kind, edge.expression?.replaceAll(/\s+/g, ' ')].filter(Boolean).join(': ');
-      return {
-        key: JSON.stringify(edge[far]),
-        label: `${columnLabel(project, edge[far])}  [${how}]`,
-        branches: () => columnBranches(project, trace, edge[far], side),
-      };
-    });
-  const reasons = side === 'upstream' ? trace.unknowns.filter(isHere).map(({ reason }) => reason) : [];
-  return [
-    ...steps,
-    ...[...new Set(reasons)].map((reason) => ({
-      key: reason,
-      label: `unknown: ${reason}`,
-      branches: () => [],
-    })),
-  ];
+  const keyOf = ({ node, column }: ColumnEdge['from']): string => JSON.stringify([node, column]);
+  const edges = groupBy(trace.edges, (edge) => keyOf(edge[near]));
+  const unknowns = groupBy(side === 'upstream' ? trace.unknowns : [], keyOf);
+  const branchesAt = (at: ColumnEdge['from']): Branch[] => {
+    const keys = [...new Set([keyOf(at), ...(side === 'upstream' ? [keyOf({ node: at.node })] : [])])];
+    const steps = keys
+      .flatMap((key) => edges.get(key) ?? [])
+      .map((edge): Branch => ({
+        key: keyOf(edge[far]),
+        label: `${columnLabel(project, edge[far])}  [${[edge.kind, edge.expression].filter(Boolean).join(': ')}]`,
+        branches: () => branchesAt(edge[far]),
+      }));
+    const reasons = new Set(keys.flatMap((key) => unknowns.get(key) ?? []).map(({ reason }) => reason));
+    return [...steps, ...[...reasons].map((key) => ({ key, label: `unknown: ${key}`, branches: () => [] }))];
+  };
+  return branchesAt;
 }
 
 function bothSides(title: string, branchesOf: (side: Side) => Branch[]): string {

@@ -75,8 +75,7 @@ export class Previews {
   }
 
   chooseBranch(node: Node, branch: Branch | undefined): void {
-    if (branch) this.analysis.chosenBranches.set(node.id, branch);
-    else this.analysis.chosenBranches.delete(node.id);
+    this.analysis.chooseBranch(node.id, branch);
     this.onChange();
   }
 

@@ -73,7 +73,7 @@ export async function placeToOpen(analysis: Analysis, node: Node, column?: strin
   if (column === undefined) return declarationOf(project, node);
   const documented = documentedColumn(node, column);
   if (documented) return project.locate(documented.place);
-  const { query, compiled } = await analysis.columns.graph().summary(node);
+  const { query, compiled } = await analysis.columns.graph().lineage(node);
   const definition = query?.built.columns.find(({ name }) => name === column)?.definition;
   return (definition && compiled && spanOf(project, compiled, definition)) ?? declarationOf(project, node);
 }

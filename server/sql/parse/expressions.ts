@@ -6,6 +6,8 @@ import type { Call, Expression, Item, Name, Query, Star } from './syntax';
 
 /** Reads the few kinds of expression that bear on names. The other thousand are calls of their operands. */
 export class ExpressionReader {
+  private readonly typeNames = new Map<string, string | undefined>();
+
   constructor(
     private readonly context: ReadContext,
     private readonly names: NameReader,
@@ -57,16 +59,16 @@ export class ExpressionReader {
   /** The outermost expressions anywhere inside a piece of the parser's tree. */
   within(value: unknown, found: Expression[] = []): Expression[] {
     if (typeof value !== 'object' || value === null) return found;
-    if (isTree(value)) found.push(this.expression(value));
-    else
-      for (const [key, child] of Object.entries(value)) if (!NOT_OPERANDS.has(key)) this.within(child, found);
+    if (Array.isArray(value)) for (const child of value) this.within(child, found);
+    else if (isTree(value)) found.push(this.expression(value));
+    else for (const key in value) if (!NOT_OPERANDS.has(key)) this.within(value[key as keyof object], found);
     return found;
   }
 
   private column({ table, name }: TreeOf<'column'>): Expression {
     const last = this.names.name(name);
     if (table) return { kind: 'name', parts: [this.names.name(table), last] };
-    return this.names.gapAt(last) ?? { kind: 'name', parts: [last] };
+    return this.names.unreadableAt(last) ?? { kind: 'name', parts: [last] };
   }
 
   private star({ table, except, replace, rename }: TreeOf<'star'>): Star {
@@ -110,7 +112,11 @@ export class ExpressionReader {
 
   private typeName(type: Polyglot.DataType): string | undefined {
     const { library, dialect } = this.context;
-    const name = library.generateDataType(type, dialect.grammar as Polyglot.Dialect).sql?.toLowerCase();
+    const key = JSON.stringify(type);
+    const name =
+      this.typeNames.get(key) ??
+      library.generateDataType(type, dialect.grammar as Polyglot.Dialect).sql?.toLowerCase();
+    this.typeNames.set(key, name);
     return name === STAND_IN_TYPE ? undefined : name;
   }
 
@@ -169,8 +175,9 @@ export class ExpressionReader {
       name,
       // The star of `count(t.*)` reads no column.
       args: kind === 'count' && star && !star.repeats ? args.slice(1) : args,
-      aggregate: aggregate || kind === 'within_group',
-      bareWords: 'function' in tree && this.context.dialect.keywordArguments,
+      // Flags that are off are left out of the stored tree.
+      aggregate: aggregate || kind === 'within_group' || undefined,
+      bareWords: ('function' in tree && this.context.dialect.keywordArguments) || undefined,
     };
   }
 }
@@ -186,7 +193,6 @@ const NOT_OPERANDS = new Set(['span', 'trailing_comments', 'inferred_type']);
 const NOT_KINDS = new Set(['this', 'expressions']);
 
 function isTree(value: object): value is Tree {
-  if (Array.isArray(value)) return false;
   const keys = Object.keys(value);
   return keys.length === 1 && !NOT_KINDS.has(keys[0] ?? '');
 }

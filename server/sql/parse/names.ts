@@ -10,7 +10,7 @@ export interface ReadContext {
   code: Code;
   toOffset(codePoints: number): number;
   /** The parts that were blanked to get the rest parsed, and why. */
-  gaps: readonly Range[];
+  placeholders: readonly Range[];
   reason: string;
 }
 
@@ -56,8 +56,8 @@ export class NameReader {
   }
 
   /** What stands in place of a column or table name that is not really one. */
-  gapAt(name: Name): Unreadable | undefined {
-    const range = this.context.gaps.findLast((gap) => gap.start === name.range?.start);
+  unreadableAt(name: Name): Unreadable | undefined {
+    const range = this.context.placeholders.findLast(({ start }) => start === name.range?.start);
     if (range) return { kind: 'unreadable', reason: this.context.reason, range };
     if (name.quoted || !RESERVED.has(name.text.toLowerCase())) return undefined;
     this.misread = `The SQL is unfinished before "${name.text}".`;

@@ -14,7 +14,7 @@ export class Outline {
   private readonly innermost: (Part | undefined)[];
 
   constructor(readonly code: Code) {
-    this.innermost = Array.from({ length: code.tokens.length });
+    this.innermost = code.tokens.map(() => undefined);
     for (let index = 0; index < code.tokens.length; index++) {
       if (code.word(index) === 'select') this.readSelect(index);
     }

@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type * as Polyglot from '@polyglot-sql/sdk';
-import { Code } from '../code';
+import { Code, firstIndexWhere } from '../code';
 import type { SqlDialect } from '../dialects';
 import type { Range } from '../types';
 import type { Library, Tree } from './library';
@@ -9,13 +10,12 @@ import { QueryReader } from './queries';
 import { applyRewrites, type Rewrite, rewriteForParser } from './rewrite';
 import type { Query } from './syntax';
 
-/** Plain data, so that it can come from another thread. */
+/** Plain JSON data, which depends on nothing but the SQL and the dialect. */
 export interface Parsed {
-  dialect: SqlDialect;
   ranges: Ranges;
   query: Query;
   /** Why part or all of the SQL was not read. */
-  gap?: string;
+  parseError?: string;
 }
 
 const MAX_SQL_LENGTH = 8_000_000;
@@ -33,7 +33,7 @@ export class Parser {
   }
 
   private static async start(): Promise<Parser> {
-    // V8's optimising compiler takes 190 MB over this module, and more time than it wins back.
+    // V8's optimising compiler spends 3 s and 170 MB on this module, and parsing is no faster for it.
     setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
     const library = await import('@polyglot-sql/sdk');
     await library.init();
@@ -42,20 +42,37 @@ export class Parser {
 
   /** Never throws. A select item or clause that does not parse is left out, and the rest is read. */
   parse(sql: string, dialect: SqlDialect): Parsed {
-    if (sql.length > MAX_SQL_LENGTH) return unread(dialect, TOO_LONG);
+    if (sql.length > MAX_SQL_LENGTH) return unread(TOO_LONG);
     const code = new Code(sql, dialect);
     const text = rewriteForParser(code, dialect);
-    const size = text.replaceAll(/\s+/g, '').length;
-    if (size > MAX_CODE_LENGTH) return unread(dialect, TOO_LONG);
+    const size =
+      text.length > MAX_CODE_LENGTH / MAX_RETRIES ? text.replaceAll(/\s+/g, '').length : text.length;
+    if (size > MAX_CODE_LENGTH) return unread(TOO_LONG);
     const outline = new Outline(code);
     const first = this.attempt(text, dialect, []);
     const last = this.recover(first, outline, dialect, Math.min(MAX_RETRIES, MAX_CODE_LENGTH / size));
-    const gap = first.error && describeError(first.error, code);
+    const parseError = first.error && describeError(first.error, code);
     const statement = last.statements.at(-1);
-    if (!statement) return unread(dialect, gap ?? 'The SQL holds no query.');
-    const reader = new QueryReader({ library: this.library, dialect, code, ...last, reason: gap ?? '' });
+    if (!statement) return unread(parseError ?? 'The SQL holds no query.');
+    const reader = new QueryReader({
+      library: this.library,
+      dialect,
+      code,
+      ...last,
+      reason: parseError ?? '',
+    });
     const query = reader.query(statement);
-    return { dialect, ranges: outline.ranges(), query, gap: gap ?? reader.names.misread };
+    return { ranges: outline.ranges(), query, parseError: parseError ?? reader.names.misread };
+  }
+
+  /** The same as compressed JSON, which is small enough to keep and moves between threads cheaply. */
+  parsePacked(sql: string, dialect: SqlDialect): Uint8Array {
+    try {
+      return pack(this.parse(sql, dialect));
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      return pack(unread(TOO_DEEP));
+    }
   }
 
   /** Blanks the smallest part around the error that lets the parser get further, again and again. */
@@ -66,7 +83,10 @@ export class Parser {
       const part = candidates.shift();
       if (!part) break;
       const rewrite = placeholderFor(part, outline.code);
-      const next = this.attempt(applyRewrites(current.text, [rewrite]), dialect, [...current.gaps, rewrite]);
+      const next = this.attempt(applyRewrites(current.text, [rewrite]), dialect, [
+        ...current.placeholders,
+        rewrite,
+      ]);
       if (next.error && next.error.offset <= Math.max(current.error.offset, rewrite.end)) continue;
       current = next;
       candidates = current.error ? partsToBlank(outline, current.error.offset) : [];
@@ -74,18 +94,18 @@ export class Parser {
     return current;
   }
 
-  private attempt(text: string, dialect: SqlDialect, gaps: readonly Range[]): Attempt {
+  private attempt(text: string, dialect: SqlDialect, placeholders: readonly Range[]): Attempt {
     const toOffset = codePointsToOffsets(text);
     const result = this.library.parse(text, dialect.grammar as Polyglot.Dialect);
-    if (result.success) return { text, gaps, toOffset, statements: result.ast };
+    if (result.success) return { text, placeholders, toOffset, statements: result.ast };
     const offset = result.errorLine ? toOffset(result.errorStart ?? 0) : -1;
-    return { text, gaps, toOffset, statements: [], error: { message: result.error, offset } };
+    return { text, placeholders, toOffset, statements: [], error: { message: result.error, offset } };
   }
 }
 
 interface Attempt {
   text: string;
-  gaps: readonly Range[];
+  placeholders: readonly Range[];
   toOffset(codePoints: number): number;
   statements: readonly Tree[];
   error?: { message: string; offset: number };
@@ -94,13 +114,21 @@ interface Attempt {
 const MAX_RETRIES = 24;
 const TOO_LONG = 'The SQL is too long to analyse.';
 
-export const TOO_DEEP = 'The SQL is nested too deeply to analyse.';
+const TOO_DEEP = 'The SQL is nested too deeply to analyse.';
 
-export function unread(dialect: SqlDialect, reason: string): Parsed {
+export function pack(parsed: Parsed): Uint8Array {
+  // The copy lets go of the larger buffer that zlib wrote into.
+  return new Uint8Array(deflateRawSync(JSON.stringify(parsed), { level: 1 }));
+}
+
+export function unpack(packed: Uint8Array): Parsed {
+  return JSON.parse(inflateRawSync(packed).toString()) as Parsed;
+}
+
+export function unread(reason: string): Parsed {
   const body = { kind: 'unreadable', reason } as const;
   return {
-    dialect,
-    gap: reason,
+    parseError: reason,
     ranges: [],
     query: { ctes: [], recursive: false, body, orderBy: [], limited: false },
   };
@@ -131,5 +159,5 @@ function describeError(error: { message: string; offset: number }, code: Code): 
 /** The parser counts code points. */
 function codePointsToOffsets(text: string): (codePoints: number) => number {
   const pairs = [...text.matchAll(/[\u{10000}-\u{10ffff}]/gu)].map((match, before) => match.index - before);
-  return (codePoints) => codePoints + pairs.findLastIndex((position) => position < codePoints) + 1;
+  return (codePoints) => codePoints + firstIndexWhere(pairs, (position) => position >= codePoints);
 }

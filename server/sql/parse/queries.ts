@@ -133,8 +133,8 @@ export class QueryReader {
       [tree.catalog, tree.schema, tree.name].filter((part) => part !== null && part !== undefined),
     );
     const aliased = this.aliased(tree.alias, tree.column_aliases);
-    const gap = written[0] && written.length === 1 ? this.names.gapAt(written[0]) : undefined;
-    if (gap) return { ...gap, ...aliased };
+    const unreadable = written[0] && written.length === 1 ? this.names.unreadableAt(written[0]) : undefined;
+    if (unreadable) return { ...unreadable, ...aliased };
     const parts = written.flatMap((name) =>
       splitDotted(name, this.context.dialect.pathExpressions || !name.range),
     );

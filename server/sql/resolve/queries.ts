@@ -8,7 +8,6 @@ import {
   findListed,
   NO_COLUMNS,
   relationOfColumns,
-  relationOfTable,
   rowsOf,
   unknownRelation,
   valueAt,
@@ -56,8 +55,6 @@ function resolveCte(
   context: Context,
   outer: Scope | undefined,
 ): Relation {
-  const table = context.lookup([cte.name.text], true);
-  if (table) return relationOfTable(table);
   const resolve = (query: Query, within: Context): Relation =>
     renameColumns(resolveQuery(query, within, outer), cte.columns);
   const anchor = recursive ? anchorOf(cte.query) : undefined;

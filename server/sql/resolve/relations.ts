@@ -22,13 +22,14 @@ export function findColumn(relation: Relation, name: string): Found {
 
 export function findListed(columns: readonly Column[], name: string): Found {
   const all = columnsNamed(columns, name);
+  if (all.length <= 1) return all[0] && { status: 'listed', column: all[0] };
   // Valid SQL has only one, so a column that is certainly there rules out one that is only said to be.
-  const certain = all.length > 1 ? all.filter((column) => !column.isClaimed) : all;
+  const certain = all.filter((column) => !column.isClaimed);
   const matches = certain.length > 0 ? certain : all;
   const exact = matches.length > 1 ? matches.filter((column) => column.name === name) : matches;
   const [column] = exact;
   if (column && exact.every((other) => other.value === column.value)) return { status: 'listed', column };
-  return matches.length > 0 ? ambiguous(name, `More than one column is named "${name}".`) : undefined;
+  return ambiguous(name, `More than one column is named "${name}".`);
 }
 
 export function findUnlisted(relation: Relation, name: string): Found {
@@ -146,11 +147,15 @@ const MAX_COLUMNS = 20_000;
 
 const indexes = new WeakMap<object, { size: number; byName: Map<string, unknown[]> }>();
 
-/** Looks a name up whatever its case. The list is indexed once, and may be appended to but not changed. */
+/** Looks a name up whatever its case. A long list is indexed once, and may be appended to but not changed. */
 export function columnsNamed<Named extends { name: string }>(
   columns: readonly Named[],
   name: string,
 ): readonly Named[] {
+  const wanted = name.toLowerCase();
+  // Most lists are short, and for those an index costs more in garbage than it saves.
+  if (columns.length <= 64)
+    return columns.filter((each) => each.name.length === name.length && each.name.toLowerCase() === wanted);
   let index = indexes.get(columns);
   if (!index) indexes.set(columns, (index = { size: 0, byName: new Map() }));
   for (; index.size < columns.length; index.size++) {
@@ -158,5 +163,5 @@ export function columnsNamed<Named extends { name: string }>(
     const key = column.name.toLowerCase();
     if (!index.byName.get(key)?.push(column)) index.byName.set(key, [column]);
   }
-  return (index.byName.get(name.toLowerCase()) ?? []) as Named[];
+  return (index.byName.get(wanted) ?? []) as Named[];
 }

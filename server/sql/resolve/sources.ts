@@ -85,7 +85,7 @@ function table(parts: readonly Name[], context: Context): Relation {
     return relation;
   }
   const texts = parts.map((part) => part.text);
-  const found = context.lookup(texts, false);
+  const found = context.lookup(texts);
   if (found) return relationOfTable(found);
   const label = texts.join('.');
   return unknownRelation(label, {

@@ -1,0 +1,43 @@
+import { isDeepStrictEqual } from 'node:util';
+import { AsyncMemoMap, Memo, MemoMap, sameItems } from '../../base/memo';
+import type { Node } from '../../project';
+import type { Analysis } from '../analysis';
+import { type NodeInputs, parentsOf, readInputs } from './inputs';
+import type { NodeLineage, ResolvedNode } from './resolve';
+import type { NodeTable } from './tables';
+import type { NodeColumns } from './types';
+
+/** The results that all requests share. `ColumnGraph` says how each is computed. */
+export class ColumnMemos {
+  readonly nodes = new MemoMap((id) => this.analysis.project.node(id));
+  readonly informedInputs = new AsyncMemoMap<Memo<NodeInputs>>();
+  readonly ownTables = new AsyncMemoMap<NodeTable | undefined>();
+  /** An unchanged table stays the same object, so an edit that keeps a node's columns stops there. */
+  readonly tables = new AsyncMemoMap<NodeTable>({ same: isDeepStrictEqual });
+  readonly lineages = new AsyncMemoMap<NodeLineage>();
+  /** Syntax trees and scopes are too large to keep for every node. */
+  readonly resolved = new AsyncMemoMap<ResolvedNode>({ capacity: 8 });
+  readonly columns = new AsyncMemoMap<NodeColumns>({ same: isDeepStrictEqual });
+  readonly preloaded = new WeakSet<NodeInputs>();
+  private readonly byNode = new WeakMap<Node, NodeMemos>();
+
+  constructor(private readonly analysis: Analysis) {}
+
+  has(node: Node): boolean {
+    return this.byNode.has(node);
+  }
+
+  of(node: Node): NodeMemos {
+    const memos = this.byNode.get(node) ?? {
+      inputs: new Memo(() => readInputs(this.analysis, node), isDeepStrictEqual),
+      parents: new Memo(() => parentsOf(this.analysis.project, node), sameItems),
+    };
+    this.byNode.set(node, memos);
+    return memos;
+  }
+}
+
+interface NodeMemos {
+  inputs: Memo<NodeInputs>;
+  parents: Memo<readonly Node[]>;
+}

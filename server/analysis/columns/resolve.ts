@@ -1,0 +1,115 @@
+import type { Compiled } from '../../compile';
+import {
+  analyse,
+  type Analysis,
+  type Column,
+  columnsNamed,
+  CONSTANT,
+  findColumn,
+  type Parsed,
+  parseSql,
+  type Reference,
+  type Relation,
+  STAND_IN_TYPE,
+  type TableLookup,
+  unreadAnalysis,
+} from '../../sql';
+import type { NodeInputs } from './inputs';
+import { builtFrom, mayChangeColumns } from './materializations';
+import { lookupAmong, type NodeTable, tableOf } from './tables';
+
+/** A node's columns, each with the parents' columns that it comes from. Small enough to keep for every node. */
+export interface NodeLineage extends NodeInputs {
+  columns: readonly Column[];
+  /** Why `columns` may not be all of them, as a sentence for the user. */
+  incomplete?: string;
+  /** Absent for what is not made by SQL: a source or a seed. */
+  query?: QueryLineage;
+}
+
+interface QueryLineage {
+  /** The query's output, with what the materialization adds. */
+  built: Relation;
+  lookup: TableLookup;
+  parseError?: string;
+  /** The names that several tables may hold. */
+  ambiguous: readonly Column[];
+  /** The names that certainly are in no table. */
+  missing: readonly Reference[];
+}
+
+/** A node's lineage, with its syntax tree and the meaning of every name in its SQL. */
+export interface ResolvedNode extends NodeLineage {
+  parsed?: Parsed;
+  analysis?: Analysis;
+}
+
+export async function resolveNode(inputs: NodeInputs, parents: readonly NodeTable[]): Promise<ResolvedNode> {
+  const { node, dialect, catalog, seed, compiled } = inputs;
+  if (node.resourceType === 'source' || node.resourceType === 'seed') {
+    const listed = seed?.length ? seed : catalog;
+    const reason = seed ? 'Its file has no header that can be read.' : NOT_IN_CATALOG;
+    const columns = (listed ?? documentedNames(inputs)).map(({ name, type }) => ({
+      name,
+      value: { ...CONSTANT, type },
+    }));
+    return { ...inputs, columns, incomplete: listed ? undefined : reason };
+  }
+  const parsed = compiled?.sql === undefined ? undefined : await parseSql(compiled.sql, dialect);
+  const lookup = lookupAmong([...parents, tableOf(node, [], false)], compiled?.sql ?? '');
+  const analysis = parsed ? analyse(parsed, dialect, lookup) : unreadAnalysis(whyNoSql(inputs));
+  const built = builtFrom(analysis.output, node);
+  const lines = inputs.withoutEphemerals ? '$&, not counting its ephemeral parents' : '$&';
+  const parseError = analysis.parseError?.replace('of the compiled model', lines);
+  const uncertain = parseError ?? (compiled && whyUncertain(compiled));
+  const named = built.columns.filter(({ name }) => name !== '');
+  const unnamed = named.length < built.columns.length ? 'A column has no alias.' : undefined;
+  const others = (catalog ?? documentedNames(inputs)).flatMap(({ name }) =>
+    columnsNamed(built.columns, name).length > 0 ? [] : (findColumn(built, name)?.column ?? []),
+  );
+  const ambiguous = analysis.references.flatMap(({ status, name, column }) =>
+    status === 'ambiguous' ? { name, value: column.value } : [],
+  );
+  const isChecked = uncertain === undefined && dialect.checksNames;
+  const missing = isChecked ? analysis.references.filter(({ status }) => status === 'missing') : [];
+  return {
+    ...inputs,
+    columns: [...named, ...others],
+    incomplete: uncertain ?? built.unlisted[0]?.why.reason ?? unnamed ?? mayChangeColumns(node),
+    query: { built, lookup, parseError, ambiguous, missing },
+    parsed,
+    analysis,
+  };
+}
+
+/** The type that the node's own SQL, the catalog or its YAML gives a column. */
+export function declaredType(
+  { catalog = [], documented }: NodeInputs,
+  { name, value }: Column,
+): string | undefined {
+  return value.type ?? columnsNamed(catalog, name)[0]?.type ?? documented.get(name.toLowerCase())?.dataType;
+}
+
+const NOT_IN_CATALOG = 'The warehouse has not listed its columns, and its YAML may leave some out.';
+const ASKS_WAREHOUSE = 'Its SQL depends on what the warehouse holds when it is built.';
+const ASKS_TYPES = 'Its SQL depends on the types of columns, which the warehouse has not told.';
+
+/** Why the compiled SQL may not be what a build runs. */
+function whyUncertain({ asksWarehouse, readStandInType, sql }: Compiled): string | undefined {
+  if (asksWarehouse) return ASKS_WAREHOUSE;
+  // A type that is only written into a cast decides nothing. One that was read and not written may have.
+  return readStandInType && !sql?.includes(STAND_IN_TYPE) ? ASKS_TYPES : undefined;
+}
+
+/** A documented `a.b` is a field of the column `a`. */
+function documentedNames({ documented }: NodeInputs): { name: string; type?: string }[] {
+  const names = [...documented.values()].map(({ name }) =>
+    /^["`]/.test(name) ? name.slice(1, -1) : (name.split('.')[0] ?? name),
+  );
+  return [...new Set(names)].map((name) => ({ name }));
+}
+
+function whyNoSql({ node, compiled }: NodeInputs): string {
+  if (compiled?.problem) return `It does not compile: ${compiled.problem.message}`;
+  return node.language === 'python' ? 'It is a Python model.' : 'It has no SQL.';
+}
