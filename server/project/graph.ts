@@ -18,8 +18,8 @@ export interface Resolution {
   disabled?: Node;
   /** Set when several packages have one and none has the better claim. */
   ambiguous?: readonly Node[];
-  /** Set when YAML that cannot be read may change the answer, or the chosen node's relation. */
-  unreadable?: Problem;
+  /** The fault in YAML that may change the answer or its relation. A function, as the index never asks. */
+  unreadable?(): Problem | undefined;
 }
 
 interface Split {
@@ -91,14 +91,14 @@ export class Graph {
     });
     const resolution = this.choose(candidates, fromPackage, packageName);
     if (candidates.length === 0)
-      resolution.unreadable =
+      resolution.unreadable = () =>
         this.unreadable.ofEntry('models', name) ?? this.unreadable.ofEntry('snapshots', name);
     return resolution;
   }
 
   source(fromPackage: string, source: string, table: string): Resolution {
     const resolution = this.choose(this.index.sourcesNamed(source, table), fromPackage);
-    if (!resolution.chosen) resolution.unreadable ??= this.unreadable.ofMissingSource(source, table);
+    if (!resolution.chosen) resolution.unreadable = () => this.unreadable.ofMissingSource(source, table);
     return resolution;
   }
 
@@ -109,7 +109,7 @@ export class Graph {
 
   metric(fromPackage: string, { name, package: packageName }: RefTarget): Resolution {
     const resolution = this.choose(this.yamlNodes('metrics', name), fromPackage, packageName);
-    if (!resolution.chosen) resolution.unreadable ??= this.unreadable.ofEntry('metrics', name);
+    if (!resolution.chosen) resolution.unreadable = () => this.unreadable.ofEntry('metrics', name);
     return resolution;
   }
 
@@ -126,7 +126,12 @@ export class Graph {
 
   /** The fault in YAML that may change the node itself, or what one of its calls gives. */
   unreadableAround(node: Node): Problem | undefined {
-    return this.unreadable.ofNode(node) ?? this.resolutions(node).find((each) => each.unreadable)?.unreadable;
+    return (
+      this.unreadable.ofNode(node) ??
+      this.resolutions(node)
+        .map((each) => each.unreadable?.())
+        .find(Boolean)
+    );
   }
 
   restrictsAccess(packageName: string): boolean {
@@ -162,7 +167,7 @@ export class Graph {
   private choose(candidates: readonly Node[], fromPackage: string, inPackage?: string): Resolution {
     const allowed = inPackage ? candidates.filter((node) => node.packageName === inPackage) : candidates;
     const resolution = this.prefer(allowed, fromPackage, inPackage);
-    for (const node of allowed) resolution.unreadable ??= this.unreadable.ofNode(node);
+    resolution.unreadable = () => allowed.map((node) => this.unreadable.ofNode(node)).find(Boolean);
     return resolution;
   }
 

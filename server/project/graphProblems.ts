@@ -30,7 +30,8 @@ export function callProblems(graph: Graph, node: Node): Problem[] {
   if (unreadable) return [unreadable];
   const from = node.packageName;
   const check = (kind: CallKind, label: string, place: Place, resolution: Resolution): Problem[] => {
-    if (resolution.unreadable) return [resolution.unreadable];
+    const cause = resolution.unreadable?.();
+    if (cause) return [cause];
     if (resolution.chosen) return accessProblems(graph, node, resolution.chosen, place);
     const problem = errorAt(place, ...describeUnresolved(kind, label, resolution));
     if (!isTest(node)) return [problem];

@@ -26,6 +26,7 @@ name: shop
 profile: shop
 model-paths: [sql]
 vars: { n: 1 }
+models: { shop: { prices: { +tags: [a] } } }
 sources: { shop: { raw: { +enabled: true } } }
 //- sql/orders.sql
 select 1 as id

@@ -125,16 +125,12 @@ test('a broken properties file is named in the preview of a child, until it is r
   const original = readFileSync(join(root, file), 'utf8');
   writeFiles(root, { [file]: entry('first', '') });
   await notice('Stale. Line 3 of staging.yml').waitFor();
-  await editor.screenshot('TMP-yaml-light');
   await notice('Stale. Line 3 of staging.yml').click();
   await expect.poll(() => editor.text(0)).toContain('alias: first');
   await editor.replaceText(entry('second', '}'));
   await expectPreview('"second" as orders');
   await editor.replaceText(`${entry('second', '}')}    description: "half`);
   await notice('Stale. Line 6 of staging.yml').waitFor();
-  await editor.setTheme('dark');
-  await editor.screenshot('TMP-yaml-dark');
-  await editor.setTheme('light');
   await editor.runCommand('File: Revert File');
   writeFiles(root, { [file]: original });
   await expectPreview('"stg_orders" as orders');

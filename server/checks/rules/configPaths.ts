@@ -10,11 +10,16 @@ export const configPathCheck: Check = {
   codes: ['unused-config-path'],
   ofProject({ project }) {
     const { root, problems } = project.configuration;
-    // With a package missing or a properties file broken, so are the nodes that a path would match.
+    // With a package missing, so are the nodes that a path would match.
     if (problems.some(({ code }) => code === 'packages-not-installed')) return [];
-    if (project.indexes.graph.unreadable.anywhere()) return [];
+    // A broken properties file may hide a node of any kind but these, which are files.
+    const { unreadable } = project.indexes.graph;
+    const types: readonly ResourceType[] = unreadable.anywhere() ? ['model', 'seed'] : CONFIGURED;
+    // It may also hide the name that the versions of a model share.
+    const mayBeHidden = ({ place }: Finding): boolean =>
+      'path' in place && place.path.slice(1).some((step) => unreadable.ofEntry('models', String(step)));
     const disabled = project.disabledNodes().map(({ fqn }) => fqn);
-    return CONFIGURED.flatMap((type) => {
+    return types.flatMap((type) => {
       const section = sectionOf(type, root);
       const level = root.values.get(section);
       if (!(level instanceof Dict)) return [];
@@ -22,7 +27,7 @@ export const configPathCheck: Check = {
       return unusedBelow(project, type, level, { file: root.file, path: [section] }, [
         ...enabled,
         ...disabled,
-      ]);
+      ]).filter((finding) => !mayBeHidden(finding));
     });
   },
 };

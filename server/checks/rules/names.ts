@@ -104,7 +104,7 @@ const DESCRIBERS: Partial<Record<Occurrence['kind'], Describer>> = {
 function unknownModel(project: Project, document: Document, occurrence: Occurrence): Unknown | undefined {
   const { name, qualifier, version, isFunction } = occurrence;
   const { nodes, properties, graph } = project.indexes;
-  if (graph.ref(document.packageName, { name, package: qualifier, version }).unreadable) return undefined;
+  if (graph.ref(document.packageName, { name, package: qualifier, version }).unreadable?.()) return undefined;
   const label = refLabel({ name, package: qualifier, version });
   const [code, message] = describeUnresolved(isFunction ? 'function' : 'ref', label, {});
   const isEvident = isAlwaysRendered(document, occurrence) || 'ifNear';
@@ -130,7 +130,7 @@ function unknownModel(project: Project, document: Document, occurrence: Occurren
 function unknownTable(project: Project, document: Document, occurrence: Occurrence): Unknown | undefined {
   const { name, qualifier: source = '', call, span } = occurrence;
   const { properties, graph } = project.indexes;
-  if (graph.source(document.packageName, source, name).unreadable) return undefined;
+  if (graph.source(document.packageName, source, name).unreadable?.()) return undefined;
   const [code, message] = describeUnresolved('source', `${source}.${name}`, {});
   const isEvident = isAlwaysRendered(document, occurrence) || 'ifNear';
   const entries = properties.entriesNamed('sources', source);

@@ -117,7 +117,8 @@ function note<Call>({ dialect, node }: Context, calls: Call[] | undefined, call:
 }
 
 function found(kind: CallKind, label: string, resolution: Resolution): Node {
-  if (resolution.unreadable) throw new ProblemError(resolution.unreadable);
+  const unreadable = resolution.unreadable?.();
+  if (unreadable) throw new ProblemError(unreadable);
   if (resolution.chosen) return resolution.chosen;
   throw new DbtError(...describeUnresolved(kind, label, resolution));
 }
