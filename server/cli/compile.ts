@@ -12,10 +12,12 @@ async function run(call: Call): Promise<number> {
   const nodes = call.names.length > 0 ? namedNodes(project, call.names, errors) : allNodes(project, errors);
   const entries: Record<string, unknown> = {};
   const deferring = deferOptions(call.session.analysis, nodes);
+  const selected = call.names.length > 0 ? nodes : project.nodes();
   for (const node of nodes) {
     call.signal.throwIfAborted();
     const compiled = await compiler.compileAsking(node, {
       ...deferring,
+      selected,
       fullRefresh: call.fullRefresh,
       signal: call.signal,
     });

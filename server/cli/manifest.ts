@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { stringify } from 'lossless-json';
-import { Dict, str, Tuple, type Value } from '../jinja';
+import { Dict, str, Tuple, typeName, type Value } from '../jinja';
 import { type Node, type Problem, type Project, toJson } from '../project';
 
 /** A node with the names and values of dbt's manifest.json. */
@@ -38,6 +38,7 @@ function toExactJson(value: Value): unknown {
   if (typeof value === 'bigint') return value;
   if (Array.isArray(value)) return value.map(toExactJson);
   if (value instanceof Tuple) return [...value.iterate()].map(toExactJson);
+  if (typeName(value) === 'datetime.datetime') return str(value).replace(' ', 'T');
   if (!(value instanceof Dict)) return toJson(value);
   return Object.fromEntries(value.entries().map(([key, item]) => [str(key), toExactJson(item)]));
 }

@@ -27,6 +27,8 @@ export class Compilation {
   private readStandInType: true | undefined;
   private readonly ctes = new Map<Node, Cte>();
   private readonly deferred = new Set<Node>();
+  /** The node that was asked for, which its ephemeral parents see as selected. */
+  private named: readonly Node[] = [];
 
   constructor(
     private readonly indexes: Indexes,
@@ -40,6 +42,7 @@ export class Compilation {
 
   compile(node: Node): Compiled {
     const { link } = this;
+    this.named = [node];
     let result: Partial<Compiled>;
     try {
       result = this.render(node);
@@ -178,6 +181,7 @@ export class Compilation {
         return other;
       },
       deferRelationOf: options.deferRelationOf,
+      selected: options.selected ?? this.named,
     };
     const context = new Context(this.indexes, settings);
     context.trustsRefs = isOwn && this.isInline;

@@ -8,6 +8,7 @@ export interface CompileOptions {
   assumeExists?: boolean;
   /** Renders this part of the node's file in place of all of it, as Execute SQL on a selection does. */
   range?: { start: number; end: number };
+  selected?: ContextOptions['selected'];
   relationFor?: ContextOptions['relationFor'];
   deferRelationOf?: ContextOptions['deferRelationOf'];
   /** Answers for these tables in the warehouse's place. For analysis only: the SQL may not be dbt's. */

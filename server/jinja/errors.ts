@@ -38,6 +38,12 @@ export function valueError(message: string): JinjaError {
   return new JinjaError('value', message);
 }
 
+/** Ends the lookup of an attribute: `names` are those that Python's object has and ours lacks. */
+export function refuseMember(owner: string, names: readonly string[], name: string): undefined {
+  if (names.includes(name)) throw unsupported(`${owner}.${name}`);
+  return undefined;
+}
+
 export function unsupported(construct: string): JinjaError {
   return new JinjaError('unsupported', `Headwater does not support ${construct}`);
 }

@@ -1,4 +1,11 @@
-export { JinjaError, unsupported, type ErrorFrame, type JinjaErrorKind, type Range } from './errors';
+export {
+  JinjaError,
+  refuseMember,
+  unsupported,
+  type ErrorFrame,
+  type JinjaErrorKind,
+  type Range,
+} from './errors';
 export type { Segment } from './evaluate/segments';
 export { formatMap, getAttr, getItem } from './python/attributes';
 export { DeferredDict, Dict, PySet, Tuple } from './python/collections';
@@ -26,7 +33,7 @@ export { TESTS } from './library/tests';
 export { type Limits, observeWork } from './limits';
 export { Decimal, decimalFromText } from './python/decimal';
 export { dumpJson, loadJson } from './python/json';
-export { zip } from './python/sequences';
+export { slice, zip } from './python/sequences';
 export { findBlocks, type TopLevelBlock } from './syntax/blocks';
 export type * as Syntax from './syntax/nodes';
 export { parseTemplate, type Parsed } from './syntax/parse';

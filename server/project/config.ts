@@ -223,9 +223,9 @@ function reconcileStoreFailures(config: Dict): Dict {
   return stores === null ? config : config.copy().set('store_failures_as', stores ? 'table' : 'ephemeral');
 }
 
-/** dbt reads the start of a microbatch model as a moment, so a bare date gains a time. */
+/** dbt reads the start of a microbatch model as a moment, so templates get a datetime. */
 function completeBegin(config: Dict): Dict {
   const begin = textAt(config, 'begin');
   if (begin === undefined || config.get('materialized') !== 'incremental') return config;
-  return config.copy().set('begin', str(dateTimeFromIso(begin)).replace(' ', 'T'));
+  return config.copy().set('begin', dateTimeFromIso(begin));
 }

@@ -1,4 +1,4 @@
-import { Dict, JinjaError, PyObject, str, Tuple, type Value } from '../jinja';
+import { Dict, PyObject, str, Tuple, unsupported, type Value } from '../jinja';
 
 export interface FlagInputs {
   /** dbt's subcommand. */
@@ -23,6 +23,7 @@ export class Flags extends PyObject {
 
   override getAttr(name: string): Value | undefined {
     const key = name.toLowerCase();
+    if (name === 'WARN_ERROR_OPTIONS') throw unsupported('flags.WARN_ERROR_OPTIONS');
     if (name !== key.toUpperCase() || !(key in UNSET || key in SHOWN || PER_RUN.includes(key)))
       return undefined;
     this.values ??= invocationArguments(this.inputs);
@@ -30,16 +31,22 @@ export class Flags extends PyObject {
   }
 
   override repr(): string {
-    throw new JinjaError('unsupported', 'Headwater does not support printing all of `flags`');
+    throw unsupported('printing all of `flags`');
   }
 }
 
-/** Jinja's `invocation_args_dict`. Like dbt's, it leaves out what is unset. */
-export function invocationArguments(inputs: FlagInputs): Dict {
+/**
+ * Jinja's `invocation_args_dict`. Like dbt's, it leaves out what is unset.
+ *
+ * @param isRecent Adds the defaults of dbt 1.11, which earlier versions lack or set otherwise.
+ */
+export function invocationArguments(inputs: FlagInputs, isRecent = false): Dict {
   const { which, profilesDir, projectDir, target, vars, fullRefresh, projectFlags } = inputs;
   const values = Dict.of({
     ...SHOWN,
     ...HIDDEN,
+    ...(isRecent && RECENT),
+    ...(isRecent && which === 'compile' && { inject_ephemeral_ctes: true, output: 'text' }),
     which,
     vars,
     profiles_dir: profilesDir,
@@ -83,6 +90,30 @@ const SHOWN: Record<string, Value> = {
   static_parser: true,
   empty: false,
   send_anonymous_usage_stats: false,
+};
+
+const all = (value: Value, keys: string): Record<string, Value> =>
+  Object.fromEntries(keys.split(/\s+/).map((key) => [key, value]));
+
+const RECENT: Record<string, Value> = {
+  ...all(
+    true,
+    `partial_parse_file_diff require_explicit_package_overrides_for_builtin_materializations use_colors_file
+    require_generic_test_arguments_property require_resource_names_without_spaces
+    source_freshness_run_project_hooks`,
+  ),
+  ...all(
+    false,
+    `macro_debugging require_all_warnings_handled_by_warn_error require_nested_cumulative_type_params
+    require_batched_execution_for_custom_microbatch_strategy require_ref_searches_node_package_before_root
+    require_unique_project_resource_names require_yaml_configuration_for_mf_time_spines show_all_deprecations
+    show_resource_report skip_nodes_if_on_run_start_fails state_modified_compare_more_unrendered_values
+    state_modified_compare_vars strict_mode upload_to_artifacts_ingest_api use_fast_test_edges
+    validate_macro_args`,
+  ),
+  ...all('debug', 'log_format_file log_level_file'),
+  log_file_max_bytes: 10_485_760n,
+  warn_error_options: Dict.of({ error: [], warn: [], silence: [] }),
 };
 
 /** In `invocation_args_dict` but not in `flags`. */

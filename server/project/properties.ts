@@ -194,9 +194,9 @@ export function propertiesOf(values: Dict, place: YamlPlace): Properties {
 
 /** An entry's `config`, with the keys that dbt also accepts beside it. */
 export function configLayersOf({ values, place }: Properties): ConfigLayer[] {
-  const beside = values
-    .entries()
-    .filter(([key]) => ['meta', 'docs', 'group', 'contract', 'access'].includes(str(key)));
+  const beside = ['meta', 'docs', 'group', 'contract', 'access']
+    .filter((key) => values.has(key))
+    .map((key): [Value, Value] => [key, values.get(key) ?? null]);
   return [
     { values: new Dict(beside), place },
     { values: dictAt(values, 'config'), place: below(place, 'config') },
@@ -251,7 +251,8 @@ function readProperties(configuration: Configuration, origin: PackageFile): Prop
 function metricsOfMeasures({ section, values, place, origin }: Entry): Entry[] {
   if (section !== 'semantic_models') return [];
   const shared = dictAt(values, 'config').entries();
-  const config = new Dict(shared.filter(([key]) => key === 'enabled' || key === 'meta'));
+  const config = Dict.of({ enabled: true, meta: new Dict() });
+  for (const [key, value] of shared) if (config.has(key)) config.set(key, value);
   return dictsAt(values, 'measures')
     .filter(([measure]) => measure.get('create_metric') === true)
     .map(([measure, index]) => {
@@ -261,7 +262,8 @@ function metricsOfMeasures({ section, values, place, origin }: Entry): Entry[] {
         name,
         label,
         type: 'simple',
-        type_params: Dict.of({ measure: name }),
+        description: measure.get('description') ?? `Metric created from measure ${name}`,
+        type_params: Dict.of({ measure: name, expr: measure.get('expr') ?? name }),
         config,
       });
       const properties = propertiesOf(metric, below(place, 'measures', index));

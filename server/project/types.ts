@@ -93,6 +93,8 @@ export interface RefCall {
   name: string;
   package?: string;
   version?: string;
+  /** The version before it became text: it may be a number. */
+  writtenVersion?: Value;
   /** The call in the node's own file; for a ref made inside a macro, the call of that macro. */
   place: Place;
 }
@@ -172,6 +174,11 @@ export interface Node {
   sources: readonly SourceCall[];
   functions: readonly RefCall[];
   metrics: readonly RefCall[];
+  /** For a node with code: the layers that its `config()` calls made, and the macros that it called itself. */
+  configCalls?: readonly ConfigLayer[];
+  macroIds?: readonly string[];
+  /** Another package whose properties file sets this node's config. dbt then takes it for the node's own. */
+  configuredBy?: string;
   properties?: Properties;
   /** For a source: the entry that holds its table, and the parts that its `quoting` sets. */
   sourceProperties?: Properties & { quoting: Partial<QuotingPolicy> };

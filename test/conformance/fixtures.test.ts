@@ -2,16 +2,25 @@ import { join } from 'node:path';
 import { test } from 'vitest';
 import { pythonPath, runOrThrow } from '../support';
 import { expectSameAsDbt, fixtureProject, logbookSql } from './fixtures';
+import { expectSameMembers } from './members';
 
-test('on DuckDB, every node is as dbt makes it', async () => {
-  const root = fixtureProject(['recent', 'python', 'warehouse'], {
+async function duckDbProject(...overlays: string[]) {
+  const root = fixtureProject(['recent', 'python', 'warehouse', ...overlays], {
     type: 'duckdb',
     path: 'sea.duckdb',
     schema: 'dev',
   });
   const script = 'import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2]).close()';
   await runOrThrow(pythonPath(), ['-c', script, join(root, 'sea.duckdb'), logbookSql('dev').join(';')]);
-  await expectSameAsDbt(root);
+  return root;
+}
+
+test('on DuckDB, every node is as dbt makes it', async () => {
+  await expectSameAsDbt(await duckDbProject());
+});
+
+test('on DuckDB, every member of the context is as in dbt, or refused', async () => {
+  await expectSameMembers(await duckDbProject('members'));
 });
 
 test('on BigQuery, offline, every node is as dbt makes it', async () => {

@@ -1,11 +1,9 @@
 import { test } from 'vitest';
 import { expectSameAsDbt, fixtureProject, logbookSql } from '../conformance/fixtures';
+import { expectSameMembers } from '../conformance/members';
 import { queryTrino, trinoUrl, uniqueName } from '../support';
 
-test.each([
-  ['dbt', ['recent', 'warehouse']],
-  ['dbt14', ['warehouse']],
-] as const)('on Trino, every node is as %s makes it', async (dbt, overlays) => {
+async function trinoProject(overlays: readonly string[]) {
   const schema = uniqueName('conformance');
   for (const sql of logbookSql(`memory.${schema}`)) await queryTrino(sql);
   const { hostname: host, port } = new URL(trinoUrl());
@@ -18,5 +16,16 @@ test.each([
     database: 'memory',
     schema,
   };
-  await expectSameAsDbt(fixtureProject([...overlays], target), { dbt });
+  return fixtureProject([...overlays], target);
+}
+
+test.each([
+  ['dbt', ['recent', 'warehouse']],
+  ['dbt14', ['warehouse']],
+] as const)('on Trino, every node is as %s makes it', async (dbt, overlays) => {
+  await expectSameAsDbt(await trinoProject(overlays), { dbt });
+});
+
+test('on Trino, every member of the context is as in dbt, or refused', async () => {
+  await expectSameMembers(await trinoProject(['recent', 'warehouse', 'members']), 'members');
 });

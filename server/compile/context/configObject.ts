@@ -10,7 +10,7 @@ import {
   type Value,
 } from '../../jinja';
 import { asDict, deepCopy, dictAt, listAt } from '../../project';
-import { Attributes } from './adapter/objects';
+import { Attributes, printRecord } from './adapter/objects';
 import type { Context } from './context';
 
 /** Jinja's `config`: it takes settings while dbt parses, and gives them back when it runs. */
@@ -18,7 +18,10 @@ export class ConfigObject extends PyObject {
   readonly typeName = 'ConfigObject';
   readonly values: NodeConfig | undefined;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly model: () => Value | undefined,
+  ) {
     super();
     const { node, options } = context;
     this.values = options.captured ? undefined : new NodeConfig(node?.config ?? new Dict());
@@ -37,7 +40,7 @@ export class ConfigObject extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    return name === 'model' ? this.context.builtin('model') : boundMethod(METHODS, this, name);
+    return name === 'model' ? this.model() : boundMethod(METHODS, this, name);
   }
 }
 
@@ -46,8 +49,15 @@ export class NodeConfig extends PyObject {
   readonly typeName = 'NodeConfig';
   override readonly isMapping = true;
 
-  constructor(readonly config: Dict) {
+  constructor(
+    readonly config: Dict,
+    private readonly isParsed = true,
+  ) {
     super();
+  }
+
+  override repr(): string {
+    return printRecord(this.typeName, this.isParsed);
   }
 
   find(key: string): Value | undefined {
@@ -86,7 +96,7 @@ const OBJECT_FIELDS = new Map([
   ['snapshot_meta_column_names', 'SnapshotMetaColumnNames'],
 ]);
 
-function asObject(typeName: string, value: Value): Attributes {
+export function asObject(typeName: string, value: Value): Attributes {
   return new Attributes(
     typeName,
     Object.fromEntries(

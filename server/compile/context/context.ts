@@ -35,6 +35,8 @@ export interface ContextOptions {
   invocation?: Invocation;
   flags?: Partial<FlagInputs>;
   log?(line: string): void;
+  /** The nodes that the command names; by default the node itself. */
+  selected?: readonly Node[];
   /** Adds to, or replaces, the members of `adapter`. */
   adapterMember?(name: string): Value | undefined;
   /** Lets a `ref` stand for another relation than the node's own, as deferring does. */
@@ -60,6 +62,8 @@ export class Context implements Scope {
   snippetPlace: Place | undefined;
   /** Lets any `ref` through, for code that dbt never parsed as a node. */
   trustsRefs = false;
+  /** How many macros are now running, each inside the last. */
+  macroDepth = 0;
   private readonly base: BaseInputs;
   private readonly names = new Map<string, Value | undefined>();
   private readonly builtins = new Map<string, Value | undefined>();
@@ -175,8 +179,13 @@ export class BoundMacro extends PyObject {
 
   override call(args: Value[], kwargs: Kwargs): Value {
     const { context, macro } = this;
-    const { aroundMacro } = context.options;
+    const { aroundMacro, captured } = context.options;
     const invoke = (): Value => macro.template.macro().invoke(context, context.run, args, kwargs);
-    return aroundMacro ? aroundMacro(macro, invoke) : invoke();
+    if (context.macroDepth++ === 0) captured?.macroIds.add(macro.id);
+    try {
+      return aroundMacro ? aroundMacro(macro, invoke) : invoke();
+    } finally {
+      context.macroDepth--;
+    }
   }
 }

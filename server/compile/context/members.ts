@@ -7,11 +7,13 @@ import { relationOf } from './adapter/nodeRelation';
 import { LazyDict, Unknowable } from './adapter/objects';
 import { RelationClass } from './adapter/relation';
 import { EMPTY_TABLE, Table } from './adapter/table';
+import { refuseUnwritten } from './adapter/unwritten';
 import { ConfigObject } from './configObject';
 import { builtinNames, type Context } from './context';
 import { exceptions } from './exceptions';
-import { graphDict, modelDict, withoutNones } from './nodeDicts';
+import { graphDict, modelDict, NodeObject, withoutNones } from './nodeDicts';
 import { functionCall, metricCall, refCall, sourceCall } from './references';
+import { selectedResources } from './selection';
 
 /** The names of a model's context, beyond those that YAML has too. */
 export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
@@ -21,7 +23,12 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
     function: (context) => (context.configuration.isAtLeast('1.11') ? functionCall(context) : undefined),
     metric: metricCall,
     var: varCall,
-    config: (context) => new ConfigObject(context),
+    config: (context) => {
+      const { indexes, node, database } = context;
+      return new ConfigObject(context, () =>
+        node ? new NodeObject(indexes, node, database !== undefined) : new Dict(),
+      );
+    },
     this: ({ node, dialect }) =>
       node && (node.resourceType === 'operation' ? null : relationOf(dialect, node)),
     execute: (context) => context.database !== undefined,
@@ -54,9 +61,11 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
     defer_relation: (context) =>
       (context.node && context.options.deferRelationOf?.(context, context.node)) ?? null,
     sql_now: ({ dialect }) => dialect.now,
-    invocation_args_dict: ({ flagInputs }) => deepCopy(invocationArguments(flagInputs)),
+    invocation_args_dict: ({ flagInputs, configuration }) =>
+      deepCopy(invocationArguments(flagInputs, configuration.isAtLeast('1.11'))),
     dbt_metadata_envs: ({ configuration }) => metadataVariables(configuration.env),
-    selected_resources: ({ node, database }) => (node && database ? [node.id] : []),
+    selected_resources: ({ indexes, node, database, options }) =>
+      node && database ? selectedResources(indexes, options.selected ?? [node]) : [],
     _sql_results: () => new Dict(),
     load_result: (context) => define('load_result(name)', (name = null) => loadResult(context, name)),
     store_result: (context) =>
@@ -76,6 +85,11 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
     // dbt keeps this in target/run, which a preview must not touch.
     write: () => define('write(payload)', () => ''),
     load_agate_table: () => new Unknowable('load_agate_table'),
+    context_macro_stack: () => new Unknowable('context_macro_stack'),
+    adapter_macro: () =>
+      new Builtin('adapter_macro', () => {
+        throw new JinjaError('raised', 'dbt has removed adapter_macro. Use adapter.dispatch.');
+      }),
     submit_python_job: () => new Unknowable('submit_python_job'),
   }),
 );
@@ -118,7 +132,8 @@ function varCall(context: Context): Value {
     (name = null) => configuration.variable(str(name), packageName) !== undefined,
   );
   return Object.assign(define('var(var_name, default?)', get), {
-    getAttr: (name: string): Value | undefined => (name === 'has_var' ? hasVar : undefined),
+    getAttr: (name: string): Value | undefined =>
+      name === 'has_var' ? hasVar : refuseUnwritten('Var', name),
   });
 }
 

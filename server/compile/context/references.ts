@@ -1,10 +1,11 @@
-import { Builtin, JinjaError, str, textOf, truthy, typeName, Undefined, unsupported } from '../../jinja';
+import { Builtin, JinjaError, str, textOf, truthy, typeName, Undefined } from '../../jinja';
 import type { Kwargs, Value } from '../../jinja';
 import { DbtError, describeUnresolved, isEphemeral, ProblemError, refLabel } from '../../project';
 import type { CallKind, Node, RefCall, Resolution } from '../../project';
 import { referenceTo, relationOf } from './adapter/nodeRelation';
 import { Attributes, Unknowable } from './adapter/objects';
 import { Relation } from './adapter/relation';
+import { refuseUnwritten } from './adapter/unwritten';
 import type { Context } from './context';
 import { RuntimeConfig } from './runtimeConfig';
 
@@ -16,6 +17,7 @@ export function refCall(context: Context): Builtin {
     const call = {
       ...namedCall(context, 'ref', args),
       version: version === undefined ? undefined : str(version),
+      writtenVersion: version,
     };
     if (!context.database) return note(context, context.options.captured?.refs, call);
     const target = found('ref', refLabel(call), context.indexes.graph.ref(context.packageName, call));
@@ -45,7 +47,7 @@ export function sourceCall(context: Context): Builtin {
 }
 
 export function functionCall(context: Context): Builtin {
-  return new Builtin('function', (args) => {
+  return new Resolver(context, 'function', (args) => {
     const call = namedCall(context, 'function', args);
     if (!context.database) return note(context, context.options.captured?.functions, call);
     const target = found(
@@ -58,14 +60,15 @@ export function functionCall(context: Context): Builtin {
 }
 
 export function metricCall(context: Context): Builtin {
-  return new Builtin('metric', (args) => {
+  return new Resolver(context, 'metric', (args) => {
     const call = namedCall(context, 'metric', args);
     context.options.captured?.metrics.push(call);
-    if (context.database)
+    const target =
+      context.database &&
       found('metric', refLabel(call), context.indexes.graph.metric(context.packageName, call));
     const fields = {
       metric_name: call.name,
-      package_name: call.package ?? null,
+      package_name: target?.packageName ?? call.package ?? null,
       node: new Unknowable("a metric's node"),
     };
     return new Attributes('MetricReference', { ...fields, name: call.name }, call.name);
@@ -83,9 +86,7 @@ class Resolver extends Builtin {
   }
 
   override getAttr(name: string): Value | undefined {
-    if (name === 'config') return new RuntimeConfig(this.context);
-    if (['model', 'manifest', 'db_wrapper'].includes(name)) throw unsupported(`${this.name}.${name}`);
-    return undefined;
+    return name === 'config' ? new RuntimeConfig(this.context) : refuseUnwritten('Resolver', name);
   }
 }
 

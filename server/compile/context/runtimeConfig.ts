@@ -1,7 +1,8 @@
-import { Dict, PyObject, str, unsupported, type Value } from '../../jinja';
-import { deepCopy, define, dictAt, invocationArguments, listify, pathsOf, textAt } from '../../project';
+import { Dict, PyObject, unsupported, type Value } from '../../jinja';
+import { asDict, deepCopy, define, dictAt, listify, pathsOf, textAt } from '../../project';
 import type { FolderKind, Package } from '../../project';
-import { Attributes, LazyDict } from './adapter/objects';
+import { Attributes, LazyDict, printRecord } from './adapter/objects';
+import { asObject } from './configObject';
 import type { Context } from './context';
 
 /** dbt's settings for one package, which packages reach through `adapter.config` or `builtins.ref.config`. */
@@ -20,6 +21,10 @@ export class RuntimeConfig extends PyObject {
     // dbt's object has many more fields, so calling one undefined could be silently wrong.
     if (!field) throw unsupported(`'${name}' of dbt's runtime config`);
     return field(this.context, this.owner);
+  }
+
+  override repr(): string {
+    return printRecord(this.typeName, this.context.database !== undefined);
   }
 }
 
@@ -48,8 +53,8 @@ const FIELDS = new Map<string, Field>([
     quoting: ({ configuration }) => Dict.of(configuration.quoting),
     cli_vars: ({ configuration }) => deepCopy(configuration.cliVars),
     // Only what `target` shows: a secret must not be reachable from a template.
-    credentials: ({ configuration }) => attributesOf('Credentials', configuration.target),
-    args: ({ flagInputs }) => attributesOf('Flags', invocationArguments(flagInputs)),
+    credentials: (context) => new Settings(context, 'Credentials', context.configuration.target),
+    args: (context) => new Settings(context, 'Flags', asDict(context.builtin('invocation_args_dict'))),
     dependencies: dependenciesOf,
   }),
 ]);
@@ -65,7 +70,17 @@ function dependenciesOf(context: Context): Value {
   );
 }
 
-function attributesOf(typeName: string, values: Dict): Attributes {
-  const entries = deepCopy(values).entries();
-  return new Attributes(typeName, Object.fromEntries(entries.map(([key, value]) => [str(key), value])));
+/** Has some of the attributes of dbt's object. */
+class Settings extends Attributes {
+  constructor(
+    private readonly context: Context,
+    typeName: string,
+    values: Dict,
+  ) {
+    super(typeName, asObject(typeName, deepCopy(values)).fields);
+  }
+
+  override repr(): string {
+    return printRecord(this.typeName, this.context.database !== undefined);
+  }
 }

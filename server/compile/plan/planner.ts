@@ -260,6 +260,7 @@ export class Planner {
       ...options,
       node,
       invocation,
+      selected: [this.node],
       flags: { which: 'build', fullRefresh: options.fullRefresh ?? false },
       connect: (own) => new PlanDatabase(own, this.build),
       aroundMacro: origins.aroundMacro,

@@ -1,11 +1,12 @@
 /** `modules.datetime` and `modules.pytz`. */
-import { typeError, valueError } from '../errors';
+import { refuseMember, typeError, valueError } from '../errors';
 import { currentRun } from '../evaluate/run';
 import { Dict } from '../python/collections';
 import { bind, Builtin, expectInteger, expectText, functionTable, notSupported } from '../python/functions';
 import { call, typeName } from '../python/protocols';
-import { PyObject, type Kwargs, type Value } from '../values';
+import type { Kwargs, Value } from '../values';
 import { DAY, EPOCH_ORDINAL, fromFields, fromIsoWeek, remainder, SECOND, startOfDay } from './calendar';
+import { missingMembers } from './missing';
 import { Moment, type MomentKind } from './moments';
 import { invalidIso, parseIsoDateTime, parseIsoTime, strptime } from './time-parsing';
 import { expectZone, FixedZone, RegionZone, UTC } from './time-zone';
@@ -50,24 +51,6 @@ class PyClass extends Builtin {
   override repr(): string {
     return `<class 'datetime.${this.name}'>`;
   }
-}
-
-/** A member of pytz that is there, so that using it is an error and not an empty text. */
-class Missing extends PyObject {
-  readonly typeName = 'object';
-  private readonly refuse: () => never;
-
-  constructor(name: string) {
-    super();
-    this.refuse = notSupported(`pytz.${name}`);
-  }
-
-  override call = (): never => this.refuse();
-  override getAttr = (): never => this.refuse();
-  override getItem = (): never => this.refuse();
-  override iterate = (): never => this.refuse();
-  override length = (): never => this.refuse();
-  override repr = (): never => this.refuse();
 }
 
 const FIRST_DAY = fromFields({ year: 1 });
@@ -120,10 +103,14 @@ export const DATETIME_MODULE = Dict.of({
         ['max', 1_000_000_000n * DAY - 1n],
         ['resolution', 1n],
       ]).get(name);
-      return size === undefined ? undefined : new TimeDelta(size);
+      return size === undefined
+        ? refuseMember('timedelta', ['days', 'seconds', 'microseconds', 'total_seconds'], name)
+        : new TimeDelta(size);
     },
   ),
-  tzinfo: new PyClass('tzinfo', notSupported('making a tzinfo; use modules.pytz')),
+  tzinfo: new PyClass('tzinfo', notSupported('making a tzinfo; use modules.pytz'), (name) =>
+    refuseMember('tzinfo', ['dst', 'fromutc', 'tzname', 'utcoffset'], name),
+  ),
 });
 
 export const PYTZ_MODULE = new Dict([
@@ -137,14 +124,11 @@ export const PYTZ_MODULE = new Dict([
       return minutes === 0 ? UTC : new FixedZone(BigInt(minutes * 60) * SECOND);
     },
   }),
-  ...[
-    'country_timezones',
-    'country_names',
-    'all_timezones',
-    'all_timezones_set',
-    'common_timezones',
-    'common_timezones_set',
-  ].map((name) => [name, new Missing(name)] as const),
+  ...missingMembers(
+    'pytz',
+    `country_timezones country_names all_timezones all_timezones_set common_timezones common_timezones_set
+    AmbiguousTimeError InvalidTimeError NonExistentTimeError UnknownTimeZoneError BaseTzInfo`,
+  ),
 ]);
 
 function now(): bigint {
@@ -175,11 +159,12 @@ function momentClass(kind: MomentKind, functions: [string, Value][]): PyClass {
     ['resolution', new TimeDelta(kind === 'date' ? DAY : 1n)],
   ]);
   const construct = (args: Value[], kwargs: Kwargs): Value => Moment.construct(kind, args, kwargs);
-  return new PyClass(
-    kind,
-    construct,
-    (name) => members.get(name) ?? (first.getAttr(name) instanceof Builtin ? unbound(name) : undefined),
-  );
+  return new PyClass(kind, construct, (name) => {
+    const member = members.get(name);
+    const ofInstance = member === undefined ? first.getAttr(name) : undefined;
+    if (ofInstance === undefined) return member;
+    return ofInstance instanceof Builtin ? unbound(name) : notSupported(`'${name}' of the class ${kind}`)();
+  });
 }
 
 /** A method reached through its class, as in `datetime.strftime(moment, format)`. */

@@ -1,5 +1,5 @@
 /** Python's date, time and datetime, which share nearly all of their behaviour. */
-import { typeError, valueError } from '../errors';
+import { refuseMember, typeError, valueError } from '../errors';
 import { Tuple } from '../python/collections';
 import {
   bind,
@@ -31,7 +31,7 @@ import {
   type Fields,
 } from './calendar';
 import { strftime } from './strftime';
-import { expectZone, OffsetZone, savingOf, Zoned, type TimeZone } from './time-zone';
+import { expectZone, OffsetZone, RegionZone, savingOf, Zoned, type TimeZone } from './time-zone';
 import { TimeDelta } from './timedelta';
 import { ZoneRules } from './zone-rules';
 
@@ -41,6 +41,15 @@ const FIELD_NAMES: Record<MomentKind, readonly FieldName[]> = {
   date: DATE_FIELDS,
   time: TIME_FIELDS,
   datetime: [...DATE_FIELDS, ...TIME_FIELDS],
+};
+
+const OF_ANY_CLASS = ['fromisoformat', 'max', 'min', 'resolution'];
+const OF_DATES = [...OF_ANY_CLASS, 'fromisocalendar', 'fromordinal', 'fromtimestamp', 'today'];
+/** Most of these are written for the class, and Python also gives them through an instance. */
+const UNWRITTEN: Record<MomentKind, readonly string[]> = {
+  date: OF_DATES,
+  time: [...OF_ANY_CLASS, 'fold'],
+  datetime: [...OF_DATES, 'fold', 'combine', 'now', 'strptime', 'utcfromtimestamp', 'utcnow'],
 };
 
 /** How much of `HH:MM:SS.ffffff` each `timespec` keeps. */
@@ -136,7 +145,9 @@ export class Moment extends Zoned {
     const field = FIELD_NAMES[this.kind].find((candidate) => candidate === name);
     if (field) return BigInt(this.fields[field]);
     if (name === 'tzinfo' && this.kind !== 'date') return this.zone;
-    return boundMethod(METHODS[this.kind], this, name);
+    return (
+      boundMethod(METHODS[this.kind], this, name) ?? refuseMember(this.typeName, UNWRITTEN[this.kind], name)
+    );
   }
 
   override operate(operator: string, other: Value, reflected: boolean): Value | undefined {
@@ -226,7 +237,8 @@ const DATETIME_METHODS = methodTable<Moment>({
   'isoformat(sep?, timespec?)': isoformat,
   'date()': ({ reading }) => new Moment('date', reading),
   'time()': ({ reading }) => new Moment('time', reading),
-  'timetz()': ({ reading, zone }) => new Moment('time', reading, zone),
+  'timetz()': ({ reading, zone }) =>
+    zone instanceof RegionZone ? notSupported('timetz in a named zone')() : new Moment('time', reading, zone),
   'timestamp()': (moment) => divideIntegers(moment.instant(), SECOND),
   'astimezone(tz?)': (moment, [zone]) =>
     moment.inZone(expectZone(zone) ?? new OffsetZone(ZoneRules.named().offsetAt(moment.instant()))),

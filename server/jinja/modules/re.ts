@@ -1,5 +1,5 @@
 /** `modules.re`. */
-import { valueError } from '../errors';
+import { refuseMember, valueError } from '../errors';
 import { checkStringLength } from '../limits';
 import { Dict, Tuple } from '../python/collections';
 import {
@@ -14,6 +14,7 @@ import {
 import { call, repr, textOf } from '../python/protocols';
 import { PyIterator, slice } from '../python/sequences';
 import { PyObject, type Value } from '../values';
+import { missingMembers } from './missing';
 import { RegexEngine, type SearchMode } from './regex-engine';
 import { Match } from './regex-match';
 import { REGEX_FLAGS } from './regex-translation';
@@ -57,7 +58,7 @@ class Pattern extends PyObject {
     if (name === 'groups') return BigInt(groupCount);
     if (name === 'groupindex')
       return new Dict([...groupNumbers].map(([group, number]) => [group, BigInt(number)]));
-    return boundMethod(METHODS, this, name);
+    return boundMethod(METHODS, this, name) ?? refuseMember('Pattern', ['scanner'], name);
   }
 
   override repr(): string {
@@ -101,6 +102,7 @@ export const RE_MODULE = new Dict([
     ...shortcut('sub', 'repl, string, count?'),
     ...shortcut('subn', 'repl, string, count?'),
   }),
+  ...missingMembers('re', 'Match Pattern RegexFlag error template'),
   ['NOFLAG', 0n],
   ...Object.entries(FLAG_NAMES).flatMap(([name, letter]) =>
     [name, letter.toUpperCase()].map((key) => [key, BigInt(REGEX_FLAGS[letter])] as const),

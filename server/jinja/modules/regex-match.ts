@@ -1,7 +1,7 @@
-import { valueError } from '../errors';
+import { refuseMember, valueError } from '../errors';
 import { Dict, Tuple } from '../python/collections';
 import { decodeEscapes } from '../python/escapes';
-import { boundMethod, expectText, given, methodTable, notSupported } from '../python/functions';
+import { boundMethod, expectText, given, methodTable } from '../python/functions';
 import { length, repr, textOf } from '../python/protocols';
 import { PyObject, type Value } from '../values';
 import type { Translation } from './regex-translation';
@@ -43,8 +43,7 @@ export class Match extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    if (['lastindex', 'lastgroup', 're', 'pos', 'endpos', 'regs'].includes(name))
-      notSupported(`Match.${name}`)();
+    refuseMember('Match', ['lastindex', 'lastgroup', 're', 'pos', 'endpos', 'regs'], name);
     return name === 'string' ? this.found.input : boundMethod(METHODS, this, name);
   }
 

@@ -1,4 +1,4 @@
-import { typeError, valueError } from '../errors';
+import { refuseMember, typeError, valueError } from '../errors';
 import { Builtin, type Bound } from '../python/functions';
 import { absolute, divideIntegers, divideRounding, floorDivide, toBinaryFraction } from '../python/numbers';
 import { isNumeric, typeName } from '../python/protocols';
@@ -44,7 +44,7 @@ export class TimeDelta extends PyObject {
 
   override getAttr(name: string): Value | undefined {
     if (name === 'total_seconds') return new Builtin(name, () => divideIntegers(this.microseconds, SECOND));
-    return this.parts.get(name);
+    return this.parts.get(name) ?? refuseMember(this.typeName, ['min', 'max', 'resolution'], name);
   }
 
   override operate(operator: string, other: Value, reflected: boolean): Value | undefined {

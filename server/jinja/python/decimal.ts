@@ -1,4 +1,4 @@
-import { unsupported, valueError } from '../errors';
+import { refuseMember, unsupported, valueError } from '../errors';
 import { checkIntegerBits } from '../limits';
 import { PyObject, type Value } from '../values';
 import { fixedDigits, layOutDigits, parseSpecification, significantDigits } from './format-spec';
@@ -47,7 +47,7 @@ export class Decimal extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    return boundMethod(METHODS, this, name);
+    return boundMethod(METHODS, this, name) ?? refuseMember(this.typeName, UNWRITTEN, name);
   }
 
   override asNumber(): bigint | number {
@@ -123,6 +123,12 @@ export class Decimal extends PyObject {
 export function decimalFromText(text: string): Decimal {
   return new Decimal(text);
 }
+
+const UNWRITTEN = `adjusted as_integer_ratio as_tuple canonical compare compare_signal compare_total
+  compare_total_mag conjugate copy_abs copy_negate copy_sign exp fma from_float imag is_canonical is_infinite
+  is_normal is_qnan is_signed is_snan is_subnormal ln log10 logb logical_and logical_invert logical_or
+  logical_xor max max_mag min min_mag next_minus next_plus next_toward number_class radix real remainder_near
+  rotate same_quantum scaleb shift sqrt to_eng_string to_integral_exact`.split(/\s+/);
 
 const METHODS = methodTable<Decimal>({
   'normalize()': (value) => value.normalize(),

@@ -55,7 +55,7 @@ export function parseFile(parser: Parser, patches: Patches, origin: PackageFile)
   } as const;
   const identity = { ...identityOf(origin, name, [name]), ...code };
   const version = origin.kind === 'model' ? patches.versionIn(origin) : undefined;
-  const entry = version?.entry ?? patches.entryFor(SECTIONS[origin.kind] ?? 'models', name, origin);
+  const entry = version?.entry ?? patches.entryFor(sectionFor(origin.kind), name, origin);
   const request = withEntry(identity, !version && entry?.values.has('versions') ? undefined : entry, version);
   if (language === 'python' && origin.kind === 'model') {
     const isSet = request.patchLayers?.some((layer) => layer.values.has('materialized'));
@@ -79,6 +79,11 @@ export function parseYamlSnapshot(parser: Parser, entry: Entry): Node {
   return parseNode(parser, withEntry(identity, entry));
 }
 
+/** The list of a properties file that describes a kind of file. */
+export function sectionFor(kind: PackageFile['kind']): PropertySection {
+  return SECTIONS[kind] ?? 'models';
+}
+
 export function stemOf(origin: PackageFile): string {
   return basename(origin.path, extname(origin.path));
 }
@@ -93,6 +98,7 @@ const BYTE_ORDER_MARK =
 
 const SECTIONS: Partial<Record<PackageFile['kind'], PropertySection>> = {
   seed: 'seeds',
+  snapshot: 'snapshots',
   analysis: 'analyses',
   test: 'data_tests',
   function: 'functions',
@@ -121,6 +127,9 @@ function withEntry(identity: Identity, entry: Entry | undefined, version?: Versi
   captured.problems.push(...entry.problems);
   const foreignKeys = foreignKeysOf(patch.patched.properties ?? entry);
   const request: ParseRequest = { identity, patchLayers: configLayersOf(entry), ...patch, captured };
+  const { name: describer } = entry.origin.package;
+  if (describer !== identity.packageName && request.patchLayers?.length)
+    request.patched = { ...request.patched, configuredBy: describer };
   if (foreignKeys.length > 0 && identity.resourceType === 'model') request.snippets = foreignKeys;
   return request;
 }

@@ -17,7 +17,7 @@ export interface TestTarget {
   fileKey: string;
   name: string;
   sourceName?: string;
-  version?: string;
+  version?: Value;
   properties: Properties;
   tags: readonly string[];
   quotesColumns: boolean;
@@ -120,7 +120,13 @@ function parseTest(
       ? () => {
           if (target.sourceName)
             captured.sources.push({ source: target.sourceName, table: target.name, place });
-          else captured.refs.push({ name: target.name, version: target.version, place });
+          else
+            captured.refs.push({
+              name: target.name,
+              version: versionOf(target),
+              writtenVersion: target.version,
+              place,
+            });
         }
       : undefined,
   });
@@ -154,7 +160,13 @@ function columnNameOf({ adapter }: Configuration, target: TestTarget, column: Di
   return truthy(column.get('quote') ?? target.quotesColumns) ? quote + name + quote : name;
 }
 
-function callOf({ name, sourceName, version }: TestTarget): string {
+function versionOf({ version }: TestTarget): string | undefined {
+  return version === undefined ? undefined : str(version);
+}
+
+function callOf(target: TestTarget): string {
+  const { name, sourceName } = target;
+  const version = versionOf(target);
   if (sourceName) return `source('${sourceName}', '${name}')`;
   return version ? `ref('${name}', version='${version}')` : `ref('${name}')`;
 }
@@ -194,7 +206,7 @@ function synthesizeNames(kind: string, target: TestTarget, kwargs: Dict): [strin
     .filter(([key]) => key !== 'model')
     .flatMap(([, value]) => (value instanceof Dict ? value.values() : (itemsOf(value) ?? [value])))
     .map((part) => str(part).replace(/\W+/g, '_'));
-  const tested = [target.sourceName, target.name, target.version && `v${target.version}`]
+  const tested = [target.sourceName, target.name, versionOf(target) && `v${versionOf(target)}`]
     .filter(Boolean)
     .join('_');
   const stem = `${kind}_${tested}`;

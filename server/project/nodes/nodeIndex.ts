@@ -7,7 +7,7 @@ import { packageFiles, type FolderKind, type PackageFile } from '../packages';
 import { keyOf, testsOf, type Entry, type PropertiesIndex, type PropertySection } from '../properties';
 import type { Node, Problem } from '../types';
 import { dictAt, groupBy, listify, unique } from '../values';
-import { parseFile, parseYamlSnapshot, stemOf, type Patches } from './fileNodes';
+import { parseFile, parseYamlSnapshot, sectionFor, stemOf, type Patches } from './fileNodes';
 import { parseGenericTests, type TestParser, type TestTarget } from './genericTests';
 import type { Renderer } from './renderer';
 import { parseSources } from './sources';
@@ -30,7 +30,7 @@ export class NodeIndex {
   );
   private readonly versionsByStem = new Memo(() => this.groupVersionsByStem());
   private readonly version = new MemoMap((stem) => this.versionsByStem.get().get(stem));
-  private readonly isDefinedIn = new MemoMap((key) => this.definesName(key));
+  private readonly describedPackages = new MemoMap((key) => this.findDescribedPackage(key));
   private readonly fromFile = new MemoMap((key) => {
     const origin = this.origin.get(key);
     return origin ? parseFile(this.parser, this.patches, origin) : [];
@@ -52,12 +52,10 @@ export class NodeIndex {
 
   private readonly patches: Patches = {
     entryFor: (section, name, origin) => {
-      const entries = this.properties.entriesNamed(section, name);
-      // An entry describes another package's node only when its own package has none of that name.
-      return (
-        entries.find((entry) => entry.origin.package === origin.package) ??
-        entries.find((entry) => !this.isDefinedIn.get(`${entry.origin.package.name} ${name}`))
-      );
+      const entries = this.properties
+        .entriesNamed(section, name)
+        .filter((entry) => this.describedPackage(entry) === origin.package.name);
+      return entries.find((entry) => entry.origin.package === origin.package) ?? entries[0];
     },
     versionIn: (origin) => this.version.get(`${origin.package.name} ${stemOf(origin)}`),
   };
@@ -161,6 +159,26 @@ export class NodeIndex {
     );
   }
 
+  private describedPackage({ origin, section, name }: Entry): string {
+    return this.describedPackages.get(`${origin.package.name} ${section} ${name}`);
+  }
+
+  /** An entry describes another package's node when its own package has no enabled node of that name. */
+  private findDescribedPackage(key: string): string {
+    const [own = '', section = '', ...words] = key.split(' ');
+    const name = words.join(' ');
+    const origins = this.keysNamed(name)
+      .flatMap((each) => this.origin.get(each) ?? [])
+      .filter(({ kind }) => sectionFor(kind) === section);
+    const others = origins.filter((origin) => origin.package.name !== own);
+    if (others.length === 0 || section === 'data_tests') return own;
+    // What counts is whether a node is enabled before any entry is applied to it.
+    const isEnabled = (origin: PackageFile): boolean =>
+      parseFile(this.parser, NO_PATCHES, origin).some((node) => node.name === name && node.enabled);
+    if (origins.some((origin) => origin.package.name === own && isEnabled(origin))) return own;
+    return others.find(isEnabled)?.package.name ?? own;
+  }
+
   private groupVersionsByStem(): Map<string, Version> {
     const versions = this.properties.versionedModels().flatMap(versionsOf);
     return new Map(
@@ -234,6 +252,8 @@ interface SourceTables {
   byName: Map<string, Node[]>;
 }
 
+const NO_PATCHES: Patches = { entryFor: () => undefined, versionIn: () => undefined };
+
 const EXTENSIONS = {
   model: ['.sql', '.py'],
   snapshot: ['.sql'],
@@ -264,7 +284,7 @@ function testTargetsOf(entry: Entry): TestTarget[] {
   return versionsOf(entry).map((version) => {
     const { values, place } = testsOf(version.own).length > 0 ? version.own : entry;
     const properties = { values, place, columns: versionProperties(version).columns };
-    return { ...target, id: `${id}.v${str(version.v)}`, version: str(version.v), properties };
+    return { ...target, id: `${id}.v${str(version.v)}`, version: version.v, properties };
   });
 }
 

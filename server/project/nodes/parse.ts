@@ -8,6 +8,7 @@ import type { ConfigLayer, Node, Place } from '../types';
 import { listify, textAt, unique } from '../values';
 import {
   draftNode,
+  NOTHING,
   nothingCaptured,
   type Captured,
   type Identity,
@@ -40,6 +41,8 @@ export function parseNode(parser: Parser, request: ParseRequest): Node {
     if (request.capture) request.capture(node, captured);
     else if (hasJinja(node.rawCode)) renderer.capture(node, captured);
 
+    // Tags are never taken away, so those of the node's own package outlast another's patch.
+    if (patched?.configuredBy) node.tags = layers(...captured.configCalls).flatMap(tagsOf);
     Object.assign(node, patched);
     const configLayers = layers(...patchLayers, ...captured.configCalls);
     const resolved = resolveConfig(configuration, type, configLayers);
@@ -61,12 +64,14 @@ export function parseNode(parser: Parser, request: ParseRequest): Node {
     Object.assign(node, patched);
     captured.problems.push(problemFrom(error, placeOf(node)));
   }
-  const { refs, sources, functions, metrics, problems } = captured;
+  const { refs, sources, functions, metrics, configCalls, macroIds, problems } = captured;
   return Object.assign(node, {
     refs,
     sources,
     functions,
     metrics,
+    configCalls: configCalls.length > 0 ? configCalls : NOTHING,
+    macroIds: macroIds.size > 0 ? [...macroIds] : NOTHING,
     problems: [...node.problems, ...problems],
   });
 }
@@ -74,11 +79,11 @@ export function parseNode(parser: Parser, request: ParseRequest): Node {
 /** A package's own settings lie under the node's, and the root project's lie over both. */
 export function withProjectLayers(
   configuration: Configuration,
-  node: Pick<Node, 'packageName' | 'resourceType' | 'fqn'>,
+  node: Pick<Node, 'packageName' | 'resourceType' | 'fqn' | 'configuredBy'>,
   own: readonly ConfigLayer[],
 ): ConfigLayer[] {
   const { root } = configuration;
-  const owner = configuration.package(node.packageName) ?? root;
+  const owner = configuration.package(node.configuredBy ?? node.packageName) ?? root;
   const from = (which: typeof root): ConfigLayer[] => projectLayers(which, node.resourceType, node.fqn);
   const layers = [...from(owner), ...own, ...(owner === root ? [] : from(root))];
   return configuration.isAtLeast('1.7') ? layers : withoutReplacedHooks(layers);

@@ -9,6 +9,8 @@ export interface Captured {
   functions: RefCall[];
   metrics: RefCall[];
   configCalls: ConfigLayer[];
+  /** The macros that the template itself called, and not those that they called. */
+  macroIds: Set<string>;
   problems: Problem[];
 }
 
@@ -35,7 +37,15 @@ export interface Parser {
 }
 
 export function nothingCaptured(): Captured {
-  return { refs: [], sources: [], functions: [], metrics: [], configCalls: [], problems: [] };
+  return {
+    refs: [],
+    sources: [],
+    functions: [],
+    metrics: [],
+    configCalls: [],
+    macroIds: new Set(),
+    problems: [],
+  };
 }
 
 export const NOTHING: readonly never[] = [];

@@ -32,7 +32,8 @@ export function versionProperties({ entry, own }: Version): Properties {
       (include === '*' || include === 'all' || listify(include).includes(name)) && !excluded.includes(name)
     );
   });
-  const values = mergeDicts(entry.values, own.values);
+  const shared = entry.values.entries().filter(([key]) => key !== 'deprecation_date' && key !== 'time_spine');
+  const values = mergeDicts(new Dict(shared), own.values);
   return { values, place: own.place, columns: [...inherited, ...own.columns] };
 }
 
@@ -50,7 +51,10 @@ export function versionPatch(
     properties: versionProperties(version),
   };
   const shared = configLayersOf(entry);
-  const values = deepMerge(mergeDicts(...shared.map((layer) => layer.values)), dictAt(own.values, 'config'));
+  const values = deepMerge(
+    mergeDicts(...shared.map((layer) => layer.values).reverse()),
+    dictAt(own.values, 'config'),
+  );
   const place = own.values.has('config') ? below(own.place, 'config') : below(entry.place, 'config');
   return { patched, patchLayers: [{ values, place }] };
 }

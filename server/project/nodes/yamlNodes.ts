@@ -37,8 +37,9 @@ export function parseYamlNode(parser: Parser, entry: Entry): Node[] {
   );
   const captured = nothingCaptured();
   try {
+    const besideKeys: Value[] = resourceType === 'exposure' ? ['tags', 'meta'] : [];
     const beside = new Dict(
-      values.entries().filter(([key]) => ['tags', 'meta'].includes(str(key)) && node.config.has(key)),
+      values.entries().filter(([key]) => besideKeys.includes(key) && node.config.has(key)),
     );
     const own = [
       { values: beside, place },
@@ -48,6 +49,9 @@ export function parseYamlNode(parser: Parser, entry: Entry): Node[] {
     node.config = resolveConfig(configuration, resourceType, node.configLayers);
     node.enabled = node.config.get('enabled') !== false;
     node.tags = unique([...listify(node.config.get('tags')), ...listify(values.get('tags'))].map(str));
+    if (resourceType === 'exposure' || resourceType === 'saved_query') node.tags = node.tags.toSorted();
+    if (resourceType === 'exposure' && node.config.has('tags'))
+      node.config = node.config.copy().set('tags', [...node.tags]);
     renderer.capture(node, captured, snippetsOf(entry));
   } catch (error) {
     captured.problems.push(problemFrom(error, place));

@@ -39,6 +39,7 @@ export class Adapter extends PyObject {
     const { dialect } = context;
     const replaced = context.options.adapterMember?.(name);
     if (replaced !== undefined) return replaced;
+    if (dialect.hiddenMethods.includes(name)) return undefined;
     const table = [METHODS, BUILDING_METHODS, ...(OWN_METHODS[dialect.type] ?? [])].find((each) =>
       each.has(name),
     );

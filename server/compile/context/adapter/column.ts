@@ -155,7 +155,10 @@ export class ColumnClass extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    return classAttribute(this.dialect, name);
+    const attribute = classAttribute(this.dialect, name);
+    if (attribute !== undefined || new Column(this.dialect, { name, dtype: '' }).getAttr(name) === undefined)
+      return attribute;
+    throw unsupported(`'${name}' of the class Column`);
   }
 }
 

@@ -33,8 +33,7 @@ export class Database {
     const table =
       result && fetch ? Table.from(result, type, this.context.configuration.isAtLeast('1.7')) : EMPTY_TABLE;
     const count = BigInt(result?.rows.length ?? 0);
-    const message = { trino: 'SUCCESS', postgres: `SELECT ${count}` }[type] ?? 'OK';
-    return new Tuple([response(message, null, type === 'duckdb' ? null : count), table]);
+    return new Tuple([response(...this.context.dialect.responseTo(count)), table]);
   }
 
   /** Only a plan follows transactions. */

@@ -21,6 +21,16 @@ export interface Dialect {
   ephemeralKey: 'name' | 'alias';
   typeLabels: Readonly<Record<string, string>>;
   now: string;
+  /** The fields that its Relation has beyond dbt's. */
+  relationFields: readonly ('external' | 'location')[];
+  /** Whether its relations have only the types that we know of. */
+  checksRelationTypes: boolean;
+  /** The longest name of a relation, where its Relation checks that. */
+  maxNameLength?: number;
+  /** Methods that other adapters offer to templates, and this one does not. */
+  hiddenMethods: readonly string[];
+  /** The message, code and `rows_affected` of its response to a query that gave `count` rows. */
+  responseTo(count: bigint): [string, string | null, bigint | null];
   transactions: TransactionRules;
   /** The session starts in the target's database and schema, so a shorter name means a table there. */
   startsInSchema: boolean;
@@ -57,6 +67,9 @@ export function quote({ quoteCharacter: mark, doublesQuotes }: Dialect, name: st
 
 const cache = new WeakMap<Configuration, Dialect>();
 
+const LIST_RELATIONS = 'list_relations_without_caching';
+const STRATEGIES = 'valid_incremental_strategies';
+
 const DIALECTS: Record<string, Partial<Dialect>> = {
   trino: {
     startsInSchema: true,
@@ -64,9 +77,23 @@ const DIALECTS: Record<string, Partial<Dialect>> = {
     requiresAlias: false,
     typeLabels: { STRING: 'VARCHAR', FLOAT: 'DOUBLE' },
     now: 'datenow()',
+    responseTo: () => ['SUCCESS', null, -1n],
+    hiddenMethods: [LIST_RELATIONS, STRATEGIES],
   },
-  duckdb: { classPrefix: 'DuckDB', requiresAlias: false },
-  postgres: { replaceableTypes: ['view', 'table'], renameableTypes: ['view', 'table'] },
+  duckdb: {
+    classPrefix: 'DuckDB',
+    requiresAlias: false,
+    relationFields: ['external'],
+    responseTo: () => ['OK', null, null],
+    hiddenMethods: [LIST_RELATIONS],
+  },
+  postgres: {
+    replaceableTypes: ['view', 'table'],
+    renameableTypes: ['view', 'table'],
+    maxNameLength: 63,
+    hiddenMethods: [LIST_RELATIONS, STRATEGIES],
+    responseTo: (count) => [`SELECT ${count}`, 'SELECT', count],
+  },
   bigquery: {
     classPrefix: 'BigQuery',
     requiresAlias: false,
@@ -74,6 +101,8 @@ const DIALECTS: Record<string, Partial<Dialect>> = {
     renameableTypes: ['table'],
     typeLabels: { TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' },
     now: 'CURRENT_TIMESTAMP()',
+    relationFields: ['location'],
+    hiddenMethods: [STRATEGIES],
   },
 };
 
@@ -120,6 +149,10 @@ function describe(configuration: Configuration): Dialect {
     transactions: TRANSACTIONS[type]?.(configuration) ?? {},
     startsInSchema: false,
     selectsOuterColumns: true,
+    relationFields: [],
+    checksRelationTypes: type in DIALECTS && configuration.isAtLeast('1.8'),
+    hiddenMethods: [],
+    responseTo: (count) => ['OK', null, count],
     ...DIALECTS[type],
   };
   if (type !== 'trino' || configuration.isAtLeast('1.5')) return dialect;

@@ -1,5 +1,6 @@
 import { Builtin, Dict, PyObject, repr, str, Tuple, unsupported, type Value } from '../../../jinja';
 import { define } from '../../../project';
+import { refuseUnwritten } from './unwritten';
 
 /** A Python object that is only a bag of attributes. */
 export class Attributes extends PyObject {
@@ -12,7 +13,7 @@ export class Attributes extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    return Object.hasOwn(this.fields, name) ? this.fields[name] : undefined;
+    return Object.hasOwn(this.fields, name) ? this.fields[name] : refuseUnwritten(this.typeName, name);
   }
 
   override str(): string {
@@ -23,6 +24,12 @@ export class Attributes extends PyObject {
     const shown = Object.entries(this.fields).filter(([, value]) => !(value instanceof Builtin));
     return `${this.typeName}(${shown.map(([name, value]) => `${name}=${repr(value)}`).join(', ')})`;
   }
+}
+
+/** We cannot print dbt's larger objects as Python does. While dbt parses, the text could only reach a log. */
+export function printRecord(typeName: string, isParsed: boolean): string {
+  if (isParsed) throw unsupported(`printing dbt's ${typeName} object`);
+  return `<${typeName} object>`;
 }
 
 /** A dict whose items are made when asked for, such as all the macros of a package. */
@@ -95,10 +102,13 @@ export class LazyDict extends PyObject {
 
 /** A value that dbt has and we do not. It can be passed around, but any look inside is an error. */
 export class Unknowable extends PyObject {
-  readonly typeName = 'object';
-
   constructor(private readonly construct: string) {
     super();
+  }
+
+  /** An error that names the type, as `tojson` gives, would blame the template. */
+  get typeName(): never {
+    return this.fail();
   }
 
   override getAttr = (): never => this.fail();

@@ -9,31 +9,30 @@ import {
   textOf,
   truthy,
   typeName,
-  type Kwargs,
+  unsupported,
   type Value,
 } from '../../../jinja';
-import { asDict, define, type QuotingPolicy } from '../../../project';
+import { define, type QuotingPolicy } from '../../../project';
 import { quote, type Dialect } from './dialect';
 import { Attributes } from './objects';
+import {
+  checkType,
+  incorporate,
+  matches,
+  PARTS,
+  pathObject,
+  pathPart,
+  policyObject,
+  replace,
+  SETTINGS,
+  TYPES,
+  withPath,
+  withPolicy,
+} from './relationFields';
+import type { Lookup, Part, Path, RelationFields, Setting } from './relationFields';
 import { refuseUnwritten } from './unwritten';
 
-export type Part = keyof QuotingPolicy;
-export type Path = Record<Part, string | null>;
-
-export const PARTS: readonly Part[] = ['database', 'schema', 'identifier'];
-
-export interface RelationFields {
-  path: Path;
-  type: string | null;
-  quotePolicy: QuotingPolicy;
-  includePolicy: QuotingPolicy;
-  /** Set for an information schema, even with no view. */
-  informationView?: string | null;
-  /** DuckDB reads a source from a file in place of a table. */
-  external?: string;
-  /** BigQuery's region. */
-  location?: string;
-}
+export { isRelationType, PARTS, sameName, type Part, type Path } from './relationFields';
 
 /** dbt's Relation. Immutable. */
 export class Relation extends PyObject {
@@ -64,6 +63,23 @@ export class Relation extends PyObject {
 
   with(changes: Partial<RelationFields>): Relation {
     return new Relation(this.dialect, { ...this.fields, ...changes });
+  }
+
+  /** An information schema is dbt's own class, whatever the adapter. */
+  get traits(): Pick<Dialect, 'requiresAlias' | 'renameableTypes' | 'replaceableTypes' | 'relationFields'> {
+    return this.fields.informationView === undefined ? this.dialect : BASE_TRAITS;
+  }
+
+  setting(name: Setting): Value {
+    const value = this.fields.settings?.[name];
+    if (value !== undefined) return value;
+    if (name === 'quote_character') return this.dialect.quoteCharacter;
+    return name === 'require_alias' ? this.traits.requiresAlias : name === 'dbt_created' ? false : null;
+  }
+
+  quoted(name: string): string {
+    const mark = this.fields.settings?.quote_character;
+    return quote(mark === undefined ? this.dialect : { ...this.dialect, quoteCharacter: str(mark) }, name);
   }
 
   withoutIdentifier(): Relation {
@@ -98,23 +114,36 @@ export class Relation extends PyObject {
   }
 
   override str(): string {
+    return this.fields.type === 'function' ? this.render() : this.renderLimited();
+  }
+
+  renderLimited(): string {
+    const limit = this.setting('limit');
+    if (limit === null) return this.render();
+    const alias = truthy(this.setting('require_alias'))
+      ? ` _dbt_limit_subq_${str(this.fields.path.identifier)}`
+      : '';
+    return `(select * from ${this.render()}${limit === 0n ? ' where false' : ''} limit ${str(limit)})${alias}`;
+  }
+
+  render(): string {
     const { path, includePolicy, quotePolicy, informationView, external } = this.fields;
     if (external) return external;
     const parts: string[] = [];
     for (const part of PARTS) {
       const name = includePolicy[part] ? path[part] : null;
-      if (name !== null) parts.push(quotePolicy[part] ? quote(this.dialect, name) : name);
+      if (name !== null) parts.push(quotePolicy[part] ? this.quoted(name) : name);
     }
     if (informationView) parts.push(informationView);
     return parts.join('.');
   }
 
   override repr(): string {
-    return `<${this.typeName} ${this.str()}>`;
+    return `<${this.typeName} ${this.render()}>`;
   }
 
   override hashKey(): string {
-    return `Relation ${JSON.stringify(this.fields)}`;
+    return `Relation ${this.toDict().repr()}`;
   }
 
   override equals(other: Value): boolean {
@@ -123,9 +152,12 @@ export class Relation extends PyObject {
 
   override getAttr(name: string): Value | undefined {
     const attribute = ATTRIBUTES.get(name);
-    return attribute
-      ? attribute(this)
-      : (boundMethod(METHODS, this, name) ?? classAttribute(this.dialect, name));
+    if (attribute) return attribute(this);
+    return (
+      boundMethod(METHODS, this, name) ??
+      classAttribute(this.dialect, name) ??
+      refuseUnwritten(this.typeName, name)
+    );
   }
 
   override iterate(): Value[] {
@@ -133,21 +165,28 @@ export class Relation extends PyObject {
   }
 
   toDict(): Dict {
-    const { path, type, includePolicy, quotePolicy } = this.fields;
+    const { path, type, includePolicy, quotePolicy, informationView } = this.fields;
+    const { renameableTypes, replaceableTypes, relationFields } = this.traits;
     return Dict.of({
       path: Dict.of(path),
       type,
-      quote_character: this.dialect.quoteCharacter,
+      quote_character: this.setting('quote_character'),
       include_policy: Dict.of(includePolicy),
       quote_policy: Dict.of(quotePolicy),
-      dbt_created: false,
-      limit: null,
+      dbt_created: this.setting('dbt_created'),
+      limit: this.setting('limit'),
       event_time_filter: null,
-      require_alias: this.dialect.requiresAlias,
-      catalog: null,
+      require_alias: this.setting('require_alias'),
+      catalog: this.setting('catalog'),
+      renameable_relations: [...renameableTypes],
+      replaceable_relations: [...replaceableTypes],
+      ...Object.fromEntries(relationFields.map((name) => [name, this.fields[name] ?? null])),
+      ...(informationView !== undefined && { information_schema_view: informationView }),
     });
   }
 }
+
+const BASE_TRAITS = { requiresAlias: true, renameableTypes: [], replaceableTypes: [], relationFields: [] };
 
 /** `api.Relation`, which applies the project's quoting to what it creates. */
 export class RelationClass extends PyObject {
@@ -158,9 +197,11 @@ export class RelationClass extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    return name === 'create'
-      ? creator(this.dialect, this.dialect.quoting)
-      : classAttribute(this.dialect, name);
+    const { dialect } = this;
+    const attribute = name === 'create' ? creator(dialect, dialect.quoting) : classAttribute(dialect, name);
+    const instance = Relation.create(dialect, { database: null, schema: null, identifier: null });
+    if (attribute !== undefined || instance.getAttr(name) === undefined) return attribute;
+    throw unsupported(`'${name}' of the class Relation`);
   }
 }
 
@@ -171,21 +212,6 @@ export function expectRelation(value: Value | undefined): Relation {
 
 export function ephemeralName(identifier: string): string {
   return `__dbt__cte__${identifier}`;
-}
-
-const TYPES: Record<string, string> = {
-  Table: 'table',
-  View: 'view',
-  CTE: 'cte',
-  MaterializedView: 'materialized_view',
-  Ephemeral: 'ephemeral',
-  External: 'external',
-  PointerTable: 'pointer_table',
-  Function: 'function',
-};
-
-export function isRelationType(type: string): boolean {
-  return Object.values(TYPES).includes(type);
 }
 
 function classAttribute(dialect: Dialect, name: string): Value | undefined {
@@ -217,61 +243,8 @@ function creator(dialect: Dialect, quoting: QuotingPolicy): Builtin {
     );
     const path = { database: pathPart(database), schema: pathPart(schema), identifier: pathPart(identifier) };
     const changes = new Map([...kwargs].filter(([key]) => key !== 'path')).set('type', type ?? null);
-    return incorporate(Relation.create(dialect, path, null, quoting), changes);
+    return checkType(incorporate(Relation.create(dialect, path, null, quoting), changes));
   });
-}
-
-function pathPart(value: Value | undefined): string | null {
-  if (value === undefined || value === null) return null;
-  const text = textOf(value);
-  if (text === undefined)
-    throw new JinjaError('type', `A part of a relation's name must be text, not ${typeName(value)}`);
-  return text;
-}
-
-function withParts<T>(current: Record<Part, T>, read: (part: Part) => T | undefined): Record<Part, T> {
-  const valueOf = (part: Part): T => {
-    const value = read(part);
-    return value === undefined ? current[part] : value;
-  };
-  return { database: valueOf('database'), schema: valueOf('schema'), identifier: valueOf('identifier') };
-}
-
-type Lookup = { get(key: string): Value | undefined };
-
-function withPolicy(policy: QuotingPolicy, changes: Lookup): QuotingPolicy {
-  return withParts(policy, (part) =>
-    (changes.get(part) ?? null) === null ? undefined : truthy(changes.get(part) ?? null),
-  );
-}
-
-function withPath(path: Path, changes: Lookup): Path {
-  return withParts(path, (part) =>
-    changes.get(part) === undefined ? undefined : pathPart(changes.get(part)),
-  );
-}
-
-function incorporate(relation: Relation, changes: Kwargs): Relation {
-  const { path, type, quotePolicy, includePolicy, informationView, location } = relation.fields;
-  const mapping = (key: string): Lookup => {
-    const value = changes.get(key);
-    return value instanceof Attributes ? { get: (name) => value.getAttr(name) } : asDict(value);
-  };
-  const text = (key: string, current: string | null | undefined): string | null | undefined =>
-    changes.has(key) ? pathPart(changes.get(key)) : current;
-  return relation.with({
-    path: withPath(path, mapping('path')),
-    type: text('type', type) ?? null,
-    quotePolicy: withPolicy(quotePolicy, mapping('quote_policy')),
-    includePolicy: withPolicy(includePolicy, mapping('include_policy')),
-    informationView: text('information_schema_view', informationView),
-    location: text('location', location) ?? undefined,
-  });
-}
-
-function policyObject(policy: QuotingPolicy): Attributes {
-  const getPart = define('get_part(key)', (key = null) => policy[str(key) as Part] ?? null);
-  return new Attributes('Policy', { ...policy, get: getPart, get_part: getPart });
 }
 
 function named(args: readonly (Value | undefined)[]): Lookup {
@@ -290,6 +263,10 @@ const onBigQuery =
   (part: Part) =>
   (self: Relation): Value | undefined =>
     self.dialect.type === 'bigquery' ? self.fields.path[part] : undefined;
+const ownField =
+  (name: Dialect['relationFields'][number]) =>
+  (self: Relation): Value | undefined =>
+    self.traits.relationFields.includes(name) ? (self.fields[name] ?? null) : undefined;
 
 const ATTRIBUTES = new Map<string, (self: Relation) => Value | undefined>(
   Object.entries({
@@ -307,54 +284,49 @@ const ATTRIBUTES = new Map<string, (self: Relation) => Value | undefined>(
     is_pointer: isType('pointer_table'),
     is_function: isType('function'),
     type: (self: Relation) => self.fields.type,
-    path: (self: Relation) => new Attributes('Path', self.fields.path),
+    path: (self: Relation) => pathObject(self.fields.path),
     quote_policy: (self: Relation) => policyObject(self.fields.quotePolicy),
     include_policy: (self: Relation) => policyObject(self.fields.includePolicy),
-    quote_character: (self: Relation) => self.dialect.quoteCharacter,
-    require_alias: (self: Relation) => self.dialect.requiresAlias,
+    ...Object.fromEntries(SETTINGS.map((name) => [name, (self: Relation) => self.setting(name)])),
     information_schema_view: (self: Relation) => self.fields.informationView,
-    external: (self: Relation) =>
-      self.dialect.type === 'duckdb' ? (self.fields.external ?? null) : undefined,
-    location: (self: Relation) =>
-      self.dialect.type === 'bigquery' ? (self.fields.location ?? null) : undefined,
-    can_be_renamed: (self: Relation) => self.dialect.renameableTypes.includes(self.fields.type ?? ''),
-    can_be_replaced: (self: Relation) => self.dialect.replaceableTypes.includes(self.fields.type ?? ''),
-    relation_max_name_length: (self: Relation) =>
-      self.dialect.type === 'postgres' ? define('relation_max_name_length()', () => 63n) : undefined,
-    dbt_created: () => false,
-    limit: () => null,
+    external: ownField('external'),
+    location: ownField('location'),
+    can_be_renamed: (self: Relation) => self.traits.renameableTypes.includes(self.fields.type ?? ''),
+    can_be_replaced: (self: Relation) => self.traits.replaceableTypes.includes(self.fields.type ?? ''),
+    relation_max_name_length: ({ dialect: { maxNameLength } }: Relation) =>
+      maxNameLength === undefined
+        ? undefined
+        : define('relation_max_name_length()', () => BigInt(maxNameLength)),
     event_time_filter: () => null,
-    catalog: () => null,
   }),
 );
 
+function withoutNones(value: Value): Value {
+  if (!(value instanceof Dict)) return value;
+  return new Dict(
+    value.entries().flatMap(([key, item]) => (item === null ? [] : [[key, withoutNones(item)]])),
+  );
+}
+
 const METHODS = methodTable<Relation>({
-  'render()': (self) => self.str(),
-  'render_limited()': (self) => self.str(),
-  'quoted(identifier)': (self, [name = null]) => quote(self.dialect, str(name)),
+  'render()': (self) => self.render(),
+  'render_limited()': (self) => self.renderLimited(),
+  'quoted(identifier)': (self, [name = null]) => self.quoted(str(name)),
   'include(database?, schema?, identifier?)': (self, parts) =>
     self.with({ includePolicy: withPolicy(self.fields.includePolicy, named(parts)) }),
   'quote(database?, schema?, identifier?)': (self, parts) =>
     self.with({ quotePolicy: withPolicy(self.fields.quotePolicy, named(parts)) }),
   'replace_path(database?, schema?, identifier?)': (self, parts) =>
     self.with({ path: withPath(self.fields.path, named(parts)) }),
-  'incorporate(*)': (self, _, kwargs) => incorporate(self, kwargs),
-  'replace(*)': (self, _, kwargs) => incorporate(self, kwargs),
+  'incorporate(*)': (self, _, kwargs) => checkType(incorporate(self, kwargs)),
+  'replace(*)': (self, _, kwargs) => replace(self, kwargs),
   'without_identifier()': (self) => self.withoutIdentifier(),
   'information_schema(*)': (self, [view], kwargs) =>
     self.informationSchema(textOf(view ?? kwargs.get('view_name') ?? kwargs.get('identifier')) ?? null),
   'information_schema_only()': (self) => self.informationSchema(null),
-  'matches(database?, schema?, identifier?)': (self, parts) =>
-    PARTS.every(
-      (part, index) =>
-        (parts[index] ?? null) === null ||
-        sameName(self.dialect, self.fields.path[part], str(parts[index] ?? null)),
-    ),
-  'to_dict(omit_none?)': (self) => self.toDict(),
+  'matches(database?, schema?, identifier?)': matches,
+  'to_dict(omit_none?)': (self, [omitsNone = false]) =>
+    truthy(omitsNone) ? withoutNones(self.toDict()) : self.toDict(),
   'get(key, default?)': (self, [key = null, other = null]) =>
     key === 'metadata' ? Dict.of({ type: self.typeName }) : (self.getAttr(str(key)) ?? other),
 });
-
-export function sameName(dialect: Dialect, stored: string | null, wanted: string): boolean {
-  return dialect.type === 'trino' ? stored?.toLowerCase() === wanted.toLowerCase() : stored === wanted;
-}

@@ -1,5 +1,5 @@
-import { str, type Dict } from '../../jinja';
-import { dictsAt, listAt, textAt, unique, type Indexes, type Node } from '../../project';
+import { str, type Dict } from '../../../jinja';
+import { dictsAt, listAt, textAt, unique, type Indexes, type Node } from '../../../project';
 
 /** The columns that dbt takes for a model's key: by a constraint, or else by its tests of uniqueness. */
 export function primaryKeyOf({ nodes }: Indexes, { id, properties }: Node): string[] {

@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { Dict, repr, str, type Value } from '../../../jinja';
+import { asDict, listAt, type Configuration, type Node } from '../../../project';
+import type { FieldInputs } from './records';
+
+export function checksumOf({ indexes: { configuration }, node }: FieldInputs): Value {
+  if (node.test) return Dict.of({ name: 'none', checksum: '' });
+  return node.resourceType === 'seed'
+    ? new SeedChecksum(configuration, node)
+    : fileChecksum(configuration, node);
+}
+
+/** dbt hashes the text that Python prints for a contract's columns and constraints. */
+export function contractChecksum(materialized: string, columns: Dict, constraints: Value[]): string {
+  const printed = (className: string, all: Value[]): string => {
+    const field = ([key, value]: [Value, Value]): string =>
+      `${str(key)}=${key === 'type' ? `<ConstraintType.${str(value)}: ${repr(value)}>` : repr(value)}`;
+    return `[${all.map((each) => `${className}(${asDict(each).entries().map(field).join(', ')})`).join(', ')}]`;
+  };
+  const parts = columns
+    .keys()
+    .map(str)
+    .sort()
+    .map((name) => {
+      const column = asDict(columns.get(name));
+      return `|${name}${str(column.get('data_type') ?? null)}${printed('ColumnLevelConstraint', listAt(column, 'constraints'))}`;
+    });
+  if (materialized === 'table' || materialized === 'incremental')
+    parts.push(materialized, printed('ModelLevelConstraint', constraints));
+  return sha256(parts.join(''));
+}
+
+/** An edit to a seed leaves its node as it is, so the file is read on each use and the result is not kept. */
+class SeedChecksum extends Dict {
+  constructor(
+    private readonly configuration: Configuration,
+    private readonly seed: Node,
+  ) {
+    super();
+  }
+
+  protected override get slots(): Map<Value, Value> {
+    const { configuration, seed } = this;
+    const text = configuration.files.read(seed.file);
+    const isHashed = text !== undefined && Buffer.byteLength(text) <= LARGEST_HASHED_SEED;
+    const byPath = Dict.of({ name: 'path', checksum: seed.originalFilePath });
+    return new Map((isHashed ? fileChecksum(configuration, seed) : byPath).entries());
+  }
+}
+
+const LARGEST_HASHED_SEED = 1024 * 1024;
+
+function fileChecksum(configuration: Configuration, node: Node): Dict {
+  const { text = '', hasByteOrderMark } = configuration.files.contents(node.file);
+  const trimmed = hasByteOrderMark ? `\ufeff${text.trimEnd()}` : text.trim();
+  return Dict.of({ name: 'sha256', checksum: sha256(configuration.isAtLeast('1.5') ? trimmed : text) });
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}

@@ -1,0 +1,1 @@
+-- Replaces the model of this name, which needs vars and environment variables.

@@ -1,0 +1,2 @@
+{{ config(materialized='table', tags='plain', grants={'select': 'reader'}) }}
+select * from {{ ref('ships') }}
