@@ -211,15 +211,11 @@ test('a dry run on DuckDB says that dbt will roll its drop back, until the macro
   await editor.page
     .locator('.monaco-dialog-box', { hasText: 'drop table main.orders (destructive, rolled back)' })
     .waitFor();
-  await editor.screenshot('TMP-confirm');
   await editor.clickDialogButton('Cancel');
   const page = await editor.webview('.step.event');
   const summary = () => page.getByRole('status').textContent();
   expect(await page.locator('.remark.warning').textContent()).toContain('Call adapter.commit()');
   expect(await summary()).toBe('1 write · 1 destructive · 1 rolled back · no write has been sent');
-  await editor.screenshot('TMP-light');
-  await editor.setTheme('dark');
-  await editor.screenshot('TMP-dark');
 
   await editor.focusGroup(0);
   await editor.replaceText(macro('{% do adapter.commit() %}'));

@@ -77,11 +77,11 @@ export class Connection {
     const last = this.transaction?.steps.at(-1);
     if (!last) return;
     const fix = this.isBegun
-      ? 'Call adapter.commit() after it, or pass auto_begin=false to the statement() that begins the transaction.'
-      : 'Send a commit after it.';
+      ? 'Call adapter.commit() after its last write, or pass auto_begin=false to the statement() that begins it.'
+      : 'Send a commit after its last write.';
     const outcome = isCertain
-      ? 'Nothing commits the transaction that this is in, so dbt rolls it back and still reports success.'
-      : 'No commit was found for the transaction that this is in, so dbt may roll it back.';
+      ? 'A transaction is left open, so dbt rolls it back and still reports success.'
+      : 'A transaction seems to be left open, so dbt may roll it back.';
     last.warning = { kind: isCertain ? 'uncommitted' : 'maybe-uncommitted', message: `${outcome} ${fix}` };
     if (isCertain) this.end('rollback');
   }
