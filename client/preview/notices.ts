@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { DEFER_COMMAND, DEFER_STATE_CODE, type Deferral } from '../../server/protocol/defer';
-import { type Preview, UNSUPPORTED_CODE } from '../../server/protocol/preview';
+import { type Preview, STILL_RENDERING_CODE, UNSUPPORTED_CODE } from '../../server/protocol/preview';
 import type { PreviewState, PreviewView } from './view';
 
 const TOP = new vscode.Range(0, 0, 0, 0);
@@ -84,6 +84,14 @@ function problemNotices(
   { sql }: Preview,
   { message, code, location }: NonNullable<Preview['problem']>,
 ): vscode.Command[] {
+  if (code === STILL_RENDERING_CODE)
+    return [
+      {
+        title: `$(loading~spin)\u00a0${vscode.l10n.t('Rendering a slow template…')}`,
+        tooltip: message,
+        command: '',
+      },
+    ];
   const line = location.range.start.line + 1;
   const file = asLabel(posix.basename(vscode.Uri.parse(location.uri).path));
   const title =

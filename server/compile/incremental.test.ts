@@ -104,7 +104,7 @@ test.each(SEEDS)(
       const name = pick([...saved.keys()].filter((each) => files.test(each) && from.test(textOf(each))));
       if (!name) return;
       const [text, onDisk, typed] = [textOf(name), saved.get(name), buffers.get(name)];
-      const isMovable = !/^dbt_project/.test(name);
+      const isMovable = name !== 'dbt_project.yml';
       const action = pick([
         'type',
         'type',

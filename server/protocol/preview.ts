@@ -19,6 +19,8 @@ declare module './messages' {
 
 /** The code of the diagnostic for a construct that only dbt itself can evaluate. */
 export const UNSUPPORTED_CODE = 'unsupported';
+/** The code of the problem that stands in for a slow render until it ends. */
+export const STILL_RENDERING_CODE = 'still-rendering';
 
 export type Branch = 'incremental' | 'full';
 

@@ -137,6 +137,17 @@ test('a broken properties file is named in the preview of a child, until it is r
   await editor.openFile('models/marts/customers.sql');
 });
 
+test('a slow template says so, and then gives its SQL', async () => {
+  const loop = (rounds: number) =>
+    `{% set all = range(${rounds}) | list %}{% for i in all %}{% do all | sum %}{% endfor %}`;
+  await editor.openFile('models/marts/customers.sql');
+  await editor.replaceText(`${loop(99_999)}\nselect 'never'`);
+  await notice('Rendering a slow template').waitFor();
+  await editor.replaceText(`${loop(2500)}\nselect {{ all | length }}`);
+  await expectPreview('select 2500');
+  await notice('customers on').waitFor();
+});
+
 test('what only dbt can evaluate is compiled by dbt, on request', async () => {
   await editor.replaceText(`select {{ (flags | string)[:5] | tojson }}`);
   await notice('Compile with dbt').waitFor();

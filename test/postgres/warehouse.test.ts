@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { openWarehouse, type Warehouse } from '../../server/warehouse';
+import { openWarehouse, type Warehouse, WarehouseCache } from '../../server/warehouse';
+import type { Node } from '../../server/project';
+import { columnsIn, columnsQuestion } from '../../server/warehouse/tableColumns';
 import { freePort, postgresPort, queryPostgres, uniqueName } from '../support';
 import { failureOf, helperSpy, openForTest, PLANTED_SECRET, warehouseOptions } from '../support/warehouse';
 
@@ -118,6 +120,16 @@ test("the adapter's macros answer calls, with no stale cache", async () => {
   expect(await find('v')).toBeNull();
   await queryPostgres(`create view ${schema}.v as select 1`);
   expect(await find('v')).toMatchObject({ $relation: { type: 'view' } });
+});
+
+test("a table's columns have the types that psql shows", async () => {
+  const relationName = `"postgres"."${schema}"."it's"`;
+  await queryPostgres(`create table ${relationName} (a char(3), b int[], c numeric(5, 2), d varchar)`);
+  const cache = new WarehouseCache({ warehouse: () => warehouse });
+  const question = columnsQuestion('postgres', { relationName } as Node)!;
+  await cache.ask(question, cache.freshness());
+  const types = columnsIn(cache.known(question)!).map(({ type }) => type);
+  expect(types).toEqual(['character(3)', 'integer[]', 'numeric(5,2)', 'character varying']);
 });
 
 test('a slow query blocks no other, and a cancel stops it on the server', async () => {
