@@ -30,7 +30,7 @@ type Contexts = Record<string, { names: Record<string, Tree>; rendered: Record<s
  * @param select Compiles only this model and its tests, which is quicker, in place of the whole project.
  */
 export async function expectSameMembers(root: string, select?: string) {
-  const contexts = await contextsOfDbt(root, select ? ['--select', select] : []);
+  const contexts = await contextsOfDbt(root, select ? ['--select', `${select}.sql`] : []);
   const { project, compiler } = (await sessionAt(root)).analysis;
   const { answers } = compiler;
   const selected = select ? project.nodesNamed(select) : project.nodes();
