@@ -7,7 +7,16 @@ import { dryRun } from '../../server/runs/operations';
 import { operationNamed } from '../../server/runs/operations/macros';
 import type { ProjectSession } from '../../server/workspace/session';
 import { runDbt } from './dbt';
-import { buildFindings, filesWith, planAll, plannedWrites, realRun, RUN, sessionAt } from './plans';
+import {
+  buildFindings,
+  filesWith,
+  planAll,
+  plannedWrites,
+  type RealRun,
+  realRun,
+  RUN,
+  sessionAt,
+} from './plans';
 
 type AdapterType = 'trino' | 'duckdb' | 'postgres';
 
@@ -224,19 +233,20 @@ on-run-end: ["{{ after_commit(mark('end')) }}", "{{ look() }}{{ mark('end_begun'
     const session = await sessionAt(project);
     const plans = await planAll(session, 'now');
     const findings = await buildFindings(session);
-    let statuses: Record<string, string> = {};
-    const marks = await marksLeftBy(
-      session,
-      async () => ({ statuses } = await realRun(project, type, ['run'])),
-    );
+    let real: RealRun | undefined;
+    const marks = await marksLeftBy(session, async () => (real = await realRun(project, type, ['run'])));
+    const { statuses, writes } = real!;
     expect(lastingMarks(Object.values(plans).flatMap(({ steps }) => steps))).toEqual(marks);
     for (const [name, plan] of Object.entries(plans)) {
       expect([name, fails(plan)]).toEqual([name, statuses[name] === 'error']);
       expect(lastingMarks(plan.steps)).toContain('mark_end');
     }
-    const lost = ['h_after', 'h_custom'].filter(
-      (name) => statuses[name] === 'success' && !marks.some((mark) => mark.endsWith(name.slice(1))),
-    );
+    const marksSentBy = (name: string): string[] => writes[name]?.join(' ').match(/\bmark_\w+/g) ?? [];
+    const lost = Object.keys(statuses)
+      .filter(
+        (name) => statuses[name] === 'success' && marksSentBy(name).some((mark) => !marks.includes(mark)),
+      )
+      .toSorted();
     expect(filesWith('uncommitted-write', findings)).toEqual(lost);
   }, 300_000);
 

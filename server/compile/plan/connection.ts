@@ -36,7 +36,7 @@ export class Connection {
   commit(): string | undefined {
     if (!this.isBegun) return this.rules.commitNeedsBegin ? NOTHING_BEGUN : undefined;
     this.isBegun = false;
-    return this.end('commit');
+    return this.rules.canRollBack ? this.end('commit') : undefined;
   }
 
   /** dbt commits before an operation and before the hooks of a run, which ends the driver's transaction. */

@@ -107,7 +107,7 @@ const DIALECTS: Record<string, Partial<Dialect>> = {
 };
 
 const TRANSACTIONS: Record<string, (configuration: Configuration) => TransactionRules> = {
-  trino: () => ({ commitNeedsBegin: true }),
+  trino: () => ({ commitNeedsBegin: true, isStrict: true }),
   duckdb: ({ target }) => ({
     canRollBack: true,
     sendsBegin: true,
