@@ -24,6 +24,8 @@ export function activate(context: Context): void {
     const page = documents.uri(`${vscode.l10n.t('Setup')}.md`);
     documents.set(page, toMarkdown(report));
     await vscode.commands.executeCommand('markdown.showPreview', page);
+    // The preview caches by the document's version, which starts again once VS Code has closed the idle document.
+    await vscode.commands.executeCommand('markdown.preview.refresh');
   });
 
   context.command('headwater.getStarted', async () => {
@@ -56,6 +58,7 @@ function toMarkdown({ projectName, checks }: SetupReport): string {
       ? vscode.l10n.t('{0} of {1} checks failed.', failures, checks.length)
       : vscode.l10n.t('No check failed.'),
     ...blocks,
+    `*${asText(vscode.l10n.t('Checked at {0}', new Date().toLocaleString(vscode.env.language)))}*`,
   ].join('\n\n');
 }
 

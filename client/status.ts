@@ -67,7 +67,7 @@ function render(item: vscode.StatusBarItem, status: Status): void {
   const isProtected = targets.some(({ name, isProtected }) => isProtected && name === target);
   const parts = [
     projectName,
-    problem ? vscode.l10n.t('no profile') : target,
+    problem ? problemLabel(problem.code) : target,
     dbtLabel(status.dbt),
     adapter && !adapter.isVerified && vscode.l10n.t('{0} not verified', adapter.type),
     !vscode.workspace.isTrusted && vscode.l10n.t('restricted'),
@@ -85,6 +85,15 @@ function render(item: vscode.StatusBarItem, status: Status): void {
   // A plain string, so that names and paths stay text.
   item.tooltip = explanations(status, isProtected).filter(Boolean).join('\n\n');
   item.show();
+}
+
+function problemLabel(code: string): string {
+  const labels: Record<string, string> = {
+    'missing-profile': vscode.l10n.t('no profile'),
+    'unknown-target': vscode.l10n.t('unknown target'),
+    'missing-env-var': vscode.l10n.t('variable not set'),
+  };
+  return labels[code] ?? vscode.l10n.t('configuration error');
 }
 
 function dbtLabel({ kind, version }: Status['dbt']): string {

@@ -24,7 +24,10 @@ function choices(context: Context, root: string): Choice[] {
     {
       label: `$(debug-disconnect) ${vscode.l10n.t('Stop Deferring')}`,
       detail: vscode.l10n.t('Read every parent from this target.'),
-      apply: () => update(root, 'deferState', ''),
+      async apply() {
+        await update(root, 'deferState', '');
+        if (favorsState) await update(root, 'favorState', false);
+      },
     },
     favorsState
       ? {

@@ -12,7 +12,7 @@ export function activate(context: Context): void {
       return panel.show({ root: argument.root, focusId: argument.nodeId }, argument.column);
     }
     const file = await context.active.fileFor(argument);
-    return panel.show(file && subjectOf(file));
+    return panel.show(file && (await subjectOf(context, file)));
   });
 
   context.command('headwater.showColumnLineage', async () => {

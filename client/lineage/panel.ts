@@ -33,6 +33,7 @@ export class LineagePanel {
   private openedUri: string | undefined;
   private request: vscode.CancellationTokenSource | undefined;
   private editedDuringRequest = false;
+  private latestFollow = 0;
 
   constructor(private readonly context: Context) {
     const { extension, active, server } = context;
@@ -51,6 +52,7 @@ export class LineagePanel {
     this.activity = new Activity(context, () => this.view.post(this.activity.message()));
     extension.subscriptions.push(
       active.onDidChange((file) => this.follow(file)),
+      vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
       server.onNotification('headwater/projectChanged', () => this.refreshAfterEdit()),
       server.onNotification('headwater/projectsChanged', () => this.refreshAfterEdit()),
     );
@@ -80,12 +82,23 @@ export class LineagePanel {
     return this.subject ?? (firstProject ? { root: vscode.Uri.parse(firstProject).fsPath } : undefined);
   }
 
-  private follow(file: DbtFile | undefined): void {
+  private async followCursor({ textEditor, kind }: vscode.TextEditorSelectionChangeEvent): Promise<void> {
+    const file = this.context.active.current;
+    if (!file || !isYaml(file) || file.uri.toString() !== textEditor.document.uri.toString()) return;
+    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+    if (kind === Keyboard || kind === Mouse) this.openedUri = undefined;
+    await this.follow(file);
+  }
+
+  private async follow(file: DbtFile | undefined): Promise<void> {
+    const thisFollow = ++this.latestFollow;
     if (!file || this.pinned || file.uri.toString() === this.openedUri) return;
     this.openedUri = undefined;
-    const subject = subjectOf(file, this.subject?.focusId);
-    // A macro or a properties file has no lineage of its own, and the model's is still of use beside it.
-    if (subject.focusId === undefined && subject.root === this.subject?.root) return;
+    const subject = await subjectOf(this.context, file, this.subject?.focusId);
+    if (thisFollow !== this.latestFollow) return;
+    // A macro has no lineage of its own, and the model's is still of use beside it.
+    const staysPut = subject.focusId === undefined || subject.focusId === this.subject?.focusId;
+    if (staysPut && subject.root === this.subject?.root) return;
     this.moveTo(subject);
     void this.refresh();
   }
@@ -108,7 +121,7 @@ export class LineagePanel {
       case 'pin':
         this.pinned = message.pinned;
         this.openedUri = undefined;
-        this.follow(this.context.active.current);
+        await this.follow(this.context.active.current);
         return this.refresh();
       case 'act':
         return this.act(message.action, { root, nodeId: message.nodeId, column: message.column });
@@ -195,10 +208,26 @@ export class LineagePanel {
   }
 }
 
-/** Of a file's nodes, the one already in focus, or else the first. The tests of a properties file are not drawn. */
-export function subjectOf(file: DbtFile, preferredId?: string): Subject {
-  const isYaml = /\.ya?ml$/.test(file.uri.path);
-  const nodes = file.nodes.filter(({ resourceType }) => !isYaml || !resourceType.endsWith('test'));
-  const focus = nodes.find(({ id }) => id === preferredId) ?? nodes[0];
-  return { root: vscode.Uri.parse(file.projectUri).fsPath, focusId: focus?.id };
+/** In a properties file, the node under the cursor. Otherwise the file's node that is in focus, or its first. */
+export async function subjectOf({ server }: Context, file: DbtFile, preferredId?: string): Promise<Subject> {
+  const root = vscode.Uri.parse(file.projectUri).fsPath;
+  const uri = file.uri.toString();
+  const editor = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
+    (each) => each?.document.uri.toString() === uri,
+  );
+  if (editor && isYaml(file)) {
+    const { line, character } = editor.selection.active;
+    // The request fails while the server restarts, and then the file's own nodes are used.
+    const found = await server
+      .request('headwater/nodeAt', { uri, position: { line, character } })
+      .catch(() => null);
+    if (found) return { root, focusId: found.nodeId };
+  }
+  // The tests of a properties file are not drawn.
+  const nodes = file.nodes.filter(({ resourceType }) => !isYaml(file) || !resourceType.endsWith('test'));
+  return { root, focusId: (nodes.find(({ id }) => id === preferredId) ?? nodes[0])?.id };
+}
+
+function isYaml({ uri }: DbtFile): boolean {
+  return /\.ya?ml$/.test(uri.path);
 }

@@ -9,7 +9,10 @@ export function register(server: Server): void {
     const { problem, ...status } = statusOf(session);
     if (!problem) return status;
     const location = server.convert.toLocation(session.project.locate(problem.place));
-    return { ...status, problem: { message: session.project.redact(problem.message), location } };
+    return {
+      ...status,
+      problem: { code: problem.code, message: session.project.redact(problem.message), location },
+    };
   });
 
   server.onRequest('headwater/setTarget', ({ uri, target }) => {

@@ -17,7 +17,7 @@ export interface Status {
   adapter?: { type: string; isVerified: boolean };
   dbt: { kind: 'python' | 'fusion' | 'cloud' | 'wrapper' | 'none'; version?: string; executable?: string };
   /** Why the profile cannot be read. */
-  problem?: { message: string; location: TextLocation };
+  problem?: { code: string; message: string; location: TextLocation };
 }
 
 export interface SetupReport {

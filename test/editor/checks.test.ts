@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { copyProject, writeFiles } from '../support';
 import { type Editor, openEditor } from '../support/editor';
+import { lineageFromLeftToRight } from '../support/editor/panels';
 
 const FAULTS = {
   'models/faults/hidden.sql': "select 1\n{% if execute %}from {{ ref('orders') }}{% endif %}\n",
@@ -46,11 +47,64 @@ async function quickFix(file: string, title: string) {
 beforeAll(async () => {
   root = copyProject('examples/shop', {
     'models/built.sql': "select 1\nfrom {{ ref('stg_' ~ 'payments') }}\n",
+    '.vscode/settings.json': '{ "headwater.deferState": "prod", "headwater.favorState": true }',
     'local/dbt_project.yml': 'name: helpers\n',
   });
   editor = await openEditor(root);
 });
 afterAll(() => editor?.close());
+
+test('Stop Deferring also stops favoring production', async () => {
+  await editor.openFile('models/marts/orders.sql');
+  await editor.statusItem('dev').first().waitFor();
+  await editor.runCommand('Headwater: Defer to Production…');
+  await editor.pick('Stop Deferring');
+  await expect
+    .poll(() => JSON.parse(saved('.vscode/settings.json')))
+    .toEqual({ 'headwater.deferState': '', 'headwater.favorState': false });
+});
+
+test('Lineage follows the table under the cursor, and takes --exclude', async () => {
+  const drawn = () => lineageFromLeftToRight(editor);
+  await editor.openFile('models/staging/sources.yml');
+  await editor.statusItem('dev').first().waitFor();
+  await editor.goTo(20, 9);
+  await editor.runCommand('Headwater: Show Lineage');
+  await expect.poll(async () => (await drawn())[0]).toBe('payments');
+  await editor.focusGroup(0);
+  await editor.goTo(13, 9);
+  await expect.poll(async () => (await drawn())[0]).toBe('orders');
+
+  const search = (await editor.webview('.card')).locator('.search input');
+  await search.fill('stg_orders stg_payments --exclude stg_payments');
+  await search.press('Enter');
+  await expect.poll(drawn).toEqual(['stg_orders']);
+  await editor.runCommand('View: Toggle Panel Visibility');
+});
+
+test('Check Setup reports anew each time, and the status bar names an unknown target', async () => {
+  const profile = saved('profiles.yml');
+  const report = async () => {
+    const page = await editor.webview('.markdown-body');
+    return page
+      .locator('body')
+      .innerText({ timeout: 2000 })
+      .catch(() => '');
+  };
+  await editor.runCommand('Headwater: Check Setup');
+  await expect.poll(report).toContain('No check failed.');
+
+  writeFiles(root, { 'profiles.yml': profile.replace('target: dev', 'target: nope') });
+  await editor.statusItem('shop · unknown target').waitFor();
+  await editor.runCommand('Headwater: Check Setup');
+  await expect.poll(report).toContain("has no target 'nope'");
+
+  writeFiles(root, { 'profiles.yml': profile });
+  await editor.statusItem('shop · dev').waitFor();
+  await editor.runCommand('Headwater: Check Setup');
+  await expect.poll(report).toContain('No check failed.');
+  await editor.runCommand('View: Close All Editors');
+});
 
 test('F2 renames a model with its file, reports a built name, and one undo takes it all back', async () => {
   await editor.openFile('models/intermediate/order_payments.sql');
