@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { openFixture } from '../../test/support/workspace';
 import { reportColumn } from '../ide/lineage/report';
+import { prepareQuery } from '../runs/execute/prepare';
 
 async function open(password: string, files = '', env = {}, user = 'me') {
   const target = `type: postgres, host: 127.0.0.1, port: 1, user: "${user}", password: "${password}", dbname: lake, schema: dev`;
@@ -72,4 +73,15 @@ test('any other secret is masked everywhere, even where the project spells it', 
   expect(redact('a_xK9fQ2mZ7p_b tok-123-abc aws%2F456%2Bdef created-at /bin/ask')).toBe(
     'a_*****_b ***** ***** created-at /bin/ask',
   );
+});
+
+test('a query in an untitled editor keeps its own words', async () => {
+  const target =
+    'type: trino, host: 127.0.0.1, port: 1, user: me, password: dummy, database: lake, schema: dev';
+  const profile = `//- profiles.yml\nshop: { target: dev, outputs: { dev: { ${target} } } }`;
+  const { session } = await openFixture(profile, { trusted: true });
+  const text = 'select 1 as dummy';
+  const span = { file: 'Untitled-1', start: 0, end: 0 };
+  const { description } = await prepareQuery(session, { kind: 'text', name: span.file, text, span });
+  expect(description).toMatchObject({ sql: text, replay: { sql: text } });
 });

@@ -45,7 +45,7 @@ export async function prepareQuery(
   const writes = all.some((statement) => mayWrite(statement, adapterType));
   const { label, branch } = compiled;
   const sql = script(all);
-  const source = subject.kind === 'inline' ? subject.template : undefined;
+  const source = subject.kind === 'inline' ? subject.template : subject.kind === 'text' ? subject.text : '';
   const redact = (text: string): string => project.redact(text, { source });
   return {
     session,
