@@ -125,3 +125,32 @@ test('shutdown and exit end the process with 0', async () => {
   await server.connection.sendNotification('exit');
   expect(await server.disconnect()).toBe(0);
 });
+
+test('column findings come with quick fixes, and go when the edit is undone', async () => {
+  const child = "select price from {{ ref('a') }}";
+  const server = await LanguageServer.start(
+    project({ 'models/a.sql': 'select 1 as price', 'models/b.sql': child }),
+  );
+  const codes = (file: string) => server.diagnostics(file).map(({ code }) => code);
+  for (const file of ['models/a.sql', 'models/b.sql']) await server.open(file);
+  await server.edit('models/a.sql', 'select 1 as prices');
+  await expect.poll(() => codes('models/a.sql'), PATIENCE).toEqual(['removed-column']);
+  await expectErrors(server, 'models/b.sql', ['0 unknown-column']);
+  expect(server.diagnostics('models/a.sql')[0].relatedInformation).toMatchObject([
+    { location: { uri: server.uri('models/b.sql') } },
+  ]);
+
+  const [{ range }] = server.diagnostics('models/b.sql');
+  const uri = server.uri('models/b.sql');
+  const actions = await server.connection.sendRequest('textDocument/codeAction', {
+    textDocument: { uri },
+    range,
+    context: { diagnostics: [] },
+  });
+  expect(actions).toContainEqual(
+    expect.objectContaining({ edit: { changes: { [uri]: [{ range, newText: 'prices' }] } } }),
+  );
+
+  await server.edit('models/a.sql', 'select 1 as price');
+  await expect.poll(() => [...codes('models/a.sql'), ...codes('models/b.sql')], PATIENCE).toEqual([]);
+});
