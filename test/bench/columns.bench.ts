@@ -2,6 +2,7 @@
 import { dirname, join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { pathToFileURL } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { Tracer } from '../../server/analysis/columns/trace';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
@@ -11,6 +12,9 @@ import { builtCli, copyProject, dbtPath } from '../support';
 import { milliseconds, percentile, rounded, usageOf } from './support/measure';
 
 const EDITS = 200;
+
+// As in the language server, whose memory this stands for.
+setFlagsFromString('--heap-growing-percent=25');
 
 const root = process.argv[2] ?? copyProject('examples/shop');
 const cli = await builtCli();

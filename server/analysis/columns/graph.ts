@@ -46,8 +46,8 @@ export class ColumnGraph {
   /** Where each of a node's columns comes from. This needs its parents' column names. */
   lineage(node: Node, path: Path = new Set()): Promise<NodeLineage> {
     const read = (): Promise<[NodeInputs, ...NodeTable[]]> => this.inputsAndParents(node, path);
-    return this.memos.lineages.get(node, read, async () => {
-      const { parsed: _parsed, analysis: _analysis, ...lineage } = await this.resolve(node, path);
+    return this.memos.lineages.get(node, read, async ([inputs, ...parents]) => {
+      const { parsed: _parsed, analysis: _analysis, ...lineage } = await resolveNode(inputs, parents);
       return lineage;
     });
   }
@@ -57,8 +57,9 @@ export class ColumnGraph {
     return node && this.lineage(node);
   }
 
-  resolve(node: Node, path: Path = new Set()): Promise<ResolvedNode> {
-    const read = (): Promise<[NodeInputs, ...NodeTable[]]> => this.inputsAndParents(node, path);
+  /** The meaning of every name in a node's SQL, for the features that work at a cursor. */
+  resolve(node: Node): Promise<ResolvedNode> {
+    const read = (): Promise<[NodeInputs, ...NodeTable[]]> => this.inputsAndParents(node, new Set());
     return this.memos.resolved.get(node, read, ([inputs, ...parents]) => resolveNode(inputs, parents));
   }
 
@@ -113,14 +114,15 @@ export class ColumnGraph {
   }
 
   /** Starts to parse these nodes' SQL on other threads. */
-  preload(nodes: readonly Node[]): Promise<void> {
-    return this.pacer.each(nodes, (node) => {
+  async preload(nodes: readonly Node[]): Promise<void> {
+    for (const node of nodes) {
+      if (this.pacer.isDue) await this.pacer.pause();
       const inputs = this.memos.of(node).inputs.get();
       const { compiled, dialect } = inputs;
-      if (compiled?.sql === undefined || compiled.asksWarehouse || this.memos.preloaded.has(inputs)) return;
+      if (compiled?.sql === undefined || compiled.asksWarehouse || this.memos.preloaded.has(inputs)) continue;
       this.memos.preloaded.add(inputs);
       preloadSql(compiled.sql, dialect);
-    });
+    }
   }
 
   parentsOf(node: Node): readonly Node[] {

@@ -33,7 +33,7 @@ export class Parser {
   }
 
   private static async start(): Promise<Parser> {
-    // V8's optimising compiler spends 3 s and 170 MB on this module, and parsing is no faster for it.
+    // V8's optimising compiler spends seconds and 170 MB on this module, and parsing is no faster for it.
     setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
     const library = await import('@polyglot-sql/sdk');
     await library.init();

@@ -52,7 +52,16 @@ export function relationOfColumns(columns: readonly Column[], unlisted: readonly
   return { ...NO_COLUMNS, columns, unlisted, positioned: columns.length };
 }
 
+const relationsOfTables = new WeakMap<Table, Relation>();
+
+/** Made once for each table, which a query may read hundreds of times. */
 export function relationOfTable(table: Table): Relation {
+  const relation = relationsOfTables.get(table) ?? newRelationOf(table);
+  relationsOfTables.set(table, relation);
+  return relation;
+}
+
+function newRelationOf(table: Table): Relation {
   const column = (name: string, type?: string): Column => ({
     name,
     table: table.id,
