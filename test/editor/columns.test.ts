@@ -179,3 +179,24 @@ test('an edit shows the unknown column, and the models that it breaks', async ()
   await expect.poll(problems).toContain('Referenced column "emial" not found');
   await editor.screenshot('columns-problems');
 });
+
+test('a quick fix corrects a column, and a count shows the rows that it reads', async () => {
+  await editor.focusGroup(0);
+  await editor.openFile('models/odd.sql');
+  await editor.replaceText("select count(*) as n from {{ ref('stg_customers') }}\ngroup by emial");
+  await editor.group(0).locator('.squiggly-error').first().waitFor();
+  await editor.page.keyboard.press('ControlOrMeta+.');
+  await editor.page
+    .locator('.action-widget .monaco-list-row.focused', { hasText: "Change to 'email'" })
+    .waitFor();
+  await editor.page.keyboard.press('Enter');
+  await expect.poll(() => editor.text()).toContain('group by email');
+  await expect.poll(() => editor.group(0).locator('.squiggly-error').count()).toBe(0);
+
+  await editor.goTo(1, 20);
+  await editor.runCommand('Headwater: Show Column Lineage');
+  panel = await editor.webview('.card');
+  await expect.poll(() => wires('derived')).toBe(1);
+  await row('shop.odd', 'n').press('i');
+  await expect.poll(() => panel.locator('.details').innerText()).toMatch(/count\(\*\)[^]*stg_customers/);
+});
