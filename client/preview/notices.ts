@@ -172,10 +172,11 @@ export function labelOf({ id, name, resourceType }: Preview['node']): string {
 
 function tabMark(state: PreviewState): vscode.FileDecoration | undefined {
   if (isStale(state)) {
+    const isRendering = !state.failure && state.preview?.problem?.code === STILL_RENDERING_CODE;
     return new vscode.FileDecoration(
       '!',
       vscode.l10n.t('Stale'),
-      new vscode.ThemeColor('list.errorForeground'),
+      isRendering ? undefined : new vscode.ThemeColor('list.errorForeground'),
     );
   }
   if (!state.preview?.unanswered.length) return undefined;
