@@ -1,6 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
 import {
-  bind,
   Builtin,
   Dict,
   dumpJson,
@@ -21,7 +20,7 @@ import {
   type Value,
 } from '../jinja';
 import { DbtError, NO_FILE } from './problems';
-import { asDict, deepCopy } from './values';
+import { define, asDict, deepCopy } from './values';
 import { loadYaml, YamlError } from './yaml';
 
 export const SECRET_PREFIX = 'DBT_ENV_SECRET';
@@ -54,19 +53,6 @@ export function baseMember(name: string, inputs: BaseInputs): Value | undefined 
 export function baseMemberNames(): string[] {
   return [...CONSTANTS.keys(), ...MEMBERS.keys()];
 }
-
-/** A function with Python's argument binding, from a signature such as `name(a, b?)`. */
-export function define(signature: string, body: (...args: (Value | undefined)[]) => Value): Builtin {
-  let parsed = signatures.get(signature);
-  if (!parsed) {
-    const [name = '', ...parameters] = signature.match(/[\w?]+/g) ?? [];
-    signatures.set(signature, (parsed = { name, parameters }));
-  }
-  const { name, parameters } = parsed;
-  return new Builtin(name, (args, kwargs) => body(...bind(name, parameters, args, kwargs)));
-}
-
-const signatures = new Map<string, { name: string; parameters: string[] }>();
 
 /** The scope of Jinja in YAML: the base names, `target` once there is one, and plain vars. */
 export function yamlScope(

@@ -1,5 +1,5 @@
 export { isVerifiedAdapter } from './adapters';
-export { baseMember, baseMemberNames, define, hasJinja, missingVar, newInvocation } from './baseContext';
+export { baseMember, baseMemberNames, hasJinja, missingVar, newInvocation } from './baseContext';
 export type { BaseInputs, Invocation } from './baseContext';
 export { canonicalKey, hooksOf, sectionOf } from './config';
 export { defaultConfig, isField } from './configFields';

@@ -1,6 +1,7 @@
 import type { Dict, Value } from '../jinja';
+import type { Json } from './values';
 
-export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type { Json };
 
 /** UTF-16 offsets into a file's text, as `Files.read` gives it. Paths are absolute and real. */
 export interface Span {

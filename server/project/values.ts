@@ -1,6 +1,7 @@
 import type { KeyPath } from '../base/yaml';
-import { Dict, PySet, str, textOf, Tuple, type Value } from '../jinja';
-import type { Json } from './types';
+import { bind, Builtin, Dict, PySet, str, textOf, Tuple, type Value } from '../jinja';
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
 /** An integer that a double cannot hold becomes its text, as does any object of Python's. */
 export function toJson(value: Value): Json {
@@ -110,3 +111,16 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   }
   return groups;
 }
+
+/** A function with Python's argument binding, from a signature such as `name(a, b?)`. */
+export function define(signature: string, body: (...args: (Value | undefined)[]) => Value): Builtin {
+  let parsed = signatures.get(signature);
+  if (!parsed) {
+    const [name = '', ...parameters] = signature.match(/[\w?]+/g) ?? [];
+    signatures.set(signature, (parsed = { name, parameters }));
+  }
+  const { name, parameters } = parsed;
+  return new Builtin(name, (args, kwargs) => body(...bind(name, parameters, args, kwargs)));
+}
+
+const signatures = new Map<string, { name: string; parameters: string[] }>();
