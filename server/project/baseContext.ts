@@ -20,7 +20,7 @@ import {
   type Value,
 } from '../jinja';
 import { DbtError, NO_FILE } from './problems';
-import { define, asDict, deepCopy } from './values';
+import { define, asDict, deepCopy } from '../base/values';
 import { loadYaml, YamlError } from './yaml';
 
 export const SECRET_PREFIX = 'DBT_ENV_SECRET';

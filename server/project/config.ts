@@ -5,7 +5,7 @@ import { below } from './locate';
 import type { Package } from './packages';
 import { errorAt, ProblemError } from './problems';
 import type { ConfigLayer, ResourceType, YamlPlace } from './types';
-import { asDict, dictAt, itemsOf, listify, mergeDicts, textAt } from './values';
+import { asDict, dictAt, itemsOf, listify, mergeDicts, textAt } from '../base/values';
 
 /** The layers of one package's dbt_project.yml that reach a node, outermost first. */
 export function projectLayers(owner: Package, type: ResourceType, fqn: readonly string[]): ConfigLayer[] {

@@ -12,7 +12,7 @@ import { errorAt, ProblemError, problemFrom, startOf } from './problems';
 import { findProfilesDir, listTargets, loadProfile, placeholderProfile, PROFILES_FILE } from './profile';
 import { secretsOf } from './secrets';
 import type { Json, Problem, Profile, ProjectOptions, QuotingPolicy, YamlPlace } from './types';
-import { dictAt, fromJson, textAt } from './values';
+import { dictAt, fromJson, textAt } from '../base/values';
 import { loadYaml, readYamlFile, YamlError } from './yaml';
 
 /** The version whose behaviour is followed when no dbt is installed. */

@@ -6,7 +6,7 @@ import type { Files } from '../base/files';
 import { loadPackage, type Package } from './packages';
 import { warningAt } from './problems';
 import type { Problem } from './types';
-import { dictsAt, textAt } from './values';
+import { dictsAt, textAt } from '../base/values';
 import { readYamlFile } from './yaml';
 
 /** The root of the stand-in for dbt's own package, whose macros are in fallbackMacros.ts. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { entriesOf, realPath } from '../base/files';
-import { asDict, textAt } from './values';
+import { asDict, textAt } from '../base/values';
 import { loadTrimmedYaml } from './yaml';
 
 export const PROJECT_FILE = 'dbt_project.yml';

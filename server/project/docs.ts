@@ -5,7 +5,7 @@ import { Memo, MemoMap } from '../base/memo';
 import { packageFiles } from './packages';
 import { DbtError, NO_FILE, problemFrom } from './problems';
 import type { DocsBlock, Place, Problem } from './types';
-import { groupBy } from './values';
+import { groupBy } from '../base/values';
 
 /** Docs blocks, and the descriptions that use them. */
 export class DocsIndex {

@@ -7,7 +7,7 @@ import { measuresUsedBy } from './nodes/yamlNodes';
 import type { PropertiesIndex, PropertySection } from './properties';
 import type { Node, Problem, RefCall } from './types';
 import { UnreadableYaml } from './unreadable';
-import { dictsAt, groupBy, unique } from './values';
+import { dictsAt, groupBy, unique } from '../base/values';
 
 export type RefTarget = Pick<RefCall, 'name' | 'package' | 'version'>;
 

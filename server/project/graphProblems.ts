@@ -2,7 +2,7 @@ import type { Graph, Resolution } from './graph';
 import { isReferable, isTest, placeOf } from './nodes/parse';
 import { errorAt } from './problems';
 import type { Node, Place, Problem, RefCall } from './types';
-import { groupBy, textAt } from './values';
+import { groupBy, textAt } from '../base/values';
 
 export type CallKind = 'ref' | 'source' | 'function' | 'metric';
 

@@ -24,6 +24,6 @@ export { DbtError, errorAt, NO_FILE, ProblemError, problemFrom, startOf, warning
 export { Project, type IndexOptions } from './project';
 export { keyOf, type Entry, type PropertySection } from './properties';
 export type * from './types';
-export * from './values';
+export * from '../base/values';
 export { loadTrimmedYaml, loadYaml, readsAsText, readYamlFile, YamlError } from './yaml';
 export { freshnessSetting } from './nodes/sources';

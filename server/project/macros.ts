@@ -7,7 +7,7 @@ import { Memo, MemoMap, sameItems } from '../base/memo';
 import { packageFiles, type Package } from './packages';
 import { errorAt, startOf } from './problems';
 import type { Macro, Problem, Span } from './types';
-import { dictsAt, groupBy, listAt } from './values';
+import { dictsAt, groupBy, listAt } from '../base/values';
 
 /** A macro's body is parsed when it is first called, so most never are. */
 export class IndexedMacro implements Macro {

@@ -6,7 +6,7 @@ import { PROJECT_FILE } from './discovery';
 import type { Files } from '../base/files';
 import { listOf, pairsOf, parseYamlFile } from '../base/yaml';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';
-import { asDict, listify, mapScalars, textAt, unique, type KeyPath } from './values';
+import { asDict, listify, mapScalars, textAt, unique, type KeyPath } from '../base/values';
 import { readYamlFile } from './yaml';
 
 export interface Package {

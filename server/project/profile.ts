@@ -7,7 +7,7 @@ import type { Files } from '../base/files';
 import { below } from './locate';
 import { errorAt, ProblemError, problemFrom } from './problems';
 import type { Json, Place, Profile, YamlPlace } from './types';
-import { asDict, dictAt, mapScalars, toJson } from './values';
+import { asDict, dictAt, mapScalars, toJson } from '../base/values';
 import { readYamlFile } from './yaml';
 
 export const PROFILES_FILE = 'profiles.yml';

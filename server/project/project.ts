@@ -16,7 +16,7 @@ import { ProblemError } from './problems';
 import { type RedactOptions, Redactor } from './secrets';
 import type * as types from './types';
 import type { Node, Problem, ProjectOptions, Span } from './types';
-import { textAt, unique } from './values';
+import { textAt, unique } from '../base/values';
 
 export interface IndexOptions {
   signal?: AbortSignal;

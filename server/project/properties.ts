@@ -8,7 +8,7 @@ import { FOLDER_KINDS, packageFiles, type PackageFile } from './packages';
 import { errorAt, problemFrom } from './problems';
 import { glanceAt, mayHoldEntry, showsAtAGlance } from './propertyNames';
 import type { ConfigLayer, Problem, Properties, YamlPlace } from './types';
-import { asDict, dictAt, dictsAt, groupBy, listAt, mapScalars, textAt, type KeyPath } from './values';
+import { asDict, dictAt, dictsAt, groupBy, listAt, mapScalars, textAt, type KeyPath } from '../base/values';
 import { readYamlFile } from './yaml';
 
 export const PROPERTY_SECTIONS = [

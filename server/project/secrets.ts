@@ -4,7 +4,7 @@ import { SECRET_PREFIX } from './baseContext';
 import type { Configuration } from './configuration';
 import { searchedFolders } from './packages';
 import type { Json, Profile } from './types';
-import { unique } from './values';
+import { unique } from '../base/values';
 
 /** Every spelling of the secrets in a target and in the environment. */
 export function secretsOf(profile: Profile, env: Readonly<Record<string, string>>): string[] {

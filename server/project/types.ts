@@ -1,5 +1,5 @@
 import type { Dict, Value } from '../jinja';
-import type { Json } from './values';
+import type { Json } from '../base/values';
 
 export type { Json };
 

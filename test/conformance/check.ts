@@ -4,7 +4,7 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { install } from '../../scripts/toolchain/install';
-import { groupBy } from '../../server/project/values';
+import { groupBy } from '../../server/base/values';
 import { check, checkPlanted } from './checking';
 
 const text = { type: 'string' } as const;

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { install } from '../../scripts/toolchain/install';
 import { temporaryFolder } from '../../scripts/toolchain/temporary';
-import { groupBy } from '../../server/project/values';
+import { groupBy } from '../../server/base/values';
 import { differences, excerpt, isUnstable, type Difference } from './compare';
 import { entriesOfDbt, entriesOfHeadwater } from './manifests';
 

@@ -10,7 +10,7 @@ import {
   type Value,
 } from '../../jinja';
 import { asDict, deepCopy, dictAt, listAt } from '../../project';
-import { Attributes, printRecord } from './adapter/objects';
+import { Attributes, printRecord } from '../../base/objects';
 import type { Context } from './context';
 
 /** Jinja's `config`: it takes settings while dbt parses, and gives them back when it runs. */

@@ -20,7 +20,7 @@ import {
 } from '../../project';
 import type { Database } from './adapter/database';
 import { dialectOf, type Dialect } from './adapter/dialect';
-import { LazyDict } from './adapter/objects';
+import { LazyDict } from '../../base/objects';
 import { MEMBERS } from './members';
 
 export interface ContextOptions {

@@ -14,8 +14,8 @@ import {
 import type { Entry, Indexes, Node } from '../../project';
 import { isStillRendering, stillRendering } from '../stillRendering';
 import { translateType } from './adapter/column';
-import { Attributes, printRecord } from './adapter/objects';
-import { refuseUnwritten } from './adapter/unwritten';
+import { Attributes, printRecord } from '../../base/objects';
+import { refuseUnwritten } from '../../base/unwritten';
 import { asObject, NodeConfig } from './configObject';
 import type { Context } from './context';
 import { fieldNamesOf, fieldOf, ownerOf } from './fields/nodeFields';

@@ -3,9 +3,9 @@ import type { Kwargs, Value } from '../../jinja';
 import { DbtError, describeUnresolved, isEphemeral, ProblemError, refLabel } from '../../project';
 import type { CallKind, Node, RefCall, Resolution } from '../../project';
 import { referenceTo, relationOf } from './adapter/nodeRelation';
-import { Attributes, Unknowable } from './adapter/objects';
+import { Attributes, Unknowable } from '../../base/objects';
 import { Relation } from './adapter/relation';
-import { refuseUnwritten } from './adapter/unwritten';
+import { refuseUnwritten } from '../../base/unwritten';
 import type { Context } from './context';
 import { RuntimeConfig } from './runtimeConfig';
 

@@ -1,7 +1,7 @@
 import { Dict, PyObject, unsupported, type Value } from '../../jinja';
 import { asDict, deepCopy, define, dictAt, listify, pathsOf, textAt } from '../../project';
 import type { FolderKind, Package } from '../../project';
-import { Attributes, LazyDict, printRecord } from './adapter/objects';
+import { Attributes, LazyDict, printRecord } from '../../base/objects';
 import { asObject } from './configObject';
 import type { Context } from './context';
 

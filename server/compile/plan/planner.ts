@@ -4,7 +4,7 @@ import type { Indexes, Invocation, Node } from '../../project';
 import { isHiddenFromCache } from '../context/adapter/database';
 import { dialectOf } from '../context/adapter/dialect';
 import { relationOf } from '../context/adapter/nodeRelation';
-import { Unknowable } from '../context/adapter/objects';
+import { Unknowable } from '../../base/objects';
 import type { AnswerLink } from '../answers';
 import { Compilation } from '../compileNode';
 import { Context } from '../context/context';

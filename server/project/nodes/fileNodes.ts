@@ -5,7 +5,7 @@ import type { PackageFile } from '../packages';
 import { errorAt, startOf, warningAt } from '../problems';
 import { configLayersOf, type Entry, type PropertySection } from '../properties';
 import type { Node, Problem, Properties } from '../types';
-import { dictsAt, textAt } from '../values';
+import { dictsAt, textAt } from '../../base/values';
 import { parseNode, type ParseRequest } from './parse';
 import { capturePython } from './python';
 import { nothingCaptured, type Identity, type Parser, type Snippet } from './renderer';

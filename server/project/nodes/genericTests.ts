@@ -5,7 +5,7 @@ import type { PackageFile } from '../packages';
 import { errorAt, ProblemError, problemFrom } from '../problems';
 import { testsOf } from '../properties';
 import type { Node, Problem, Properties, YamlPlace } from '../types';
-import { dictAt, itemsOf, listify, mergeDicts, textAt, unique } from '../values';
+import { dictAt, itemsOf, listify, mergeDicts, textAt, unique } from '../../base/values';
 import { foldersOf } from './fileNodes';
 import { parseNode } from './parse';
 import { nothingCaptured, type Parser } from './renderer';

@@ -6,7 +6,7 @@ import { Memo, MemoMap, sameItems } from '../../base/memo';
 import { packageFiles, type FolderKind, type PackageFile } from '../packages';
 import { keyOf, testsOf, type Entry, type PropertiesIndex, type PropertySection } from '../properties';
 import type { Node, Problem } from '../types';
-import { dictAt, groupBy, listify, unique } from '../values';
+import { dictAt, groupBy, listify, unique } from '../../base/values';
 import { parseFile, parseYamlSnapshot, sectionFor, stemOf, type Patches } from './fileNodes';
 import { parseGenericTests, type TestParser, type TestTarget } from './genericTests';
 import type { Renderer } from './renderer';

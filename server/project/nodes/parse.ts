@@ -5,7 +5,7 @@ import { defaultConfig } from '../configFields';
 import type { Configuration } from '../configuration';
 import { problemFrom, startOf } from '../problems';
 import type { ConfigLayer, Node, Place } from '../types';
-import { listify, textAt, unique } from '../values';
+import { listify, textAt, unique } from '../../base/values';
 import {
   draftNode,
   NOTHING,

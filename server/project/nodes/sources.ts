@@ -7,7 +7,7 @@ import { sameItems } from '../../base/memo';
 import { problemFrom } from '../problems';
 import { propertiesOf, type Entry } from '../properties';
 import type { ConfigLayer, Node, Properties } from '../types';
-import { asDict, dictAt, dictsAt, listify, mergeDicts, textAt, unique } from '../values';
+import { asDict, dictAt, dictsAt, listify, mergeDicts, textAt, unique } from '../../base/values';
 import { foldersOf } from './fileNodes';
 import { withProjectLayers } from './parse';
 import { draftNode, type Parser } from './renderer';

@@ -2,7 +2,7 @@ import { Dict, str, type Value } from '../../jinja';
 import { below } from '../locate';
 import { configLayersOf, propertiesOf, type Entry } from '../properties';
 import type { ConfigLayer, Node, Properties } from '../types';
-import { asDict, dictAt, dictsAt, listAt, listify, mergeDicts, textAt } from '../values';
+import { asDict, dictAt, dictsAt, listAt, listify, mergeDicts, textAt } from '../../base/values';
 import type { Identity } from './renderer';
 
 /** One item of a model's `versions`. */

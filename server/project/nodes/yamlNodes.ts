@@ -7,7 +7,7 @@ import type { Package } from '../packages';
 import { problemFrom } from '../problems';
 import type { Entry, PropertySection } from '../properties';
 import type { Node, RefCall, ResourceType } from '../types';
-import { dictAt, listAt, listify, textAt, unique } from '../values';
+import { dictAt, listAt, listify, textAt, unique } from '../../base/values';
 import { foldersOf } from './fileNodes';
 import { parseNode, withProjectLayers } from './parse';
 import { draftNode, nothingCaptured, type Parser, type Snippet } from './renderer';

@@ -21,7 +21,7 @@ import { quote } from './dialect';
 import { DUCKDB_METHODS } from './duckdb';
 import { expectRelation, RelationClass, type Part } from './relation';
 import { EMPTY_TABLE } from './table';
-import { unwrittenMethod } from './unwritten';
+import { unwrittenMethod } from '../../../base/unwritten';
 
 /** Jinja's `adapter`. With no database, as while parsing, each question has a fixed empty answer. */
 export class Adapter extends PyObject {

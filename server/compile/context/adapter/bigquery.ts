@@ -15,7 +15,7 @@ import { asDict, define, mergeDicts, textAt } from '../../../project';
 import type { Adapter } from './adapter';
 import { setting } from './building';
 import { Column } from './column';
-import { Attributes } from './objects';
+import { Attributes } from '../../../base/objects';
 
 /** What dbt-bigquery's materializations need, worked out here so that it needs no connection. */
 export const BIGQUERY_METHODS = methodTable<Adapter>({

@@ -15,7 +15,7 @@ import {
 import { asDict, define, listAt } from '../../../project';
 import type { Adapter } from './adapter';
 import { renderColumns, renderModelConstraints } from './constraints';
-import { Attributes } from './objects';
+import { Attributes } from '../../../base/objects';
 
 /** The methods of every adapter that only materializations call, and that ask the warehouse nothing. */
 export const BUILDING_METHODS = methodTable<Adapter>({

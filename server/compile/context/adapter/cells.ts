@@ -10,7 +10,7 @@ import {
 } from '../../../jinja';
 import { fromJson } from '../../../project';
 import type { Cell, ResultColumn } from '../../../warehouse/types';
-import { Unknowable } from './objects';
+import { Unknowable } from '../../../base/objects';
 
 /** What each driver makes of these is its own affair, and our cells keep the warehouse's text instead. */
 const DRIVER_TYPES = /interval|range|binary|blob|bytea|bytes/i;

@@ -13,7 +13,7 @@ import {
 } from '../../../jinja';
 import { define, listify } from '../../../project';
 import { quote, type Dialect } from './dialect';
-import { refuseUnwritten } from './unwritten';
+import { refuseUnwritten } from '../../../base/unwritten';
 
 export interface ColumnFields {
   name: string;

@@ -4,7 +4,7 @@ import { isRead, splitStatements } from '../../../sql/statements';
 import type { Context } from '../context';
 import { Column, stringType, translateType } from './column';
 import type { Link } from './link';
-import { Attributes } from './objects';
+import { Attributes } from '../../../base/objects';
 import { fromPython, toPython } from './python';
 import { expectRelation, isRelationType, PARTS, Relation, sameName, type Path } from './relation';
 import { EMPTY_TABLE, Table } from './table';

@@ -14,7 +14,7 @@ import {
 } from '../../../jinja';
 import { define, type QuotingPolicy } from '../../../project';
 import { quote, type Dialect } from './dialect';
-import { Attributes } from './objects';
+import { Attributes } from '../../../base/objects';
 import {
   checkType,
   incorporate,
@@ -30,7 +30,7 @@ import {
   withPolicy,
 } from './relationFields';
 import type { Lookup, Part, Path, RelationFields, Setting } from './relationFields';
-import { refuseUnwritten } from './unwritten';
+import { refuseUnwritten } from '../../../base/unwritten';
 
 export { isRelationType, PARTS, sameName, type Part, type Path } from './relationFields';
 

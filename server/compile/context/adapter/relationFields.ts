@@ -11,7 +11,7 @@ import {
 } from '../../../jinja';
 import { asDict, define, isVerifiedAdapter, type QuotingPolicy } from '../../../project';
 import type { Dialect } from './dialect';
-import { Attributes } from './objects';
+import { Attributes } from '../../../base/objects';
 import type { Relation } from './relation';
 
 export type Part = keyof QuotingPolicy;

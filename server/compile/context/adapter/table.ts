@@ -18,7 +18,7 @@ import {
 } from '../../../jinja';
 import type { ColumnKind, QueryResult, ResultColumn } from '../../../warehouse/types';
 import { valueOf } from './cells';
-import { Attributes } from './objects';
+import { Attributes } from '../../../base/objects';
 import {
   compareNullsLast,
   markdownTable,
@@ -28,7 +28,7 @@ import {
   TableColumn,
 } from './sequence';
 import { distinctNames, joinTables, keysOf, mergeTables, type TableFields } from './tableOperations';
-import { refuseUnwritten } from './unwritten';
+import { refuseUnwritten } from '../../../base/unwritten';
 
 /** agate's Table, which is what `run_query` gives. */
 export class Table extends PyObject {

@@ -26,7 +26,7 @@ import {
   type Properties,
   type RefCall,
 } from '../../../project';
-import { Unknowable } from '../adapter/objects';
+import { Unknowable } from '../../../base/objects';
 import { checksumOf, contractChecksum } from './checksums';
 import { macroDependencies } from './macroDependencies';
 import { primaryKeyOf } from './primaryKey';

@@ -2,7 +2,7 @@
 import { Dict, str, type Value } from '../../../jinja';
 import { asDict, below, dictAt, dictsAt, listAt, listify, mergeDicts, textAt } from '../../../project';
 import type { Node } from '../../../project';
-import { Unknowable } from '../adapter/objects';
+import { Unknowable } from '../../../base/objects';
 import { describe, nones, optional, ownValues, record, textOrNone } from './records';
 import type { Field, FieldInputs, Shape } from './records';
 

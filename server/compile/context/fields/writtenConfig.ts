@@ -2,7 +2,7 @@
 import { Dict, str, type Value } from '../../../jinja';
 import { asDict, canonicalKey, deepCopy, listify, mergeDicts, withProjectLayers } from '../../../project';
 import type { ConfigLayer, Node } from '../../../project';
-import { Unknowable } from '../adapter/objects';
+import { Unknowable } from '../../../base/objects';
 import type { FieldInputs } from './records';
 
 /** dbt's `config_call_dict`: the node's `config()` calls, merged. */

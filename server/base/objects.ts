@@ -1,5 +1,5 @@
-import { Builtin, Dict, PyObject, repr, str, Tuple, unsupported, type Value } from '../../../jinja';
-import { define } from '../../../project/values';
+import { Builtin, Dict, PyObject, repr, str, Tuple, unsupported, type Value } from '../jinja';
+import { define } from './values';
 import { refuseUnwritten } from './unwritten';
 
 /** A Python object that is only a bag of attributes. */

@@ -1,4 +1,4 @@
-import type { KeyPath } from '../base/yaml';
+import type { KeyPath } from './yaml';
 import { bind, Builtin, Dict, PySet, str, textOf, Tuple, type Value } from '../jinja';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };

@@ -1,5 +1,5 @@
 /** What dbt's Python objects have and ours lack. Calling these undefined could be silently wrong. */
-import { Builtin, refuseMember, unsupported } from '../../../jinja';
+import { Builtin, refuseMember, unsupported } from '../jinja';
 
 /** @param owner The name of a Python class. */
 export function refuseUnwritten(owner: string, name: string): undefined {
