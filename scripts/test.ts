@@ -1,6 +1,6 @@
 // Usage: npm test [-- SUITE…]
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { JsonTestResults } from 'vitest/reporters';
 import { builtCli } from '../test/support/cli';
 import { setup as installDbt } from '../test/support/setup/dbt';
@@ -43,17 +43,44 @@ if (unknown) {
 
 const prepared = new Map<Need, Promise<unknown>>();
 const remarks: string[] = [];
+const secondsByFile: [string, number][] = [];
 let passed = 0;
 let failed = 0;
 
 await builtCli().catch(() => fail('The build failed, as shown above.'));
-const [ready] = await Promise.all([Promise.all(asked.map(prepare)), asked.includes('lint') && runChecks()]);
-await runSuites(asked.filter((name, index) => ready[index] && name !== 'lint'));
+await runWhenReady(asked.filter((name) => name !== 'lint'));
+recordTimes();
 for (const stop of await Promise.allSettled(prepared.values())) {
   if (stop.status === 'fulfilled' && typeof stop.value === 'function') await stop.value();
 }
 console.log([...remarks, `${passed} passed, ${failed} failed`].join('\n'));
 process.exit(failed > 0 ? 1 : 0);
+
+/** Runs the suites whose tools are ready, while the others are still being installed. */
+async function runWhenReady(suites: string[]): Promise<void> {
+  const ready: string[] = [];
+  const preparing = new Map<string, Promise<void>>();
+  for (const suite of suites) {
+    const done = prepare(suite).then((isReady) => {
+      if (isReady) ready.push(suite);
+      preparing.delete(suite);
+    });
+    preparing.set(suite, done);
+  }
+  if (asked.includes('lint')) await runChecks();
+  while (preparing.size > 0 || ready.length > 0) {
+    if (ready.length === 0) await Promise.race(preparing.values());
+    await runSuites(ready.splice(0));
+  }
+}
+
+function recordTimes(): void {
+  const lines = secondsByFile
+    .sort(([, a], [, b]) => b - a)
+    .map(([file, seconds]) => `${seconds.toFixed(1)}\t${file}\n`);
+  mkdirSync(join(repository, 'test-results'), { recursive: true });
+  writeFileSync(join(repository, 'test-results/seconds.tsv'), lines.join(''));
+}
 
 async function prepare(suite: string): Promise<boolean> {
   const needs = SUITES[suite] ?? [];
@@ -98,7 +125,8 @@ async function runSuites(suites: string[]): Promise<void> {
   const failedBefore = failed;
   passed += results.numPassedTests;
   failed += results.numFailedTests;
-  for (const { name, status, assertionResults } of results.testResults) {
+  for (const { name, status, assertionResults, startTime, endTime } of results.testResults) {
+    secondsByFile.push([relative(repository, name), (endTime - startTime) / 1000]);
     if (status === 'failed' && assertionResults.every((test) => test.status !== 'failed')) {
       fail(`${name} failed outside its tests.`);
     }

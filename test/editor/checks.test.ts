@@ -40,7 +40,6 @@ async function quickFix(file: string, title: string) {
   await editor.page.keyboard.press('F8');
   await editor.page.keyboard.press('ControlOrMeta+.');
   await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: title }).waitFor();
-  await editor.screenshot('checks-quick-fix');
   await editor.page.keyboard.press('Enter');
 }
 
@@ -91,8 +90,16 @@ test('Check Setup reports anew each time, and the status bar names an unknown ta
       .innerText({ timeout: 2000 })
       .catch(() => '');
   };
+  // VS Code closes a document that no text editor shows after three minutes, which this makes one second.
+  await editor.page.evaluate(() => {
+    const original = window.setTimeout;
+    const shortened = (run, ms, ...rest) => original(run, ms === 180_000 ? 1000 : ms, ...rest);
+    Object.assign(window, { setTimeout: shortened, restoreTimers: () => (window.setTimeout = original) });
+  });
   await editor.runCommand('Headwater: Check Setup');
   await expect.poll(report).toContain('No check failed.');
+  await editor.page.evaluate('void restoreTimers()');
+  await editor.page.waitForTimeout(1500);
 
   writeFiles(root, { 'profiles.yml': profile.replace('target: dev', 'target: nope') });
   await editor.statusItem('shop · unknown target').waitFor();
@@ -116,7 +123,6 @@ test('F2 renames a model with its file, reports a built name, and one undo takes
   const place = editor.page.getByRole('button', { name: 'built.sql:2' });
   await place.waitFor();
   await expect.poll(() => editor.page.locator('[id="status.problems"]').innerText()).toMatch(/^\s*1\s+0\s*$/);
-  await editor.screenshot('rename-left-over');
 
   await editor.page.keyboard.press('ControlOrMeta+Z');
   await expect.poll(() => saved('models/staging/stg_payments.sql')).toContain('payment_id');
@@ -145,7 +151,6 @@ test('renaming a file in the explorer offers to update its refs', async () => {
   await editor.page.locator('.explorer-folders-view input').fill('stg_items.sql');
   await editor.page.keyboard.press('Enter');
   await editor.page.locator('.monaco-dialog-box', { hasText: 'refactoring' }).waitFor();
-  await editor.screenshot('rename-explorer');
   await editor.clickDialogButton('OK');
   await expect.poll(() => saved('models/staging/stg_items.sql')).toContain('price_cents');
   await editor.runCommand('File: Save All Files');
@@ -164,8 +169,6 @@ test('the Problems panel lists each kind of fault, in files that are not open', 
   const codes = `hidden-ref unknown-ref unknown-macro unknown-source unknown-var jinja-syntax yaml-syntax
     unmatched-properties unused-config-path ref-cycle disabled-ref duplicate-name`;
   for (const code of codes.split(/\s+/)) await expect.poll(problems).toContain(code);
-  await editor.setTheme('dark');
-  await editor.screenshot('checks-problems');
   await editor.page.keyboard.press('ControlOrMeta+J');
 });
 

@@ -86,7 +86,6 @@ test('follows a column through the graph, by pointer and then by keyboard', asyn
   expect(await row('region_summary', 'revenue').getAttribute('data-path')).toBe('through');
   expect(await row('shop.orders', 'quantity').getAttribute('data-path')).toBeNull();
   expect(await wires('derived')).toBeGreaterThan(4);
-  await editor.screenshot('lineage-column');
 
   for (const id of ['model.shop.order_payments', 'model.shop.stg_payments', 'source.shop.webshop.payments']) {
     await editor.page.keyboard.press('ArrowLeft');
@@ -146,14 +145,12 @@ test('a code lens previews a CTE', async () => {
   const results = await editor.webview('[role="grid"]');
   await expect.poll(() => results.locator('[role="grid"]').innerText()).toContain('first_ordered_on');
   expect(await results.locator('[role="grid"]').innerText()).not.toContain('email');
-  await editor.screenshot('columns-preview-cte');
 });
 
 test('a hover gives the description and the origin of a column', async () => {
   await editor.openFile('models/marts/customers.sql');
   await expect.poll(() => hoverAt(6, 15)).toContain('Dollars paid, by all methods together.');
   expect(await hoverAt(6, 15)).toContain('Derived from webshop.payments.amount_cents');
-  await editor.screenshot('columns-hover');
   await editor.page.keyboard.press('Escape');
 });
 
@@ -164,12 +161,10 @@ test("completion offers an alias's columns in half-typed SQL", async () => {
   await expect
     .poll(() => labels.allInnerTexts())
     .toEqual(['customer_id', 'first_ordered_on', 'orders', 'lifetime_value']);
-  await editor.screenshot('columns-completion');
   await editor.page.keyboard.press('Escape');
 });
 
 test('an edit shows the unknown column, and the models that it breaks', async () => {
-  await editor.setTheme('dark');
   await editor.replaceText("select customer_id, emial\nfrom {{ ref('stg_customers') }}\n");
   await editor.runCommand('Problems: Focus on Problems View');
   const problems = () => editor.page.locator('.markers-panel').innerText();
@@ -177,7 +172,6 @@ test('an edit shows the unknown column, and the models that it breaks', async ()
   await expect.poll(problems).toContain('Removing the column "region" breaks region_summary.');
   await editor.runCommand('Headwater: Validate SQL');
   await expect.poll(problems).toContain('Referenced column "emial" not found');
-  await editor.screenshot('columns-problems');
 });
 
 test('a quick fix corrects a column, and a count shows the rows that it reads', async () => {

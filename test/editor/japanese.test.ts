@@ -12,5 +12,4 @@ test("the manifest, the client, the server and the panels follow VS Code's langu
   await editor.clickTitleButton('リネージを表示');
   const panel = await editor.webview('.card');
   expect(await panel.locator('body').innerText()).toContain('上流');
-  await editor.screenshot('japanese');
 });

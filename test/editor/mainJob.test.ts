@@ -26,7 +26,6 @@ describe.each([
   });
 
   afterAll(async () => {
-    await editor?.screenshot(`main-job-${dbt}`);
     await editor?.close();
   });
 

@@ -46,7 +46,6 @@ async function quickFix(title: string): Promise<void> {
   await editor.page.keyboard.press('ControlOrMeta+.');
   const row = editor.page.locator('.action-widget .monaco-list-row', { hasText: title });
   await row.waitFor();
-  await editor.screenshot('plan-quick-fix');
   // The list ignores the pointer until it has moved.
   await row.hover({ force: true });
   await row.click();
@@ -69,7 +68,6 @@ describe('the plan of a model that hooks update', () => {
       'create table daily_payments',
     ]);
     expect(await page.locator('.step.destructive').count()).toBe(5);
-    await editor.screenshot('plan-light');
 
     await page.getByRole('button', { name: 'project pre-hook' }).first().click();
     await editor.group(0).locator('.tab.active', { hasText: 'dbt_project.yml' }).waitFor();
@@ -85,8 +83,6 @@ describe('the plan of a model that hooks update', () => {
     await page.getByText(/will fail at step \d: customer_totals has been dropped/).waitFor();
     await page.getByText("'<img src=x>'").waitFor();
     await editor.group(0).locator('.squiggly-warning').waitFor();
-    await editor.setTheme('dark');
-    await editor.screenshot('plan-failing-dark');
 
     await quickFix("Set on_table_exists='drop'");
     await expect.poll(() => page.locator('.remark.failure').count()).toBe(0);
@@ -132,7 +128,6 @@ describe('a first incremental model', () => {
     await editor.clickTitleButton('Build Plan');
     await chooseState('Now');
     await (await plan()).getByText(/will fail at step.*The table has amount/).waitFor();
-    await editor.screenshot('plan-schema-change-dark');
 
     await quickFix("Set on_schema_change='sync_all_columns'");
     await expect.poll(problems).toMatch(/add 'total'.*drop 'amount' with the data/);
@@ -157,10 +152,8 @@ test('on BigQuery, a changed partition_by is a warning, and a drop in the plan',
     'models/visits.sql': `{{ config(materialized='table', partition_by={'field': 'paid'}) }}\nselect current_date as paid\n`,
   });
   await editor.openFile('events/models/visits.sql');
-  await editor.setTheme('light');
   await expect.poll(problems).toContain('The next build drops the table first');
   await expect.poll(async () => (await titles())[0]).toMatch(/^drop table visits/);
-  await editor.screenshot('plan-partition-light');
   expect(bigQuery.writes).toEqual([]);
 });
 
@@ -182,7 +175,6 @@ test('a dry run lists the schemas that a macro would drop, and the real run drop
     stale.map((name) => `drop schema ${name}`),
   );
   expect(await existing()).toEqual([...stale, ...recent]);
-  await editor.screenshot('dry-run-light');
 
   await editor.group(0).locator('.codelens-decoration a', { hasText: 'Run Operation' }).click();
   await editor.answer('prefix (1/2)');
@@ -190,7 +182,6 @@ test('a dry run lists the schemas that a macro would drop, and the real run drop
   await editor.page
     .locator('.monaco-dialog-box', { hasText: `drop schema memory.${stale[1]} (destructive)` })
     .waitFor();
-  await editor.screenshot('run-operation-light');
   await editor.clickDialogButton('Run on dev');
   await page.getByText('has changed since this dry run').waitFor({ timeout: 150_000 });
   await expect.poll(existing).toEqual(recent);

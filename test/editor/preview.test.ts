@@ -47,7 +47,6 @@ test('in Restricted Mode, preview and lineage work, and nothing runs until the f
   await editor.clickTitleButton('Build Model');
   const refusal = editor.page.locator('.notification-toast', { hasText: 'Trust this workspace' });
   await refusal.waitFor();
-  await editor.screenshot('restricted-light');
   expect(pythons()).toEqual([]);
 
   await refusal.getByRole('button', { name: 'Manage Workspace Trust' }).click();
@@ -67,7 +66,6 @@ test('the cursor on either side highlights what it matches on the other, through
   await expectPreview('c_id');
   await editor.goTo(3, 7);
   await expect.poll(() => highlighted(1).count()).toBe(3);
-  await editor.screenshot('preview-light');
   await editor.focusGroup(1);
   await editor.goTo(5, 3);
   await expect.poll(() => highlighted(0).count()).toBe(1);
@@ -84,12 +82,9 @@ test('it follows the active model, and switches incremental branch', async () =>
   await notice('Full refresh').click();
   await editor.pick('Incremental Run');
   await expectPreview('select max(ordered_on)');
-  await editor.setTheme('dark');
-  await editor.screenshot('preview-incremental-dark');
   await notice('Incremental run').click();
   await editor.pick('Compare Both');
   await editor.page.locator('.monaco-diff-editor .line-insert').first().waitFor();
-  await editor.screenshot('preview-branches-dark');
   await editor.runCommand('View: Close Editor');
 });
 
@@ -102,8 +97,6 @@ test('an error leaves the last good SQL, marked as stale', async () => {
   await notice('Stale. Line 3 of customers.sql').waitFor();
   await editor.group(0).locator('.squiggly-error').waitFor();
   await expectPreview('select 1 from "shop"."dev"."customers"');
-  await editor.screenshot('preview-stale-dark');
-  await editor.setTheme('light');
   await editor.replaceText(`select {{ env_var('N', 'unset') }} from {{ this }}`);
   await expectPreview('select unset from');
 });
@@ -151,7 +144,6 @@ test('a slow template says so, and then gives its SQL', async () => {
 test('what only dbt can evaluate is compiled by dbt, on request', async () => {
   await editor.replaceText(`select {{ (flags | string)[:5] | tojson }}`);
   await notice('Compile with dbt').waitFor();
-  await editor.screenshot('preview-unsupported-light');
   await notice('Compile with dbt').click();
   await editor.group(1).locator('.tab.active', { hasText: 'customers (compiled by dbt 1.11' }).waitFor();
   await expectPreview('select "Names"');
@@ -168,7 +160,6 @@ test.runIf(process.platform === 'linux')(
     process.kill(killed.id, 'SIGKILL');
     await editor.page.locator('.notification-toast', { hasText: 'is starting again' }).waitFor();
     await expect.poll(pythons).toEqual([]);
-    await editor.screenshot('server-killed-light');
     await editor.replaceText(`select '{{ this.schema }}' as n`);
     await expectPreview(`select 'analytics' as n`);
     await editor.clickTitleButton('Execute SQL');
@@ -181,10 +172,8 @@ test('Check Setup reports a working project', async () => {
   await editor.runCommand('Headwater: Check Setup');
   const report = await editor.webview('h3');
   await report.getByText('No check failed.').waitFor();
-  await editor.screenshot('setup-light');
   await editor.runCommand('Headwater: Get Started');
   await editor.page.getByText('See the compiled SQL').waitFor();
-  await editor.screenshot('walkthrough-light');
 });
 
 test.runIf(process.platform === 'linux')('closing the window in mid-build leaves no process', async () => {

@@ -52,14 +52,6 @@ const status = () => panel.locator('.status').innerText();
 const tab = (name: string) => panel.getByRole('tab', { name }).click();
 const clipboard = () => editor.page.evaluate(() => navigator.clipboard.readText());
 
-async function screenshots(name: string) {
-  if (!process.env.SCREENSHOTS) return;
-  await editor.screenshot(`${name}-light`);
-  await editor.setTheme('dark');
-  await editor.screenshot(`${name}-dark`);
-  await editor.setTheme('light');
-}
-
 /** The language server among this test's own processes. */
 async function languageServerId(): Promise<number> {
   const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,args=']);
@@ -105,7 +97,6 @@ test('sorts by the last digit of a big integer, and views and copies by keyboard
   await expect.poll(() => panel.locator('.viewer .code').innerText()).toBe('{\n  "id": 9007199254740993\n}');
   for (const key of ['ArrowLeft', 'Shift+ArrowUp']) await keyboard.press(key);
   await expect.poll(status).toContain('sum 18014398509481985');
-  await editor.screenshot('results-viewer');
   for (const key of ['Shift+ArrowLeft', 'ControlOrMeta+C', 'Escape']) await keyboard.press(key);
   await expect.poll(clipboard).toBe("'=1+1\t9007199254740992\n<script>alert(1)</script>\t9007199254740993\n");
 });
@@ -144,7 +135,6 @@ test('compares an unsaved edit with the pinned result', async () => {
     .poll(() => panel.locator('.tally').allTextContents())
     .toEqual(['1 added', '1 removed', '1 changed']);
   expect(await column(3)()).toContain('9007199254740992 → 7');
-  await screenshots('results-compare');
   await panel.getByRole('button', { name: 'Pin to Compare' }).click();
 });
 
@@ -152,7 +142,6 @@ test('points an error at its line, and asks before a write', async () => {
   await execute('{% set n = 1 %}\nselect {{ n }},\n  nope');
   await panel.getByRole('button', { name: 'Go to Line 3' }).click();
   await editor.statusItem('Ln 3, Col 3').waitFor();
-  await screenshots('results-error');
   await execute('drop table if exists never_made');
   await editor.clickDialogButton('Cancel');
   await expect.poll(() => panel.locator('.placeholder h2').innerText()).toBe('Cancelled');
@@ -164,7 +153,6 @@ test('runs a query of the history again, and fetches past the limit', async () =
   await panel.getByRole('button', { name: 'Fetch more' }).click();
   await expect.poll(status).toContain('5,000 rows');
   await tab('History');
-  await screenshots('results-history');
   await panel.locator('.history li').last().getByRole('button', { name: 'Run Again' }).click();
   await expect.poll(column(1)).toEqual(['1', '2', '3', '4']);
 });
@@ -271,7 +259,6 @@ test('profiles a model and estimates its cost', async () => {
   await expect.poll(status).toMatch(/monthly_revenue.*ms|monthly_revenue.* s/s);
   for (const name of ['Table', 'Chart', 'Profile']) {
     await tab(name);
-    await screenshots(`results-${name.toLowerCase()}`);
   }
   const statuses = panel.locator('.profile tbody tr').nth(1).locator('td');
   expect((await statuses.allTextContents()).slice(1, 5)).toEqual(['0', '3', 'F', 'P']);

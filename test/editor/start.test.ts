@@ -32,7 +32,6 @@ beforeAll(async () => {
 });
 
 afterAll(async () => {
-  await editor?.screenshot('npm-start');
   await editor?.close();
   await start?.stop('SIGINT');
 });

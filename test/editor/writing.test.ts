@@ -41,13 +41,11 @@ test('completion writes a ref, and a hover describes it', async () => {
   await editor.replaceText('select * from ');
   await editor.type("{{ ref('stg_cu");
   await suggestion('stg_customers').waitFor();
-  await editor.screenshot('completion-light');
   await editor.page.keyboard.press('Enter');
   await expect.poll(() => editor.text()).toMatch(/^select \* from \{\{ ref\('stg_customers'\) ?\}\}$/);
   await editor.goTo(1, 26);
   await editor.runCommand('Show or Focus Hover');
   await editor.page.locator('.monaco-hover:visible', { hasText: '"shop"."dev"."stg_customers"' }).waitFor();
-  await editor.screenshot('hover-light');
   await editor.page.keyboard.press('Escape');
 });
 
@@ -82,7 +80,6 @@ test("the sidebar shows a model's relatives, and edits its description and tests
   await editor.openSidebar();
   await sidebarRow(/^stg_orders/).waitFor();
   await sidebarRow(/^daily_revenue/).waitFor();
-  await editor.screenshot('sidebar-light');
 
   await sidebarRow(/^quantity/).hover();
   await sidebarRow(/^quantity/)
@@ -95,8 +92,6 @@ test("the sidebar shows a model's relatives, and edits its description and tests
     .click();
   await editor.pick('not_null');
   await sidebarRow(/^not_null\s*quantity/).waitFor();
-  await editor.setTheme('dark');
-  await editor.screenshot('sidebar-dark');
 
   await editor.focusGroup(0);
   await editor.page.keyboard.press('ControlOrMeta+Z');
@@ -129,5 +124,4 @@ test('an unbuilt parent is read from the deferred state', async () => {
   await editor.group(1).getByText('Defers customers').waitFor();
   await editor.clickTitleButton('Execute SQL');
   await expect.poll(() => executedRows(editor)).toHaveLength(3);
-  await editor.screenshot('defer-dark');
 });
