@@ -171,6 +171,16 @@ export class MemoMap<T> {
   }
 }
 
+/** Gives `compute` one memo for each object that it is called with. The memo is freed with the object. */
+export function memoize<Owner extends object, T>(compute: (owner: Owner) => T): (owner: Owner) => T {
+  const memos = new WeakMap<Owner, Memo<T>>();
+  return (owner) => {
+    let memo = memos.get(owner);
+    if (!memo) memos.set(owner, (memo = new Memo(() => compute(owner))));
+    return memo.get();
+  };
+}
+
 /** For values that are large and quick to make again: only those last used are kept. */
 export class RecentMemoMap<T> {
   private readonly memos = new Map<string, Memo<T>>();

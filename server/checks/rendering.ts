@@ -5,6 +5,7 @@ import { namingProblems } from '../compile/generateName';
 import { RENDER_BUDGET_MS } from '../compile/scheduler';
 import { JinjaError } from '../jinja';
 import { isCompilable, type Node, type Place, type Problem } from '../project';
+import { callOf } from '../project/calls';
 import { symbolsOf } from '../analysis/symbols';
 import type { Analysis } from '../analysis';
 import { conditionNames } from '../analysis/symbols/conditions';
@@ -66,9 +67,7 @@ function hiddenRefs(analysis: Analysis, node: Node, first: Problem, assumeExists
     if (!(error instanceof JinjaError)) throw error;
   }
   if (hidden.size === 0) return [first];
-  return [...hidden].map(([target, place]) =>
-    hiddenRef(analysis, node, callOf(analysis, node, target), place),
-  );
+  return [...hidden].map(([target, place]) => hiddenRef(analysis, node, target, place));
 }
 
 /** With no answers from the warehouse, a render skips the loops and branches that depend on them. */
@@ -87,13 +86,12 @@ function refsBehindAnswers(analysis: Analysis, node: Node): Finding[] {
       const conditions = conditionNames(occurrence);
       if (conditions.has('var') || conditions.has('target') || !target.node.enabled) return [];
       if (!conditions.has('execute') && !conditions.has('is_incremental')) return [];
-      return [
-        { ...hiddenRef(analysis, node, callOf(analysis, node, target.node), span), severity: 'warning' },
-      ];
+      return [{ ...hiddenRef(analysis, node, target.node, span), severity: 'warning' }];
     });
 }
 
-function hiddenRef(analysis: Analysis, node: Node, call: string, place: Place): Finding {
+function hiddenRef(analysis: Analysis, node: Node, target: Node, place: Place): Finding {
+  const call = callOf(analysis.project, target, node.packageName);
   const hint = `-- depends_on: {{ ${call} }}`;
   return {
     code: 'hidden-ref',
@@ -102,16 +100,6 @@ function hiddenRef(analysis: Analysis, node: Node, call: string, place: Place): 
     place,
     fixes: addLine(analysis, node, hint),
   };
-}
-
-/** The shortest call that means `target` in `node`. */
-function callOf({ project }: Analysis, node: Node, target: Node): string {
-  const version = target.version === undefined ? undefined : String(target.version);
-  const isLatest = version === undefined || version === String(target.latestVersion);
-  const needsPackage = project.resolveRef(node, { name: target.name, version }) !== target;
-  const names = [...(needsPackage ? [target.packageName] : []), target.name].map((name) => `'${name}'`);
-  const number = typeof target.version === 'string' ? `'${version}'` : version;
-  return `ref(${[...names, ...(isLatest ? [] : [`v=${number}`])].join(', ')})`;
 }
 
 function addLine({ project }: Analysis, node: Node, line: string): Fix[] {

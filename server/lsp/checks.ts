@@ -2,7 +2,6 @@ import {
   type CodeAction,
   CodeActionKind,
   type Diagnostic,
-  DiagnosticSeverity,
   type TextEdit,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
@@ -10,6 +9,7 @@ import { CheckWatcher } from '../workspace/checkWatcher';
 import { type Finding, type Fix } from '../checks';
 import type { ProjectSession } from '../workspace/session';
 import { groupBy } from '../project';
+import { SEVERITIES } from './convert';
 import { indexWithProgress } from './indexing';
 import type { Server } from './server';
 
@@ -48,12 +48,6 @@ function watch(server: Server, session: ProjectSession): CheckWatcher {
     onError: (error) => server.logError(error),
   });
 }
-
-const SEVERITIES = {
-  error: DiagnosticSeverity.Error,
-  warning: DiagnosticSeverity.Warning,
-  info: DiagnosticSeverity.Information,
-};
 
 function toDiagnostic({ convert }: Server, { project }: ProjectSession, finding: Finding): Diagnostic {
   const { code, message, severity, place, origin } = finding;

@@ -1,10 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import {
-  type CompletionItem,
-  CompletionItemKind,
-  type Diagnostic,
-  DiagnosticSeverity,
-} from 'vscode-languageserver';
+import { type CompletionItem, CompletionItemKind } from 'vscode-languageserver';
 import { type ColumnCompletion, completionsAt } from '../ide/columns/completion';
 import { cteAt, cteQuery, ctesInFile } from '../ide/columns/ctes';
 import type { ColumnGraph } from '../analysis/columns/graph';
@@ -13,9 +8,8 @@ import { definitionAt, referencesAt } from '../ide/columns/navigation';
 import { queryNodesIn } from '../analysis/columns/positions';
 import { validateNode } from '../runs/execute/validate';
 import { isInsideTag } from '../ide/meaning/tokens';
-import type { ProjectSession } from '../workspace/session';
-import type { Problem } from '../project';
 import { PREVIEW_CTE_COMMAND } from '../protocol/columns';
+import { SEVERITIES } from './convert';
 import type { Cursor, Server } from './server';
 
 export function register(server: Server): void {
@@ -46,10 +40,7 @@ function serveEditing(server: Server): void {
   providers.definition.push(async (cursor, _params, signal) => {
     const graph = graphFor(cursor, signal);
     const found = graph && (await definitionAt(graph, cursor));
-    if (!found) return [];
-    const { uri: targetUri, range } = convert.toLocation(found.target);
-    const originSelectionRange = convert.toRange(found.origin);
-    return [{ originSelectionRange, targetUri, targetRange: range, targetSelectionRange: range }];
+    return found && [convert.toLink(found.origin, found.target)];
   });
   providers.references.push(async (cursor, { context }, signal) => {
     const graph = graphFor(cursor, signal);
@@ -96,35 +87,19 @@ function serveValidation(server: Server): void {
     const problems = (await Promise.all(nodes.map((node) => validateNode(session, node, signal)))).flatMap(
       (problem) => problem ?? [],
     );
-    const isCurrent = workspace.files.read(file) === text;
-    if (isCurrent) diagnostics.set(source, file, byFile(server, session, problems).get(file) ?? []);
+    const inFile = problems
+      .filter(({ place }) => place.file === file)
+      .map(({ code, message, severity, place }) => {
+        const range = convert.toRange(session.project.locate(place));
+        return { range, severity: SEVERITIES[severity], code, message };
+      });
+    if (workspace.files.read(file) === text) diagnostics.set(source, file, inFile);
     const faults = problems.map(({ message, place }) => ({
       message: workspace.redact(message),
       ...convert.toLocation(session.project.locate(place)),
     }));
     return { target: session.project.profile().targetName, faults };
   });
-}
-
-const SEVERITIES = {
-  error: DiagnosticSeverity.Error,
-  warning: DiagnosticSeverity.Warning,
-  info: DiagnosticSeverity.Information,
-};
-
-function byFile(
-  { convert }: Server,
-  session: ProjectSession,
-  problems: readonly Problem[],
-): Map<string, Diagnostic[]> {
-  const files = new Map<string, Diagnostic[]>();
-  for (const problem of problems) {
-    const { code, message, severity } = problem;
-    const span = session.project.locate(problem.place);
-    const diagnostic = { range: convert.toRange(span), severity: SEVERITIES[severity], code, message };
-    files.set(span.file, [...(files.get(span.file) ?? []), diagnostic]);
-  }
-  return files;
 }
 
 /** Sorted as the tables have them. */

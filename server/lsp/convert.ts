@@ -1,4 +1,10 @@
-import type { Location, Position, Range } from 'vscode-languageserver';
+import {
+  DiagnosticSeverity,
+  type Location,
+  type LocationLink,
+  type Position,
+  type Range,
+} from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { type Files, isInside, type Node, type Span } from '../project';
@@ -42,6 +48,16 @@ export class Converter {
     return { uri: this.toUri(span.file), range: this.toRange(span) };
   }
 
+  toLink(origin: Span, target: Span): LocationLink {
+    const { uri: targetUri, range } = this.toLocation(target);
+    return {
+      originSelectionRange: this.toRange(origin),
+      targetUri,
+      targetRange: range,
+      targetSelectionRange: range,
+    };
+  }
+
   setFolders(uris: readonly string[]): void {
     this.folders = uris.map((uri) => ({ real: this.toPath(uri), opened: URI.parse(uri).fsPath }));
   }
@@ -57,6 +73,12 @@ export class Converter {
     return this.lastLines;
   }
 }
+
+export const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+};
 
 export function summarize({ id, name, resourceType }: Node): NodeSummary {
   return { id, name, resourceType };

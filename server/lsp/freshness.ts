@@ -1,3 +1,4 @@
+import { memoize } from '../base/memo';
 import { Freshness } from '../runs/freshness/freshness';
 import { freshnessLenses } from '../runs/freshness/lenses';
 import type { ProjectSession } from '../workspace/session';
@@ -6,12 +7,7 @@ import { sessionAt } from './build';
 import type { Server } from './server';
 
 export function register(server: Server): void {
-  const bySession = new WeakMap<ProjectSession, Freshness>();
-  const freshnessOf = (session: ProjectSession): Freshness => {
-    const freshness = bySession.get(session) ?? new Freshness(session);
-    bySession.set(session, freshness);
-    return freshness;
-  };
+  const freshnessOf = memoize((session: ProjectSession) => new Freshness(session));
   const announce = (session: ProjectSession): void => {
     server.notify('headwater/freshnessChanged', {
       root: session.root,

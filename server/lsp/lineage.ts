@@ -1,19 +1,17 @@
 import { nodeColumnAt } from '../ide/columns/symbols';
 import { detailsOf, lineageOf, readCatalog, searchNodes } from '../ide/lineage';
-import type { ProjectSession } from '../workspace/session';
+import { sessionAt } from './build';
 import type { Server } from './server';
 
 export function register(server: Server): void {
-  const sessionAt = (root: string): ProjectSession => server.session(server.convert.toUri(root));
-
   server.onRequest('headwater/lineage', (params, signal) =>
-    lineageOf(sessionAt(params.root).analysis, params, signal),
+    lineageOf(sessionAt(server, params.root).analysis, params, signal),
   );
   server.onRequest('headwater/lineageSearch', ({ root, text }, signal) =>
-    searchNodes(sessionAt(root).project, text, signal),
+    searchNodes(sessionAt(server, root).project, text, signal),
   );
   server.onRequest('headwater/lineageCatalog', async ({ root, nodeIds }, signal) => {
-    await readCatalog(sessionAt(root).analysis, nodeIds, signal);
+    await readCatalog(sessionAt(server, root).analysis, nodeIds, signal);
     return null;
   });
   server.onRequest('headwater/lineageColumnAt', async ({ uri, position }, signal) => {
@@ -24,7 +22,7 @@ export function register(server: Server): void {
     return found ? { root: session.root, nodeId: found.node, column: found.column } : null;
   });
   server.onRequest('headwater/lineageDetails', async ({ root, nodeId, column }) => {
-    const details = await detailsOf(sessionAt(root).analysis, nodeId, column);
+    const details = await detailsOf(sessionAt(server, root).analysis, nodeId, column);
     if (!details) return null;
     return {
       ...details,

@@ -29,15 +29,7 @@ function serveLocations(server: Server): void {
     documentHighlightProvider: true,
   });
   providers.definition.push((cursor) =>
-    definitionsAt(cursor.session.project, cursor).map(({ origin, target }) => {
-      const { uri: targetUri, range } = convert.toLocation(target);
-      return {
-        originSelectionRange: convert.toRange(origin),
-        targetUri,
-        targetRange: range,
-        targetSelectionRange: range,
-      };
-    }),
+    definitionsAt(cursor.session.project, cursor).map(({ origin, target }) => convert.toLink(origin, target)),
   );
   providers.references.push(async (cursor, { context }, signal) =>
     (await referencesAt(cursor.session.project, cursor, signal))

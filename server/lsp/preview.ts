@@ -1,3 +1,4 @@
+import { memoize } from '../base/memo';
 import { isStillRendering } from '../compile';
 import { currentTarget } from '../dbt';
 import { deferralIn } from '../analysis/defer';
@@ -11,14 +12,13 @@ import type { Server } from './server';
 
 export function register(server: Server): void {
   const { convert } = server;
-  const bySession = new WeakMap<ProjectSession, Previews>();
+  const previewsOf = memoize(
+    (session: ProjectSession) => new Previews(session.analysis, () => session.noteChange('answers')),
+  );
 
   function open(uri: string): { session: ProjectSession; previews: Previews; file: string } {
     const session = server.session(uri);
-    const previews =
-      bySession.get(session) ?? new Previews(session.analysis, () => session.noteChange('answers'));
-    bySession.set(session, previews);
-    return { session, previews, file: convert.toPath(uri) };
+    return { session, previews: previewsOf(session), file: convert.toPath(uri) };
   }
 
   function requireNode({ uri, nodeId }: PreviewSubject): Node {

@@ -1,16 +1,19 @@
-import { repr } from '../jinja';
+import { repr, str } from '../jinja';
+import type { RefTarget } from './graph';
 import type { Project } from './project';
 import type { Node } from './types';
 
-/** The shortest `ref()` or `source()` that means this node in the project. */
-export function callOf(project: Project, node: Node): string {
-  const name = jinjaString(node.name);
-  if (node.sourceName !== undefined) return `source(${jinjaString(node.sourceName)}, ${name})`;
-  const meant = project.resolveRef({ packageName: project.name() }, { name: node.name });
-  const parts = [name];
-  if (meant?.packageName !== node.packageName) parts.unshift(jinjaString(node.packageName));
-  if (meant?.id !== node.id && (node.version ?? null) !== null) parts.push(`v=${repr(node.version ?? null)}`);
-  return `ref(${parts.join(', ')})`;
+/** The shortest `ref()` or `source()` that resolves to `node` from a package, by default the root project. */
+export function callOf(project: Project, node: Node, packageName = project.name()): string {
+  const { name, version = null } = node;
+  if (node.sourceName !== undefined) return `source(${jinjaString(node.sourceName)}, ${jinjaString(name)})`;
+  const resolves = (ref: Omit<RefTarget, 'name'>): boolean =>
+    project.resolveRef({ packageName }, { name, ...ref })?.id === node.id;
+  if (resolves({})) return `ref(${jinjaString(name)})`;
+  const needsVersion = version !== null && !resolves({ package: node.packageName });
+  const needsPackage = !needsVersion || !resolves({ version: str(version) });
+  const names = (needsPackage ? [node.packageName, name] : [name]).map(jinjaString);
+  return `ref(${names.join(', ')}${needsVersion ? `, v=${repr(version)}` : ''})`;
 }
 
 function jinjaString(text: string): string {

@@ -12,7 +12,7 @@ export interface State {
 }
 
 export const MANIFEST_FILE = 'manifest.json';
-export const MOST_MANIFEST_MEGABYTES = 500;
+const MOST_MANIFEST_MEGABYTES = 500;
 
 /** Parses the folder's manifest when it has changed. Throws a `DbtError` that says what is wrong with it. */
 export function readState(folder: string): State {

@@ -1,15 +1,13 @@
 import { basename, extname, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { Memo, memoize, MemoMap, RecentMemoMap } from '../../base/memo';
 import {
-  isInside,
-  Memo,
-  MemoMap,
-  PROJECT_FILE,
-  RecentMemoMap,
   type IndexedMacro,
+  isInside,
   type Node,
   type Package,
   type Project,
+  PROJECT_FILE,
   type Span,
 } from '../../project';
 import { FOLDER_KINDS, packageFiles, type PackageFile } from '../../project/packages';
@@ -25,14 +23,10 @@ export { fragmentAt } from './document';
 export { isBuiltinName, macroTarget, nodeTarget } from './resolve';
 export type * from './types';
 
-export function symbolsOf(project: Project): SymbolIndex {
-  let index = indexes.get(project);
-  if (!index) indexes.set(project, (index = new SymbolIndex(project)));
-  return index;
-}
+export const symbolsOf = memoize((project: Project) => new SymbolIndex(project));
 
 /** Where each model, source, macro, var and docs block is named. A file is parsed when it is first needed. */
-export class SymbolIndex {
+class SymbolIndex {
   readonly wrappers: Wrappers;
   private readonly origins = new Memo(() => listFiles(this.project));
   private readonly origin = new MemoMap(
@@ -189,8 +183,6 @@ interface Origin {
 
 /** The trees of a whole project would take more memory than its index. */
 const KEPT_FILES = 100;
-
-const indexes = new WeakMap<Project, SymbolIndex>();
 
 function listFiles(project: Project): Map<string, Origin> {
   const origins = new Map<string, Origin>();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { openFixture } from '../../../test/support/workspace';
 import { hardCodedTableCheck, possibleReplacements } from './hardCoded';
-import { applyChanges } from '../../ide/authoring/yaml/edit';
+import { applyChanges } from '../../base/textChange';
 
 const PROJECT = `
 //- models/sources.yml

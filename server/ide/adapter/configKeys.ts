@@ -1,3 +1,4 @@
+import { memoize } from '../../base/memo';
 import { str, walk, type Syntax } from '../../jinja';
 import {
   defaultConfig,
@@ -79,14 +80,7 @@ export function configValues(project: Project, key: string): (string | boolean)[
 
 /** In dbt's macros, the adapter's, and the materializations of the project and its packages. */
 export function configReads(project: Project, key?: string): ConfigRead[] {
-  const macros = project.macros();
-  let byKey = readsByProject.get(macros);
-  if (!byKey) {
-    const readers = macros.filter(
-      ({ owner, kind }) => owner.kind === 'builtin' || kind === 'materialization',
-    );
-    readsByProject.set(macros, (byKey = groupBy(readers.flatMap(readsIn), (read) => read.key)));
-  }
+  const byKey = readsByKey(project);
   return key === undefined ? [...byKey.values()].flat() : (byKey.get(key) ?? []);
 }
 
@@ -98,7 +92,12 @@ const MODEL_EXTRAS = [
 ];
 const NOT_FOR_MODELS = ['seed', 'snapshot', 'test', 'unit', 'clone', 'function'];
 
-const readsByProject = new WeakMap<readonly IndexedMacro[], Map<string, ConfigRead[]>>();
+const readsByKey = memoize((project: Project) => {
+  const readers = project
+    .macros()
+    .filter(({ owner, kind }) => owner.kind === 'builtin' || kind === 'materialization');
+  return groupBy(readers.flatMap(readsIn), (read) => read.key);
+});
 
 function readsIn(macro: IndexedMacro): ConfigRead[] {
   const { source } = macro.template;

@@ -1,18 +1,23 @@
 import { dirname, join } from 'node:path';
-import { MemoMap, unique, type Configuration, type Project } from '../../project';
+import { memoize, MemoMap } from '../../base/memo';
+import { unique, type Configuration, type Project } from '../../project';
 import { outlinePython, type PythonClass, type PythonMember, type PythonModule } from './pythonOutline';
 
-export function pythonOf({ configuration }: Project): InstalledPython {
-  let python = installations.get(configuration);
-  if (!python) installations.set(configuration, (python = new InstalledPython(configuration)));
-  return python;
-}
+export const pythonOf = memoize((project: Project) => new InstalledPython(project.configuration));
 
 /** The classes of the user's own dbt and adapter, read from disk. With no dbt, there are none. */
-export class InstalledPython {
+class InstalledPython {
   private readonly modules = new MemoMap((file) => {
     const text = this.configuration.files.read(file);
     return text === undefined ? undefined : outlinePython(file, text);
+  });
+  private readonly filesByName = new MemoMap((key) => {
+    const [name = '', ...roots] = JSON.parse(key) as string[];
+    const { files } = this.configuration;
+    return roots
+      .map((root) => join(root, ...name.split('.')))
+      .flatMap((path) => [`${path}.py`, join(path, '__init__.py')].map((file) => files.real(file)))
+      .find((file) => files.exists(file));
   });
 
   constructor(private readonly configuration: Configuration) {}
@@ -115,34 +120,20 @@ export class InstalledPython {
   }
 
   private module(name: string, from?: PythonModule): PythonModule | undefined {
-    const { files, options } = this.configuration;
     const dots = name.length - name.replace(/^\.+/, '').length;
     // Other libraries, such as dbt_common, add only what templates have no use for.
     if (dots === 0 && !name.startsWith('dbt.')) return undefined;
     const roots =
       from && dots > 0
         ? [join(dirname(from.file), '../'.repeat(dots - 1))]
-        : (options.dbt?.sitePackages ?? []);
-    const key = `${roots.join()} ${name}`;
-    if (!this.filesByName.has(key)) {
-      const paths = roots.map((root) => join(root, ...name.split('.')));
-      const candidates = paths.flatMap((path) => [`${path}.py`, join(path, '__init__.py')]);
-      this.filesByName.set(
-        key,
-        candidates.map((file) => files.real(file)).find((file) => files.exists(file)),
-      );
-    }
-    const file = this.filesByName.get(key);
+        : (this.configuration.options.dbt?.sitePackages ?? []);
+    const file = this.filesByName.get(JSON.stringify([name, ...roots]));
     return file === undefined ? undefined : this.modules.get(file);
   }
-
-  private readonly filesByName = new Map<string, string | undefined>();
 }
 
 /** Stops imports that go round in a circle. */
 const MAX_HOPS = 10;
-
-const installations = new WeakMap<Configuration, InstalledPython>();
 
 function stringsIn(source: string): string[] {
   return [...source.matchAll(/["']([\w+]+)["']/g)].map(([, text = '']) => text);

@@ -1,12 +1,12 @@
 import { relative } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import type { TextChange } from '../../base/textChange';
+import { applyChanges, type TextChange } from '../../base/textChange';
 import { type Json, listAt, type Node, type Project, readYamlFile } from '../../project';
 import { quotedIfNeeded } from '../../sql';
 import { dialectOfProject } from '../../analysis/columns/graph';
 import { documentedColumn, fileForNewEntry, type Owner, ownerOf, sectionOf, whyReadOnly } from './entries';
 import { asLiteral } from './literals';
-import { applyChanges, editYaml, type YamlChange } from './yaml/edit';
+import { editYaml, type YamlChange } from './yaml/edit';
 
 export interface FileEdit {
   file: string;
@@ -25,7 +25,7 @@ export interface Addition {
   test?: Json;
 }
 
-export const TEST_KEYS = ['data_tests', 'tests'];
+const TEST_KEYS = ['data_tests', 'tests'];
 
 /** Adds to the node's YAML, with the entry, the columns and the file that this takes. */
 export function writeProperties(project: Project, node: Node, additions: readonly Addition[]): FileEdit {

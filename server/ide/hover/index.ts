@@ -38,7 +38,7 @@ export function hoverAt(
 }
 
 /** What a symbol is, wherever it is named. */
-export function describeTarget(write: Writer, target: Target, fromPackage: string): string {
+function describeTarget(write: Writer, target: Target, fromPackage: string): string {
   switch (target.kind) {
     case 'model':
     case 'table':

@@ -1,9 +1,17 @@
 import { str } from '../../jinja';
-import { displayName, type Node, type Problem, type Project, type Span, versionOf } from '../../project';
+import {
+  displayName,
+  isTest,
+  type Node,
+  type Problem,
+  type Project,
+  type Span,
+  versionOf,
+} from '../../project';
 import type { LineageDetails, LineageMatch } from '../../protocol/lineage';
 import { placeWithin } from '../columns/navigation';
 import type { Analysis } from '../../analysis';
-import { awaitIndex, isTest, Links } from './links';
+import { awaitIndex, Links } from './links';
 
 const MOST_MATCHES = 30;
 

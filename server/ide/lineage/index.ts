@@ -1,9 +1,9 @@
-import type { Node } from '../../project';
+import { isTest, type Node } from '../../project';
 import type { LineageParams, LineageResult } from '../../protocol/lineage';
 import type { Analysis } from '../../analysis';
 import { ColumnView, traceToDraw } from './columns';
 import { findNode, problemOf, summarise } from './describe';
-import { awaitIndex, isTest, Links } from './links';
+import { awaitIndex, Links } from './links';
 import { Neighbourhood } from './neighbourhood';
 import { select } from '../../project/select';
 

@@ -1,30 +1,25 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Node, Project } from '../../project';
+import { memoize } from '../../base/memo';
+import { isTest, type Node, type Project } from '../../project';
 import type { Side } from '../../protocol/lineage';
-
-/** Each drawn node as it last was while it had no fault, with the ids of its parents then. */
-type Memory = Map<string, { node: Node; parentIds: readonly string[] }>;
 
 const INDEX_PATIENCE_MS = 150;
 
-const memories = new WeakMap<Project, Memory>();
+/** By id, each drawn node and its parents as they were when the node last had no error. */
+const lastValidNodesOf = memoize((_: Project) => new Map<string, { node: Node; parentIds: string[] }>());
 
 /**
  * The project's graph for one request. A node that is being typed into is broken half of the time,
  * so while it is broken it keeps the parents that it had.
  */
 export class Links {
-  private readonly memory: Memory;
   private rememberedChildren: Map<string, Node[]> | undefined;
 
   /** Without the whole index no child is known, and asking for one would wait for it. */
   constructor(
     private readonly project: Project,
     private readonly indexed: boolean,
-  ) {
-    this.memory = memories.get(project) ?? new Map();
-    memories.set(project, this.memory);
-  }
+  ) {}
 
   /** Tests are left out. */
   neighbours(node: Node, side: Side): Node[] {
@@ -45,16 +40,19 @@ export class Links {
   rememberedParents(node: Node): Node[] {
     const parentIds = this.project.parents(node).map(({ id }) => id);
     if (!this.isBroken(node)) {
-      this.memory.set(node.id, { node, parentIds });
+      lastValidNodesOf(this.project).set(node.id, { node, parentIds });
       return [];
     }
-    const lost = this.memory.get(node.id)?.parentIds.filter((id) => !parentIds.includes(id)) ?? [];
+    const lost =
+      lastValidNodesOf(this.project)
+        .get(node.id)
+        ?.parentIds.filter((id) => !parentIds.includes(id)) ?? [];
     return lost.flatMap((id) => this.project.node(id) ?? []);
   }
 
   /** A fault can hide a node's `config()` call too, which would change how it is drawn. */
   lastWhole(node: Node): Node {
-    return (this.isBroken(node) && this.memory.get(node.id)?.node) || node;
+    return (this.isBroken(node) && lastValidNodesOf(this.project).get(node.id)?.node) || node;
   }
 
   private isBroken(node: Node): boolean {
@@ -67,7 +65,7 @@ export class Links {
 
   private findRememberedChildren(): Map<string, Node[]> {
     const children = new Map<string, Node[]>();
-    for (const [id, { node: remembered }] of this.memory) {
+    for (const [id, { node: remembered }] of lastValidNodesOf(this.project)) {
       const node = this.project.node(id);
       if (!node || node === remembered) continue;
       for (const parent of this.rememberedParents(node)) {
@@ -82,8 +80,4 @@ export class Links {
 export function awaitIndex(project: Project, patiently: boolean, signal?: AbortSignal): Promise<boolean> {
   const indexed = project.index({ signal }).then(() => true);
   return patiently ? indexed : Promise.race([indexed, setTimeout(INDEX_PATIENCE_MS, false, { ref: false })]);
-}
-
-export function isTest(node: Node): boolean {
-  return node.resourceType === 'test' || node.resourceType === 'unit_test';
 }

@@ -4,7 +4,7 @@ import type { Links } from './links';
 
 export const MOST_NODES = 1000;
 /** More neighbours than this on one side fold into a group. */
-export const MOST_NEIGHBOURS = 25;
+const MOST_NEIGHBOURS = 25;
 
 const SIDES = ['upstream', 'downstream'] as const;
 

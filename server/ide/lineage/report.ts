@@ -1,9 +1,8 @@
-import { displayName, groupBy, type Node, type Project } from '../../project';
+import { displayName, groupBy, isTest, type Node, type Project } from '../../project';
 import type { Side } from '../../protocol/lineage';
 import type { ColumnEdge, ColumnTrace, EdgeKind } from '../../analysis/columns/types';
 import type { Analysis } from '../../analysis';
 import { problemOf, summarise } from './describe';
-import { isTest } from './links';
 import { directRelatives, relativesOf } from '../../project/relatives';
 import { type Branch, drawTree } from './tree';
 

@@ -1,3 +1,4 @@
+import { memoize } from '../../base/memo';
 import { parseTemplate, type Dict, type Syntax, type Value } from '../../jinja';
 import {
   below,
@@ -75,14 +76,10 @@ export function pythonEntity(member: PythonMember, of: PythonClass | undefined):
 }
 
 /** Without its documentation, which is too slow to find for every macro of a project. */
-export function macroEntity(macro: IndexedMacro): Entity {
-  let entity = macroEntities.get(macro);
-  if (!entity) {
-    const parameters = macro.kind === 'materialization' ? undefined : headerParameters(macro);
-    macroEntities.set(macro, (entity = { name: macro.name, kind: 'macro', macro, parameters }));
-  }
-  return entity;
-}
+export const macroEntity = memoize((macro: IndexedMacro): Entity => {
+  const parameters = macro.kind === 'materialization' ? undefined : headerParameters(macro);
+  return { name: macro.name, kind: 'macro', macro, parameters };
+});
 
 /** Adds what a macro's YAML says, or else the comment that opens it or stands just above it. */
 export function documented(project: Project, entity: Entity): Entity {
@@ -121,8 +118,6 @@ export function parametersOf(source: string, { args }: Pick<Syntax.Macro, 'args'
     defaultSource: value ? source.slice(value.start, value.end) : undefined,
   }));
 }
-
-const macroEntities = new WeakMap<IndexedMacro, Entity>();
 
 function headerEnd({ template, nameSpan }: IndexedMacro): number {
   return template.source.indexOf('%}', nameSpan.end) + 2;

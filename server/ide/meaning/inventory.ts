@@ -1,6 +1,7 @@
 /** The names that a project defines, listed without rendering any model. */
+import { Memo, memoize } from '../../base/memo';
 import { Dict, findBlocks, str, type Value } from '../../jinja';
-import { Memo, textAt, unique, type Entry, type Place, type Project, type YamlPlace } from '../../project';
+import { textAt, unique, type Entry, type Place, type Project, type YamlPlace } from '../../project';
 import { stemOf } from '../../project/nodes/fileNodes';
 import { tablesOf } from '../../project/nodes/sources';
 import { versionsOf } from '../../project/nodes/versions';
@@ -21,11 +22,7 @@ export interface ListedTable {
   place: YamlPlace;
 }
 
-export function inventoryOf(project: Project): Inventory {
-  let inventory = inventories.get(project);
-  if (!inventory) inventories.set(project, (inventory = new Inventory(project)));
-  return inventory;
-}
+export const inventoryOf = memoize((project: Project) => new Inventory(project));
 
 export function isReferableKind({ kind }: Listed): boolean {
   return kind === 'model' || kind === 'seed' || kind === 'snapshot';
@@ -106,15 +103,9 @@ class Inventory {
   }
 }
 
-function listTables(source: Entry): ListedTable[] {
-  const tables =
-    tablesBySource.get(source) ??
-    tablesOf(source).map(({ values, place }) => ({ name: textAt(values, 'name') ?? '', source, place }));
-  tablesBySource.set(source, tables);
-  return tables;
-}
-
-const tablesBySource = new WeakMap<Entry, ListedTable[]>();
+const listTables = memoize((source: Entry): ListedTable[] =>
+  tablesOf(source).map(({ values, place }) => ({ name: textAt(values, 'name') ?? '', source, place })),
+);
 
 const KINDS: [FolderKind, string[]][] = [
   ['model', ['.sql', '.py']],
@@ -124,5 +115,3 @@ const KINDS: [FolderKind, string[]][] = [
   ['test', ['.sql']],
   ['function', ['.sql', '.py']],
 ];
-
-const inventories = new WeakMap<Project, Inventory>();

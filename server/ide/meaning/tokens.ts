@@ -1,3 +1,4 @@
+import { memoize } from '../../base/memo';
 import { lex } from '../../jinja/syntax/lexer';
 import type { Token } from '../../jinja/syntax/tokens';
 import type { Project } from '../../project';
@@ -5,11 +6,7 @@ import { type Fragment, fragmentAt, symbolsOf } from '../../analysis/symbols';
 import type { Cursor } from './site';
 
 /** A template's tokens, which also cover the tags that are too broken to be in its tree. */
-export function tokensOf(fragment: Fragment): readonly Token[] {
-  let tokens = lexed.get(fragment);
-  if (!tokens) lexed.set(fragment, (tokens = lex(fragment.source, fragment.tree).tokens));
-  return tokens;
-}
+export const tokensOf = memoize(({ source, tree }: Fragment): readonly Token[] => lex(source, tree).tokens);
 
 /** The tokens of the tag around an offset that start before it, its opener first. Empty outside a tag. */
 export function tagBefore(fragment: Fragment, offset: number): Token[] {
@@ -43,5 +40,3 @@ export function sqlOf(fragment: Fragment): string {
 function blanked(text: string): string {
   return text.replaceAll(/[^\n]/g, ' ');
 }
-
-const lexed = new WeakMap<Fragment, readonly Token[]>();

@@ -10,7 +10,7 @@ export interface Found {
   span: Span;
 }
 
-export const MOST_FOUND = 100;
+const MOST_FOUND = 100;
 
 /** The best matches for some letters of a name, in order: the whole name, its start, a part, then scattered. */
 export function search(project: Project, query: string): Found[] {

@@ -4,6 +4,7 @@ import { readsAsText, type Project, type Span } from '../../project';
 import type { Replacement } from '../../checks';
 import { isInstalledFile } from '../../project/ownership';
 import { type Occurrence, symbolsOf } from '../../analysis/symbols';
+import { applyChanges } from '../../base/textChange';
 import { parseYamlFile } from '../../base/yaml';
 import { RenameRefusal } from './types';
 
@@ -63,8 +64,5 @@ export function distinctSpans<Item extends Span>(spans: readonly Item[]): Item[]
 }
 
 export function applyEdits(text: string, edits: readonly Replacement[]): string {
-  return distinctSpans(edits).reduceRight(
-    (edited, edit) => edited.slice(0, edit.start) + edit.text + edited.slice(edit.end),
-    text,
-  );
+  return applyChanges(text, distinctSpans(edits));
 }

@@ -32,10 +32,6 @@ export class RenamedFiles extends Files {
     return this.changed.get(path) ?? this.base.contents(path);
   }
 
-  override read(path: string): string | undefined {
-    return this.contents(path).text;
-  }
-
   override exists(path: string): boolean {
     return this.changed.has(path) ? this.read(path) !== undefined : this.base.exists(path);
   }

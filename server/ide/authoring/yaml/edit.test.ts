@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { type Json, loadYaml, toJson } from '../../../project';
-import { applyChanges, editYaml, type YamlChange } from './edit';
+import { applyChanges } from '../../../base/textChange';
+import { editYaml, type YamlChange } from './edit';
 
 const MODEL = ['models', 0];
 const describeAs = (value: string): YamlChange => ({

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
-import type { TextChange } from '../../../base/textChange';
+import { applyChanges, type TextChange } from '../../../base/textChange';
 import {
   endOfNode,
   mergedInto,
@@ -41,13 +41,6 @@ export function editYaml(text: string, changes: readonly YamlChange[]): YamlEdit
   for (const change of changes) applyToData(expected, change);
   verify(applyChanges(text, edit.changes), edit.sharedAnchors.length > 0 ? undefined : expected);
   return edit;
-}
-
-export function applyChanges(text: string, changes: readonly TextChange[]): string {
-  const parts = changes.map(
-    ({ start, text: added }, index) => text.slice(changes[index - 1]?.end ?? 0, start) + added,
-  );
-  return parts.join('') + text.slice(changes.at(-1)?.end);
 }
 
 class Editor {
