@@ -106,13 +106,19 @@ export class Memo<T> {
 
   private update(needsValue: boolean): void {
     if (this.checkedAt !== revision) {
-      if (!this.sources || this.sources.some((source) => source.changedSince(this.checkedAt)))
-        this.recompute(false);
-      this.readsLastEdited = this === lastEdited?.memo || !!this.sources?.some((it) => it.readsLastEdited);
+      if (this.isOutdated()) this.recompute(false);
+      this.readsLastEdited = this === lastEdited?.memo;
+      for (const source of this.sources ?? []) this.readsLastEdited ||= source.readsLastEdited;
       this.checkedAt = revision;
     }
     if (needsValue && this.isReleased) this.recompute(true);
     while (stack.length > this.stackIndex) stack.pop();
+  }
+
+  private isOutdated(): boolean {
+    if (!this.sources) return true;
+    for (const source of this.sources) if (source.changedSince(this.checkedAt)) return true;
+    return false;
   }
 
   private recompute(isUnchanged: boolean): void {

@@ -7,6 +7,7 @@ import {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
+import { MemoMap } from '../base/memo';
 import { type Files, isInside, type Node, type Span } from '../project';
 import type { NodeSummary } from '../protocol/workspace';
 
@@ -15,7 +16,12 @@ export class Converter {
   /** An editor knows a file by the path it opened, which may run through a symbolic link. */
   private readonly openedAs = new Map<string, string>();
   private folders: { real: string; opened: string }[] = [];
-  private lastLines = lineIndex('');
+  // One answer may have places in a thousand files, so these two are kept for each file.
+  private readonly lines = new MemoMap((file) => lineIndex(this.files.read(file) ?? ''));
+  private readonly uris = new MemoMap((file) => {
+    const folder = this.folders.find(({ real }) => isInside(file, real));
+    return URI.file(folder ? folder.opened + file.slice(folder.real.length) : file).toString();
+  });
 
   constructor(private readonly files: Files) {}
 
@@ -25,14 +31,11 @@ export class Converter {
   }
 
   toUri(file: string): string {
-    const opened = this.openedAs.get(file);
-    if (opened) return opened;
-    const folder = this.folders.find(({ real }) => isInside(file, real));
-    return URI.file(folder ? folder.opened + file.slice(folder.real.length) : file).toString();
+    return this.openedAs.get(file) ?? this.uris.get(file);
   }
 
   toOffset(file: string, position: Position): number {
-    return this.linesOf(file).offsetAt(position);
+    return this.lines.get(file).offsetAt(position);
   }
 
   toSpan(uri: string, range: Range): Span {
@@ -41,7 +44,7 @@ export class Converter {
   }
 
   toRange(span: Span): Range {
-    return rangeIn(this.linesOf(span.file), span);
+    return rangeIn(this.lines.get(span.file), span);
   }
 
   toLocation(span: Span): Location {
@@ -60,17 +63,12 @@ export class Converter {
 
   setFolders(uris: readonly string[]): void {
     this.folders = uris.map((uri) => ({ real: this.toPath(uri), opened: URI.parse(uri).fsPath }));
+    this.uris.invalidateWhere(() => true);
   }
 
   setOpen(uri: string, isOpen: boolean): void {
     if (isOpen) this.openedAs.set(this.toPath(uri), uri);
     else this.openedAs.delete(this.toPath(uri));
-  }
-
-  private linesOf(file: string): TextDocument {
-    const text = this.files.read(file) ?? '';
-    if (text !== this.lastLines.getText()) this.lastLines = lineIndex(text);
-    return this.lastLines;
   }
 }
 

@@ -74,7 +74,8 @@ function serveCallHierarchy(server: Server): void {
     name,
     detail,
     kind: SYMBOL_KINDS[kind],
-    ...convert.toLocation(span),
+    uri: convert.toUri(span.file),
+    range: convert.toRange(span),
     selectionRange: convert.toRange(nameSpan),
     data: { id, projectUri: convert.toUri(root) } satisfies ItemData,
   });

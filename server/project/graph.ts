@@ -59,6 +59,11 @@ export class Graph {
     return this.splits.get();
   }
 
+  /** The first of `parts`: those that come from code files, and not from properties files. */
+  codeParts(): readonly Memo<Split>[] {
+    return this.parts().slice(0, this.parts().length - this.properties.keys().length);
+  }
+
   /** Enabled or not, in dbt's order. */
   parsedNodes(): readonly Node[] {
     return this.everything.get();

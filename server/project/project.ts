@@ -20,6 +20,8 @@ import { textAt, unique } from '../base/values';
 
 export interface IndexOptions {
   signal?: AbortSignal;
+  /** Leaves out the tests, sources and other nodes of properties files, which are most of a large project. */
+  codeOnly?: boolean;
   onProgress?(done: number, total: number): void;
 }
 
@@ -113,26 +115,42 @@ export class Project {
   }
 
   /** Parses everything in short slices, so that requests are answered meanwhile. */
-  async index({ signal, onProgress }: IndexOptions = {}): Promise<void> {
+  async index(options: IndexOptions = {}): Promise<void> {
+    const { signal, codeOnly, onProgress } = options;
+    signal?.throwIfAborted();
     const indexes = this.indexes;
     const { properties, nodes, graph } = indexes;
     const pacer = new Pacer(signal);
-    const steps: (() => unknown)[] = [
-      ...properties.keys().map((key) => () => properties.file(key)),
-      ...properties.keys().map((key) => () => pacer.each(nodes.testParts(key), (part) => part.get())),
-      ...graph.parts().map((part) => () => part.get()),
-    ];
-    for (const [done, step] of steps.entries()) {
-      await step();
-      if (pacer.isDue) onProgress?.(done, steps.length);
-      await pacer.pause();
-      if (this.indexes !== indexes) return this.index({ signal, onProgress });
+    const keys = codeOnly ? [] : properties.keys();
+    const parts = codeOnly ? graph.codeParts() : graph.parts();
+    const total = 2 * keys.length + parts.length;
+    let done = 0;
+    function* steps(): Generator<unknown> {
+      for (const key of keys) {
+        properties.file(key);
+        yield done++;
+      }
+      for (const key of keys) {
+        for (const part of nodes.testParts(key)) yield part.get();
+        yield done++;
+      }
+      for (const part of parts) {
+        part.get();
+        yield done++;
+      }
     }
-    const disabled = this.disabledNodes();
+    // Awaits only when a slice is over: after one edit nearly every step is a memo that is still valid.
+    for (const work = steps(); !work.next().done;) {
+      if (!pacer.isDue) continue;
+      onProgress?.(done, total);
+      await pacer.pause();
+      if (this.indexes !== indexes) return this.index(options);
+    }
+    const disabled = codeOnly ? this.lastDisabled : this.disabledNodes();
     const unfinished = indexes.renderer.unfinished(signal);
-    if (unfinished) return unfinished.then(() => this.index({ signal, onProgress }));
+    if (unfinished) return unfinished.then(() => this.index(options));
     this.lastDisabled = disabled;
-    onProgress?.(steps.length, steps.length);
+    onProgress?.(total, total);
   }
 
   /** The enabled nodes. This parses the whole project. */

@@ -7,7 +7,7 @@ import { lineIndex } from '../../server/lsp/convert';
 import type { Project } from '../../server/project';
 import { copyProject, dbtPath } from '../support';
 import { close, settle, startServer } from './support/editing';
-import { milliseconds, percentile, rounded } from './support/measure';
+import { milliseconds, percentile, residentMegabytes, rounded } from './support/measure';
 
 const TARGET_MS = 30;
 const PLACES = 200;
@@ -47,6 +47,7 @@ async function measure({ session: { project } }: Call): Promise<number> {
     await ask('workspace/symbol', { query: name.slice(0, 6) });
     await close(server, file);
   }
+  const megabytes = await residentMegabytes(server.child.pid!);
   await server.disconnect();
 
   console.log(`Milliseconds from request to answer. The target for p95 is ${TARGET_MS}.`);
@@ -57,6 +58,7 @@ async function measure({ session: { project } }: Call): Promise<number> {
     max: rounded(Math.max(...all)),
   });
   console.table(Object.fromEntries([...times].map(([method, all]) => [method, row(all)])));
+  console.log(`The server then held ${Math.round(megabytes)} MB.`);
   return 0;
 }
 

@@ -6,9 +6,11 @@ import {
   isInside,
   type Node,
   type Package,
+  type Place,
   type Project,
   PROJECT_FILE,
   type Span,
+  unique,
 } from '../../project';
 import { FOLDER_KINDS, packageFiles, type PackageFile } from '../../project/packages';
 import { touches } from './calls';
@@ -45,12 +47,13 @@ class SymbolIndex {
     const mentions = [...document.fragments.flatMap(templateMentions), ...yamlMentions(document)];
     return { document, mentions };
   }, KEPT_FILES);
-  /** Kept for every file, as they hold on to no tree. */
-  private readonly bareMentions = new MemoMap((file) =>
-    this.mentionsIn(file)
+  /** The index of uses. It is kept for every file, so it holds no syntax tree. */
+  private readonly summaries = new MemoMap((file): Summary => {
+    const mentions = this.mentionsIn(file)
       .filter(maySeeTarget)
-      .map(({ fragment: _fragment, call: _call, ...bare }): Mention => bare),
-  );
+      .map(({ fragment: _fragment, call: _call, ...rest }): Mention => rest);
+    return { names: unique(mentions.map(({ name }) => name)).join('\n'), mentions };
+  });
 
   constructor(private readonly project: Project) {
     this.wrappers = new Wrappers(project);
@@ -74,7 +77,7 @@ class SymbolIndex {
   /** In the order of the text. */
   occurrencesIn(file: string): readonly Occurrence[] {
     // While the tree is at hand: the check of the project thus prepares the search for references.
-    this.bareMentions.get(file);
+    this.summaries.get(file);
     return this.resolveWhere(file, () => true);
   }
 
@@ -93,22 +96,35 @@ class SymbolIndex {
 
   /** The same without their syntax trees, which makes it far quicker. */
   placesNaming(target: Target): Pick<Occurrence, 'span' | 'role'>[] {
-    return this.search(target, (file) => this.bareMentions.get(file));
+    return this.search(target, (file) => this.summaries.get(file).mentions);
   }
 
-  /** The calls that reach a model or a table by a name built at run time, or through a macro. Parses the whole project. */
+  /** Where a properties file defines `source.table`. Undefined if Jinja or a YAML alias gives the name. */
+  tableSpan(file: string, qualifiedName: string): Span | undefined {
+    const isEntry = ({ kind, role, name, qualifier }: Mention): boolean =>
+      kind === 'table' &&
+      role !== 'use' &&
+      qualifiedName.endsWith(name) &&
+      qualifiedName === `${qualifier}.${name}`;
+    return this.summaries.get(file).mentions.find(isEntry)?.span;
+  }
+
+  /** The calls that reach a model or a table by a name built at run time, or through a macro. Renders every code file. */
   indirectUsesOf(node: Node): Span[] {
     const { project } = this;
-    const spans = project.nodes().flatMap((child) => {
-      if (child.codeOffset === undefined) return [];
-      const calls = [
-        ...child.refs.filter((ref) => ref.name === node.name && project.resolveRef(child, ref) === node),
-        ...child.sources.filter(
-          ({ source, table }) => table === node.name && project.resolveSource(child, source, table) === node,
-        ),
-      ];
-      return calls.flatMap(({ place }) => ('path' in place || this.namesWithin(place, node) ? [] : [place]));
-    });
+    const spans: Span[] = [];
+    const add = (place: Place): void => {
+      if (!('path' in place) && !this.namesWithin(place, node)) spans.push(place);
+    };
+    for (const part of project.indexes.graph.codeParts()) {
+      for (const child of part.get().enabled) {
+        if (child.codeOffset === undefined) continue;
+        for (const ref of child.refs)
+          if (ref.name === node.name && project.resolveRef(child, ref) === node) add(ref.place);
+        for (const { source, table, place } of child.sources)
+          if (table === node.name && project.resolveSource(child, source, table) === node) add(place);
+      }
+    }
     return spans.filter((span, index) => !isDeepStrictEqual(span, spans[index - 1]));
   }
 
@@ -123,10 +139,9 @@ class SymbolIndex {
 
   private search(target: Target, mentionsIn: (file: string) => readonly Mention[]): Occurrence[] {
     const names = target.kind === 'macro' ? spellingsOf(target.macro) : [target.name];
-    const shortest = names.reduce((a, b) => (b.length < a.length ? b : a));
     const found: Occurrence[] = [];
     for (const [file, { packageName }] of this.origins.get()) {
-      if (!this.project.files.read(file)?.includes(shortest)) continue;
+      if (!this.mayName(file, names)) continue;
       for (const mention of mentionsIn(file)) {
         const occurrence =
           names.includes(mention.name) && resolve(this.project, { file, packageName }, mention);
@@ -135,6 +150,12 @@ class SymbolIndex {
       }
     }
     return found;
+  }
+
+  /** Searches the text of a file that is not indexed yet, which is far quicker than parsing it. */
+  private mayName(file: string, names: readonly string[]): boolean {
+    const written = this.summaries.has(file) ? this.summaries.get(file).names : this.project.files.read(file);
+    return names.some((name) => written?.includes(name));
   }
 
   private namesWithin({ file, start, end }: Span, node: Node): boolean {
@@ -173,6 +194,12 @@ export function spellingsOf({ kind, name, nameSpan }: IndexedMacro): string[] {
     return [name.slice(kind.length + 1).slice(0, nameSpan.end - nameSpan.start)];
   const short = /^test_(.+)/.exec(name)?.[1] ?? /^[a-z0-9]\w*?__(.+)/.exec(name)?.[1];
   return short ? [name, short] : [name];
+}
+
+interface Summary {
+  /** One string, which is several times quicker to search than a list. */
+  names: string;
+  mentions: readonly Mention[];
 }
 
 interface Origin {

@@ -10,7 +10,7 @@ import { describeEntity } from '../hover/entities';
 import { describeNode, describeSource } from '../hover/nodes';
 import { shownValue } from '../hover/writer';
 import { macroEntity, parameterLabel, shortNameOf, type Entity } from '../meaning/entity';
-import { inventoryOf, type Listed } from '../meaning/inventory';
+import { inventoryOf, type Listed, listTables } from '../meaning/inventory';
 import type { Choice } from './types';
 
 /** Where the completion was asked for. */
@@ -77,15 +77,13 @@ export function sourceChoices({ project }: Asker): Choice[] {
   );
 }
 
-export function tableChoices({ project }: Asker, sourceName: string | undefined): Choice[] {
-  const tables = inventoryOf(project)
-    .tables()
-    .filter(({ source }) => source.name === sourceName);
-  return tables.map(({ name, source }) => ({
+export function tableChoices({ project }: Asker, sourceName = ''): Choice[] {
+  const tables = project.indexes.properties.entriesNamed('sources', sourceName).flatMap(listTables);
+  return tables.map(({ name }) => ({
     label: name,
     kind: 'table',
     describe(write) {
-      const [node] = project.indexes.nodes.sourcesNamed(source.name, name);
+      const [node] = project.indexes.nodes.sourcesNamed(sourceName, name);
       return node && describeNode(write, node);
     },
   }));

@@ -16,9 +16,9 @@ export interface Listed {
   path?: string;
 }
 
-export interface ListedTable {
+interface ListedTable {
   name: string;
-  source: Entry;
+  qualifiedName: string;
   place: YamlPlace;
 }
 
@@ -31,19 +31,12 @@ export function isReferableKind({ kind }: Listed): boolean {
 class Inventory {
   private readonly inFiles = new Memo(() => this.project.packages().flatMap((owner) => this.filesOf(owner)));
   private readonly allNodes = new Memo(() => this.listNodes());
-  private readonly allTables = new Memo(() =>
-    this.project.indexes.properties.entriesOf('sources').flatMap(listTables),
-  );
 
   constructor(private readonly project: Project) {}
 
   /** A versioned model is listed once, under its own name. */
   nodes(): readonly Listed[] {
     return this.allNodes.get();
-  }
-
-  tables(): readonly ListedTable[] {
-    return this.allTables.get();
   }
 
   /** Those that a package sees. */
@@ -103,8 +96,11 @@ class Inventory {
   }
 }
 
-const listTables = memoize((source: Entry): ListedTable[] =>
-  tablesOf(source).map(({ values, place }) => ({ name: textAt(values, 'name') ?? '', source, place })),
+export const listTables = memoize((source: Entry): ListedTable[] =>
+  tablesOf(source).map(({ values, place }) => {
+    const name = textAt(values, 'name') ?? '';
+    return { name, qualifiedName: `${source.name}.${name}`, place };
+  }),
 );
 
 const KINDS: [FolderKind, string[]][] = [

@@ -1,5 +1,6 @@
 /** Macros call macros, and a model calls macros and whatever it refers to. */
 import { basename } from 'node:path';
+import { memoize } from '../../base/memo';
 import {
   displayName,
   groupBy,
@@ -84,10 +85,10 @@ function referredToBy(project: Project, node: Node): Use[] {
 }
 
 function grouped(uses: Use[]): Call[] {
-  return [...groupBy(uses, ({ other }) => other?.id ?? '').values()].flatMap((same) => {
-    const other = same[0]?.other;
-    return other ? [{ other, spans: same.map(({ span }) => span) }] : [];
-  });
+  const calls = new Map<string, Call>();
+  for (const { span, other } of uses)
+    if (other && !calls.get(other.id)?.spans.push(span)) calls.set(other.id, { other, spans: [span] });
+  return [...calls.values()];
 }
 
 function targetWithId(project: Project, id: string): Target | undefined {
@@ -96,10 +97,14 @@ function targetWithId(project: Project, id: string): Target | undefined {
   return macro ? macroTarget(macro) : node && nodeTarget(node);
 }
 
+const macrosByFile = memoize((project: Project) => groupBy(project.macros(), ({ file }) => file));
+
 function containerOf(project: Project, { file, offset }: Cursor): Callable | undefined {
   const kind = symbolsOf(project).kindOf(file);
   if (kind === 'macros') {
-    const macro = project.macros().find(({ span }) => span.file === file && touches(span, offset));
+    const macro = macrosByFile(project)
+      .get(file)
+      ?.find(({ span }) => touches(span, offset));
     return macro && macroCallable(macro);
   }
   // Hundreds of files may call one macro, so YAML is parsed only where it makes a source or a snapshot.

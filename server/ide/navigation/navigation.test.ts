@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { openForTyping, SHOP } from '../../../test/support/language';
+import { symbolsOf } from '../../analysis/symbols';
 import { callableAt, calleesOf, callersOf } from './callHierarchy';
 import { declarationsAt, definitionsAt, implementationsAt } from './definition';
 import { foldsIn } from './folding';
@@ -160,6 +162,48 @@ test('workspace symbols put the best match first', async () => {
   expect(found('rawpaym')).toEqual(['raw.payments schema.yml: payments']);
   expect(found('cargo')).toEqual(['cargo schema.yml: cargo']);
   expect(found('売')).toEqual(['売上 売上.sql']);
+});
+
+test('answers about the whole project follow each edit', async () => {
+  const { session, path, show } = await openForTyping(SHOP);
+  const { project } = session;
+  const edit = (file, text) => project.files.setBuffer(path(file), text);
+  const callers = async (id) =>
+    (await callersOf(project, id)).map(({ other, spans }) => `${other.name}: ${spans.map(show)}`).sort();
+  const tables = (query) => search(project, query).map(({ name, span }) => `${name} ${show(span)}`);
+  // As the check of the project does, so that the answers come from the index.
+  for (const file of symbolsOf(project).files()) symbolsOf(project).occurrencesIn(file);
+  expect(await callers('macro.shop.cents')).toEqual(['orders: orders.sql: cents']);
+  expect(await callers('seed.shop.countries')).toEqual([]);
+
+  edit(SQL, `select {{ cents(1) }} from {{ ref('coun' ~ 'tries') }}`);
+  edit('models/marts/orders.sql', 'select 1');
+  expect(await callers('macro.shop.cents')).toEqual(['a: a.sql: cents']);
+  expect(await callers('seed.shop.countries')).toEqual([`a: a.sql: ref('coun' ~ 'tries')`]);
+
+  writeFileSync(path('models/new.sql'), `\n{{ cents('countries') }}`);
+  project.files.changedOnDisk(path('models/new.sql'));
+  edit(SQL, undefined);
+  expect(await callers('macro.shop.cents')).toEqual(['new: new.sql: cents']);
+  expect(await callers('seed.shop.countries')).toEqual([]);
+
+  // The caller is unchanged, but its argument now names a node.
+  edit(MACROS, `{% macro cents(name) %}{{ ref(name) }}{% endmacro %}`);
+  expect(await callers('seed.shop.countries')).toEqual(['new: new.sql: countries']);
+
+  expect(tables('web.')).toEqual([]);
+  edit(YAML, `sources:\n  - name: web\n    tables: [{ name: hits }]`);
+  expect(tables('web.')).toEqual(['web.hits a.yml: hits']);
+  edit(YAML, `# Moved down.\nsources:\n  - name: web\n    tables: [{ name: "{{ 'ad' }}" }, { name: hits }]`);
+  expect(tables('web.')).toEqual([`web.ad a.yml: {{ 'ad' }}`, 'web.hits a.yml: hits']);
+});
+
+test('of more matches than are shown, workspace symbols keep the best wherever they stand', async () => {
+  const { ask, session } = await openForTyping(SHOP);
+  const names = [...Array.from({ length: 450 }, (_, index) => `x_zq_${1000 + index}`), 'zq_last', 'zq'];
+  const text = names.map((name) => `{% macro ${name}() %}{% endmacro %}`).join('\n');
+  const found = await ask(MACROS, `${text}$0`, () => search(session.project, 'zq').map(({ name }) => name));
+  expect(found).toEqual(['zq', 'zq_last', ...names.slice(0, 98)]);
 });
 
 test('folds follow Jinja where indentation does not, and indentation elsewhere', async () => {

@@ -47,7 +47,7 @@ export function highlightsAt(project: Project, cursor: Cursor): Reference[] {
 
 export async function indirectUses(project: Project, target: Target, signal?: AbortSignal): Promise<Span[]> {
   if (target.kind !== 'model' && target.kind !== 'table') return [];
-  await project.index({ signal });
+  await project.index({ signal, codeOnly: true });
   // An edit made meanwhile has replaced the node.
   const node = project.node(target.node.id);
   return node ? symbolsOf(project).indirectUsesOf(node) : [];

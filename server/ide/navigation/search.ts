@@ -1,6 +1,7 @@
 import type { Place, Project, Span } from '../../project';
+import { symbolsOf } from '../../analysis/symbols';
 import { hasFile } from '../adapter/dispatch';
-import { inventoryOf } from '../meaning/inventory';
+import { inventoryOf, listTables } from '../meaning/inventory';
 import type { ItemKind } from './outline';
 
 export interface Found {
@@ -11,21 +12,31 @@ export interface Found {
 }
 
 const MOST_FOUND = 100;
+/** Larger than any name's length, which only breaks ties within a rank. */
+const RANK_WEIGHT = 1e6;
 
 /** The best matches for some letters of a name, in order: the whole name, its start, a part, then scattered. */
 export function search(project: Project, query: string): Found[] {
   const wanted = query.toLowerCase().replaceAll(/\s+/g, '');
   const own = project.name();
-  const matches: (Omit<Found, 'span'> & { place: Place; rank: number })[] = [];
+  let best: (Omit<Found, 'span'> & { place: Place; score: number })[] = [];
+  let cutoff = Infinity;
+  const keepBest = (): void => {
+    best = best.sort((a, b) => a.score - b.score).slice(0, MOST_FOUND);
+    cutoff = best[MOST_FOUND - 1]?.score ?? Infinity;
+  };
   const consider = (name: string, kind: ItemKind, packageName: string, place: Place | undefined): void => {
     const rank = rankOf(name.toLowerCase(), wanted);
-    if (rank !== undefined && place && name)
-      matches.push({ name, kind, packageName, place, rank: 2 * rank + Number(packageName !== own) });
+    if (rank === undefined || !place || !name) return;
+    const score = (2 * rank + Number(packageName !== own)) * RANK_WEIGHT + name.length;
+    // A short query matches thousands of names, so only those that can still be among the best are kept.
+    if (score < cutoff && best.push({ name, kind, packageName, place, score }) > 2 * MOST_FOUND) keepBest();
   };
   const inventory = inventoryOf(project);
   for (const { name, packageName, place } of inventory.nodes()) consider(name, 'model', packageName, place);
-  for (const { name, source, place } of inventory.tables())
-    consider(`${source.name}.${name}`, 'table', source.origin.package.name, place);
+  for (const source of project.indexes.properties.entriesOf('sources'))
+    for (const { qualifiedName, place } of listTables(source))
+      consider(qualifiedName, 'table', source.origin.package.name, place);
   for (const macro of project.macros())
     if (hasFile(macro)) consider(macro.name, 'macro', macro.packageName, macro.nameSpan);
   for (const { name, packageName, span } of project.docs()) consider(name, 'doc', packageName, span);
@@ -33,10 +44,12 @@ export function search(project: Project, query: string): Found[] {
   for (const section of ['exposures', 'metrics', 'semantic_models', 'saved_queries', 'unit_tests'] as const)
     for (const { name, origin, place } of project.indexes.properties.entriesOf(section))
       consider(name, 'model', origin.package.name, place);
-  return matches
-    .sort((a, b) => a.rank - b.rank || a.name.length - b.name.length)
-    .slice(0, MOST_FOUND)
-    .map(({ name, kind, packageName, place }) => ({ name, kind, packageName, span: project.locate(place) }));
+  keepBest();
+  return best.map(({ name, kind, packageName, place }) => {
+    // The symbol index has the span of most tables, so their YAML need not be parsed again.
+    const indexed = kind === 'table' ? symbolsOf(project).tableSpan(place.file, name) : undefined;
+    return { name, kind, packageName, span: indexed ?? project.locate(place) };
+  });
 }
 
 function rankOf(name: string, wanted: string): number | undefined {
