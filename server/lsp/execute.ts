@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { cteQuery } from '../ide/columns/ctes';
 import { dottedName, type Span } from '../project';
+import { followNode } from '../project/testsByNode';
 import {
   estimateQuery,
   type PreparedQuery,
@@ -67,7 +68,7 @@ async function prepare(server: Server, subject: ExecuteSubject, signal: AbortSig
     return prepareQuery(session, { kind: 'text', name, text, span }, { signal });
   }
   if ('cte' in subject) return prepare(server, await cteQuery(session.analysis, subject.cte, signal), signal);
-  const node = subject.nodeId === undefined ? undefined : session.project.node(subject.nodeId);
+  const node = subject.nodeId === undefined ? undefined : followNode(session.project, subject.nodeId);
   const missing = (): QueryError => new QueryError(`${subject.nodeId} is no longer in the project.`);
   if (!('sql' in subject)) {
     if (!node) throw missing();

@@ -29,3 +29,33 @@ function testedBy(project: Project, test: Node): Node | undefined {
   const parents = project.parents(test);
   return parents.length === 1 ? parents[0] : undefined;
 }
+
+/** For each generic test that `followNode` has found: the test, and the ids of its kind on its column at the time. */
+const followed = new WeakMap<Project, Map<string, { test: Node; ids: string[] }>>();
+
+/**
+ * The node of an id that may be used again later. dbt's id for a generic test changes with its arguments,
+ * so an id that was found before leads to the edited test, if only one test can be that.
+ */
+export function followNode(project: Project, id: string): Node | undefined {
+  const known = followed.get(project) ?? new Map<string, { test: Node; ids: string[] }>();
+  followed.set(project, known);
+  const before = known.get(id);
+  let node = project.node(id);
+  if (!node && before) {
+    const now = testsLike(project, before.test);
+    const added = now.filter((test) => !before.ids.includes(test.id));
+    if (now.length === before.ids.length && added.length === 1) node = added[0];
+  }
+  if (node?.test) {
+    const entry = { test: node, ids: testsLike(project, node).map((test) => test.id) };
+    known.set(id, entry).set(node.id, entry);
+  }
+  return node;
+}
+
+function testsLike(project: Project, example: Node): Node[] {
+  const keyOf = ({ test }: Node): string =>
+    JSON.stringify([test?.attachedTo, test?.columnName, test?.namespace, test?.name]);
+  return project.nodesInFile(example.file).filter((node) => keyOf(node) === keyOf(example));
+}

@@ -78,3 +78,24 @@ test("keeps dbt's colours, but no other terminal control from a message", () => 
   });
   expect(line).toContain('\x1b[31mbad\x1b[0m ]0;title[2J');
 });
+
+test('a generic test that is run again is followed through an edit of its arguments, and no further', async () => {
+  const { session, prepare, write } = await open();
+  const declare = (...lists: string[]) => {
+    const tests = lists.map((values) => `{ accepted_values: { values: [${values}] } }`);
+    write('models/s.yml', `models: [{ name: orders, columns: [{ name: id, data_tests: [${tests}] }] }]`);
+  };
+  declare('1', '7');
+  const first = session.project.nodesNamed('accepted_values_orders_id__1')[0]!.id;
+  prepare('test', first);
+  for (const edited of ['2', '3']) {
+    declare('7', edited);
+    const { job } = prepare('test', first);
+    expect(job.title).toBe(`dbt test accepted_values_orders_id__${edited}`);
+    expect(session.project.node(job.nodeIds[0]!)?.name).toBe(`accepted_values_orders_id__${edited}`);
+  }
+  for (const left of ['7', '8']) {
+    declare(left);
+    expect(() => prepare('test', first)).toThrow('is no longer in the project');
+  }
+});

@@ -8,6 +8,7 @@ import {
   type DbtRequest,
 } from '../../dbt';
 import { dottedName, listify, type Node } from '../../project';
+import { followNode } from '../../project/testsByNode';
 import type { BuildAction, BuildJob, BuildRequest, PreparedBuild } from '../../protocol/build';
 import type { RunHost } from '../host';
 
@@ -23,7 +24,7 @@ export function prepareBuild(session: RunHost, request: BuildRequest): PreparedB
   const title = ['dbt', ...command, ...shown, ...flags, ...deferring].join(' ');
   const target = currentTarget(session.project);
   return {
-    job: { root: request.root, action: request.action, nodeIds: request.nodeIds, target, title },
+    job: { root: request.root, action: request.action, nodeIds: nodes.map(({ id }) => id), target, title },
     projectName: session.project.name(),
     needsConfirmation: touchesWarehouse(session, request.action) && isProtected(session, target),
   };
@@ -59,7 +60,7 @@ export async function selectionArguments(
 
 export function nodesOf({ project }: RunHost, nodeIds: readonly string[]): Node[] {
   return nodeIds.map((id) => {
-    const node = project.node(id);
+    const node = followNode(project, id);
     if (node?.enabled) return node;
     const isDisabled = project.disabledNodes().some((each) => each.id === id);
     throw new Error(
