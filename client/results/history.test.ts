@@ -45,3 +45,12 @@ test('opens the first release’s history whole, and keeps it when a query is ad
 test('ignores what another format stored', () => {
   expect(open({ version: 2, entries: [{ query: 1 }] }).listed()).toEqual([]);
 });
+
+test('leaves out what is damaged, and keeps the rest', async () => {
+  const past = { id: 'a', ranAt: 1, label: 'orders', target: 'dev', sql: 'select 1', status: 'done' };
+  const entries = [null, { ...past, sql: 7 }, { ...past, replay: 'select 1' }, past];
+  expect(open({ version: 1, entries }).history.entries()).toEqual([past]);
+  const { add, listed } = open({ version: 1, entries: null });
+  await add('select 2');
+  expect(listed()).toEqual(['dev select 2']);
+});

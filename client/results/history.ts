@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type * as vscode from 'vscode';
 import type { ExecuteOutcome, QueryDescription } from '../../server/protocol/execute';
 import type { PastQuery } from '../../server/protocol/results';
+import { number, objectWith, optional, text } from '../../server/protocol/shapes';
 
 const STORAGE_KEY = 'headwater.queryHistory';
 const FORMAT_VERSION = 1;
@@ -9,13 +10,26 @@ const MAX_ENTRIES = 50;
 /** The editor loads a workspace's whole state when it starts. */
 const MAX_STORED_LENGTH = 500_000;
 
+const isPastQuery = objectWith<PastQuery>({
+  id: text,
+  ranAt: number,
+  label: text,
+  target: text,
+  sql: text,
+  replay: optional(objectWith({ root: text, label: text, sql: text })),
+  status: text,
+  rowCount: optional(number),
+  elapsedMs: optional(number),
+});
+
 /** The workspace's latest queries, newest first. It keeps no rows and no secrets. */
 export class QueryHistory {
   constructor(private readonly storage: Pick<vscode.Memento, 'get' | 'update'>) {}
 
+  /** An entry that is damaged is left out. */
   entries(): readonly PastQuery[] {
-    const stored = this.storage.get<{ version: number; entries: PastQuery[] }>(STORAGE_KEY);
-    return stored?.version === FORMAT_VERSION ? stored.entries : [];
+    const { version, entries } = this.storage.get<Record<string, unknown>>(STORAGE_KEY) ?? {};
+    return version === FORMAT_VERSION && Array.isArray(entries) ? entries.filter(isPastQuery) : [];
   }
 
   /** A query that is run again moves to the top. */

@@ -1,29 +1,6 @@
 import { NODE_STATUSES } from '../../protocol/build';
 import type { RunDetails, RunSummary } from '../../protocol/history';
-
-type Check = (value: unknown) => boolean;
-
-const text: Check = (value) => typeof value === 'string';
-const number: Check = (value) => typeof value === 'number';
-
-function optional(check: Check): Check {
-  return (value) => value === undefined || check(value);
-}
-
-function oneOf(...choices: unknown[]): Check {
-  return (value) => choices.includes(value);
-}
-
-function listOf(check: Check): Check {
-  return (value) => Array.isArray(value) && value.every(check);
-}
-
-function objectWith<Shape>(fields: Record<string, Check>): (value: unknown) => value is Shape {
-  return (value): value is Shape =>
-    typeof value === 'object' &&
-    value !== null &&
-    Object.entries(fields).every(([name, check]) => check(Reflect.get(value, name)));
-}
+import { listOf, number, objectWith, oneOf, optional, text } from '../../protocol/shapes';
 
 const measures = { elapsedMs: optional(number), rows: optional(number), queryId: optional(text) };
 
