@@ -1,6 +1,9 @@
 import { repr } from '../../jinja';
 import { dictAt, type IndexedMacro, type Node, type Project, unique } from '../../project';
+import { SECRET_PREFIX } from '../../project/baseContext';
 import { dispatchName, macrosReachedFrom, sourceOf } from '../../project/macroUses';
+import { secretsOf } from '../../project/secrets';
+import { MASK } from '../../protocol/secrets';
 import type { RunHost } from '../host';
 import { digestOf } from './fingerprint';
 
@@ -43,8 +46,12 @@ export function environmentDigest({ project, settings, dbt }: RunHost): string {
     projectHooks(project).map(({ rawCode }) => rawCode),
     readsVars && repr([configuration.cliVars, dictAt(configuration.root.values, 'vars')]),
   ];
-  // Without its secrets, so that a new password rebuilds nothing and the digest gives none away.
-  return digestOf(project.redact(JSON.stringify(described)));
+  // Only the target's secrets are masked, so that a new password rebuilds nothing and a new salt does.
+  const hidden = Object.entries(project.env()).filter(([name]) => name.startsWith(SECRET_PREFIX));
+  const secrets = secretsOf(project.profile(), Object.fromEntries(hidden)).sort(
+    (a, b) => b.length - a.length,
+  );
+  return digestOf(secrets.reduce((text, secret) => text.replaceAll(secret, MASK), JSON.stringify(described)));
 }
 
 /** `on-run-start` and `on-run-end`, which every run of dbt sends. */
