@@ -7,18 +7,29 @@ export type Mask = (text: string) => string;
 
 /** An operation's arguments with the value of each secret replaced, at any depth. Adds those values to `secrets`. */
 export function withoutSecrets(args: Dict, secrets: string[] = []): Dict {
-  const visitAll = (dict: Dict, isSecret: boolean): Dict =>
-    new Dict(dict.entries().map(([key, item]) => [key, visit(item, isSecret || isSecretName(str(key)))]));
-  const visit = (value: Value, isSecret: boolean): Value => {
-    if (value instanceof Dict) return visitAll(value, isSecret);
+  const visitAll = (dict: Dict, names: string[]): Dict =>
+    new Dict(dict.entries().map(([key, item]) => [key, visit(item, [...names, str(key)])]));
+  const visit = (value: Value, names: string[]): Value => {
+    if (value instanceof Dict) return visitAll(value, names);
     const items = itemsOf(value);
-    if (items) return items.map((item) => visit(item, isSecret));
-    if (!isSecret || value === null || typeof value === 'boolean') return value;
+    if (items) return items.map((item) => visit(item, names));
+    if (value === null || typeof value === 'boolean') return value;
+    if (!names.some((name) => isSecretName(name) && !isTableKey(name, str(value)))) return value;
     secrets.push(str(value));
     return MASK;
   };
-  return visitAll(args, false);
+  return visitAll(args, []);
 }
+
+/** `customer_key: id` names a column, and masking `id` would alter the user's SQL. Key material is no plain word. */
+function isTableKey(name: string, value: string): boolean {
+  const subject = /^(.*?)_?key$/i.exec(name)?.[1];
+  if (subject === undefined || isSecretName(subject) || KIND_OF_CREDENTIAL.test(subject)) return false;
+  return /^(?:[\p{Ll}\p{Lo}_]+|[A-Z_]+)\d{0,2}$|^\d{1,9}$/u.test(value);
+}
+
+const KIND_OF_CREDENTIAL =
+  /(api|access|private|crypt|cipher|sign|hmac|hash|aes|rsa|ssh|pgp|gpg|kms|master|auth|licen[cs]e)(ion|ing)?$/i;
 
 /** Masks the secrets of `--args` in that text itself, and wherever a macro repeats them. Undefined when it has none. */
 export function maskForArguments(text: string): Mask | undefined {
