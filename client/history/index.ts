@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { BuildJob } from '../../server/protocol/build';
 import type { RunReference } from '../../server/protocol/history';
-import { BUILD_SKIPPING_COMMAND } from '../../server/protocol/skipping';
 import { startBuild } from '../build/start';
 import type { Context } from '../context';
 import { checkFreshness } from '../freshness';
@@ -38,9 +37,7 @@ export function activate(context: Context): void {
 function runAgain(context: Context, job: BuildJob): Thenable<unknown> {
   const { root, action, nodeIds, again } = job;
   if (action === 'freshness') return checkFreshness(context, root, nodeIds);
-  // Earlier releases listed each step of a skipping build by its own nodes, and those are what it names.
-  const isStepOfSkipping = again?.command === BUILD_SKIPPING_COMMAND && action !== 'downstream';
-  if (!again || isStepOfSkipping) return startBuild(context, job);
+  if (!again) return startBuild(context, job);
   return vscode.commands.executeCommand(again.command, { root, nodeId: again.nodeId });
 }
 

@@ -29,7 +29,9 @@ test('opens the run history of version 1 whole, and leaves its files alone', asy
   for (const { id } of runs.slice(1)) {
     const files = [`history/${id}.summary.json`, `history/${id}.details.json`];
     const [summary, details] = files.map((file) => JSON.parse(read(STORED, file)).value);
-    expect(await history.find(id)).toEqual({ ...summary, ...details });
+    // One is a step of a skipping build, which runs again as the nodes that it names.
+    const job = { ...summary.job, again: undefined };
+    expect(await history.find(id)).toEqual({ ...summary, job, ...details });
     for (const file of files) expect(read(folder, file)).toBe(read(STORED, file));
   }
 });

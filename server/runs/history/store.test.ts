@@ -91,3 +91,12 @@ test('writes a script in which an error stays a comment and each statement is en
   expect(text.slice(offsets[0], offsets[1])).toBe('-- model.shop.a\nselect 1\n-- last\n;\n\n');
   expect(text.slice(offsets[1])).toBe('-- model.shop.a\nselect 2;\n');
 });
+
+test("a step of the first release's skipping build runs again as the nodes that it names", async () => {
+  const again = { command: 'headwater.buildSkippingUnchanged', nodeId: 'model.shop.start' };
+  const run = finished(1);
+  const step = { ...run.job, nodeIds: ['model.shop.child'] };
+  expect((await stored({ ...run, job: { ...step, again } })).job).toEqual(step);
+  const whole = { ...run.job, action: 'downstream' as const, again };
+  expect((await stored({ ...run, job: whole })).job).toEqual(whole);
+});

@@ -3,6 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { BuildJob, BuildResult, SentStatement } from '../../protocol/build';
 import type { KeptStatement, RunDetails, RunSummary } from '../../protocol/history';
+import { BUILD_SKIPPING_COMMAND } from '../../protocol/skipping';
 import { maskData, maskForArguments } from '../secretArguments';
 import { isDetails, isSummary } from './shapes';
 
@@ -69,6 +70,9 @@ export class RunHistory {
   ): Promise<{ summary: RunSummary; details?: RunDetails } | undefined> {
     const summary = await this.read(id, 'summary');
     if (!isSummary(summary) || summary.id !== id) return undefined;
+    // Earlier releases listed each step of a skipping build by its own nodes, so Run Again builds those.
+    const { job } = summary;
+    if (job.again?.command === BUILD_SKIPPING_COMMAND && job.action !== 'downstream') delete job.again;
     const args = summary.args.find((arg) => arg.startsWith(ARGS_FLAG));
     const mask = args && maskForArguments(args.slice(ARGS_FLAG.length));
     const details = needsDetails || mask ? await this.read(id, 'details') : undefined;
