@@ -45,3 +45,8 @@ test('the docs name every command and setting', () => {
   ];
   expect(names.filter((name) => !docs.includes(name))).toEqual([]);
 });
+
+// VS Code gives up on a pattern after a few seconds, but looks for a plain name at once.
+test('a project at the root of a large workspace activates the extension without a search', () => {
+  expect(manifest.activationEvents).toContain('workspaceContains:dbt_project.yml');
+});

@@ -248,6 +248,19 @@ test('places a missing variable and a closed port in the profile, until .env cha
   await expect.poll(() => failurePlaces(fixture), SOON).toEqual([]);
 });
 
+test('says in plain words that the port of Postgres is closed', async () => {
+  const port = await freePort();
+  const target = `type: postgres, host: 127.0.0.1, port: ${port}, user: me, password: '', dbname: lake, schema: dev, retries: 0`;
+  const fixture = await openFixture(
+    `//- profiles.yml\nshop: { target: dev, outputs: { dev: { ${target} } } }\n//- models/one.sql\nselect 1`,
+    { trusted: true, settings: { dbtPath: dbtPath() } },
+  );
+  expect((await build(fixture, 'run')).errors).toEqual([
+    expect.stringContaining(`dbt could not connect to 127.0.0.1:${port}: Connection refused. Check`),
+  ]);
+  expect(failurePlaces(fixture)).toEqual(['profiles.yml: port']);
+});
+
 test('places an error that stops the whole project', async () => {
   const fixture = await open(`
     //- models/fine.sql
