@@ -109,3 +109,10 @@ function holds({ uri, nodes }: DbtFile, kinds: readonly string[]): boolean {
 function identify(file: DbtFile | undefined): unknown[] {
   return [file?.uri.toString(), file?.projectUri, file?.nodes];
 }
+
+/** The editor that shows a document: the active one, if several do. */
+export function editorOf(uri: vscode.Uri): vscode.TextEditor | undefined {
+  return [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
+    (editor) => editor?.document.uri.toString() === uri.toString(),
+  );
+}

@@ -9,7 +9,7 @@ import type {
   NodeOrColumn,
   ToLineagePage,
 } from '../../server/protocol/lineage';
-import type { DbtFile } from '../active';
+import { type DbtFile, editorOf } from '../active';
 import type { Context } from '../context';
 import { PanelView } from '../webview';
 import { runAction, saveExport } from './actions';
@@ -212,9 +212,7 @@ export class LineagePanel {
 export async function subjectOf({ server }: Context, file: DbtFile, preferredId?: string): Promise<Subject> {
   const root = vscode.Uri.parse(file.projectUri).fsPath;
   const uri = file.uri.toString();
-  const editor = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
-    (each) => each?.document.uri.toString() === uri,
-  );
+  const editor = editorOf(file.uri);
   if (editor && isYaml(file)) {
     const { line, character } = editor.selection.active;
     // The request fails while the server restarts, and then the file's own nodes are used.

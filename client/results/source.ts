@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { ExecuteSubject } from '../../server/protocol/execute';
+import { editorOf } from '../active';
 import type { Context } from '../context';
 import { fromRange } from '../convert';
 import { afterChange, type Offsets, onlyOccurrence } from './selection';
@@ -29,12 +30,6 @@ export async function sourceFor({ active }: Context, argument: unknown): Promise
   const fileEditor = editorOf(file.uri);
   if (!fileEditor) return fixedSource({ uri });
   return new EditorSource(fileEditor, (_, range) => ({ uri, range: fromRange(range) }));
-}
-
-function editorOf(uri: vscode.Uri): vscode.TextEditor | undefined {
-  return [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
-    (editor) => editor?.document.uri.toString() === uri.toString(),
-  );
 }
 
 /** With nothing selected, a document such as the Compiled Preview stands for the model. */

@@ -47,9 +47,9 @@ export interface Preview {
   problem?: { message: string; code: string; location: TextLocation };
   heldBack: readonly string[];
   unanswered: readonly string[];
-  /** Why the questions in `unanswered` could not be put to the warehouse. */
   /** The template asks the warehouse something, whose answer may be missing or may have expired. */
   readsWarehouse?: boolean;
+  /** Why the questions in `unanswered` could not be put to the warehouse. */
   askFailure?: string;
   branch?: Branch;
   isBranchChosen: boolean;

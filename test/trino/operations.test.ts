@@ -34,16 +34,15 @@ test('a dry run lists the stale schemas and drops none, and the real run drops e
   expect(await existing()).toEqual([...stale, ...recent]);
 
   const lines: string[] = [];
-  let sent: string[] = [];
   const result = await runOperation(
     session,
     macro,
     { args, target: run.target },
-    {
-      onLine: (line) => lines.push(stripVTControlCharacters(line)),
-      onSent: (statements) => (sent = statements.map(({ sql }) => sql.replace(/^\/\*.*?\*\//s, '').trim())),
-    },
+    { onLine: (line) => lines.push(stripVTControlCharacters(line)) },
   );
+  const { history } = buildsOf(session);
+  const { statements } = (await history.find((await history.list())[0]!.id))!;
+  const sent = statements.map(({ sql }) => sql.replace(/^\/\*.*?\*\//s, '').trim());
   expect(result).toMatchObject({ status: 'success', errors: [] });
   expect(await existing()).toEqual(recent);
   const textsOf = (wanted: string) =>
@@ -51,7 +50,7 @@ test('a dry run lists the stale schemas and drops none, and the real run drops e
   expect(sent).toEqual([...textsOf('read'), ...run.steps.map(({ sql }) => sql)]);
   expect(lines.join('\n').match(/Dropping .*/g)).toEqual(textsOf('log'));
   expect((await dryRun(session, macro, args)).steps).toEqual([]);
-  expect(await buildsOf(session).history.list()).toMatchObject([{ job: { again: { nodeId: macro.id } } }]);
+  expect(await history.list()).toMatchObject([{ job: { again: { nodeId: macro.id } } }]);
 });
 
 test('steps name their tables in full, as the session would complete them', async () => {

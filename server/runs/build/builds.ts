@@ -14,7 +14,6 @@ export interface RunListener {
   signal?: AbortSignal;
   onLine?(line: string): void;
   onNode?(result: NodeResult): void;
-  onSent?(statements: DbtOutcome['statements']): void;
 }
 
 interface BuildEvents {
@@ -89,7 +88,6 @@ export class Builds extends EventEmitter<BuildEvents> {
     this.lastPrepared = Promise.allSettled([request]);
     const outcome = await this.session.runner.run({ ...(await request), signal: listener.signal, onEvent });
     if (!start) return undefined;
-    listener.onSent?.(outcome.statements);
 
     // Placing an error compiles the node, and wants the warehouse's answers from before the build.
     const failures = failuresOf(this.session, job, outcome);
