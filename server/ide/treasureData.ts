@@ -2,7 +2,7 @@
 import type { Range } from '../jinja';
 import type { Project } from '../project';
 import { Code, TRINO } from '../sql';
-import { timeFiltersIn, type TimeWindow } from '../sql/treasureData';
+import { timeFiltersIn, type TimeWindow } from '../adapters/trino/treasureData';
 import { queryNodeAt, sqlOffsets } from '../analysis/columns/positions';
 import type { Analysis } from '../analysis';
 import { entitiesOf, type Entity } from './meaning/entity';

@@ -1,7 +1,7 @@
 import { basename, join, resolve } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { Dict, str, type Scope, type Value } from '../jinja';
-import { adapterTraits, type AdapterTraits } from './adapters';
+import { adapterTraits, type AdapterTraits } from '../adapters/record';
 import { newInvocation, renderYamlScalar, yamlScope, type BaseInputs } from './baseContext';
 import { builtinPackages, missingPackages } from './dependencies';
 import { PROJECT_FILE } from './discovery';

@@ -1,4 +1,4 @@
-export { isVerifiedAdapter } from './adapters';
+export { isVerifiedAdapter } from '../adapters/record';
 export { baseMember, baseMemberNames, hasJinja, missingVar, newInvocation } from './baseContext';
 export type { BaseInputs, Invocation } from './baseContext';
 export { canonicalKey, hooksOf, sectionOf } from './config';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Dict, str, type Scope, type Value } from '../jinja';
-import { adapterTraits } from './adapters';
+import { adapterTraits } from '../adapters/record';
 import { renderYamlScalar } from './baseContext';
 import type { Files } from '../base/files';
 import { below } from './locate';

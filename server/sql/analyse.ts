@@ -5,7 +5,7 @@ import { noFindings } from './resolve/context';
 import { findSource } from './resolve/names';
 import { resolveQuery } from './resolve/queries';
 import { findColumn, unknownRelation } from './resolve/relations';
-import type { SqlDialect } from './dialects';
+import type { SqlDialect } from './dialect';
 import type { Analysis, Column, Scope, Source, TableLookup } from './types';
 
 /** Pure, and much cheaper than parsing: run it again whenever an input's columns change. */

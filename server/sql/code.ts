@@ -1,4 +1,4 @@
-import type { SqlDialect } from './dialects';
+import type { SqlDialect } from './dialect';
 import { type Token, tokenize } from './tokens';
 import type { Range } from './types';
 

@@ -1,4 +1,4 @@
-import type { SqlDialect } from './dialects';
+import type { SqlDialect } from './dialect';
 
 /** A column's name as it must be written in this dialect. */
 export function quotedIfNeeded(name: string, { lowercases, nameQuote, reservedWords }: SqlDialect): string {

@@ -1,4 +1,4 @@
-import { sqlDialectOf } from './dialects';
+import { sqlDialectOf } from './dialect';
 import { tokenize, type Token } from './tokens';
 
 export interface Statement {

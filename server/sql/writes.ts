@@ -1,6 +1,6 @@
 import { nearestNames } from '../base/spelling';
 import { isRead } from './statements';
-import { sqlDialectOf } from './dialects';
+import { sqlDialectOf } from './dialect';
 import { tokenize } from './tokens';
 
 /** How the usual statements of a `sql_header` begin. What they make ends with the session. */

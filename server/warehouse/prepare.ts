@@ -1,5 +1,5 @@
 import { isRead, splitStatements } from '../sql/statements';
-import { sqlDialectOf } from '../sql/dialects';
+import { sqlDialectOf } from '../sql/dialect';
 import { tokenize } from '../sql/tokens';
 import { mayWrite } from '../sql/writes';
 import { WarehouseError } from './error';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isRead } from '../../sql/statements';
-import { fingerprintSql } from '../../runs/skipping/fingerprintSql';
+import { fingerprintSql } from '../../adapters/trino/fingerprint';
 import { hiddenInputOf, hiddenInputOfHook } from './hiddenInputs';
 
 const PARENT = '"lake"."dev"."parent"';

@@ -1,4 +1,4 @@
-import { sqlDialectOf } from '../../sql/dialects';
+import { sqlDialectOf } from '../../sql/dialect';
 import { type Token, tokenize } from '../../sql/tokens';
 
 export type Verb =

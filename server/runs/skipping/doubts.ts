@@ -5,7 +5,7 @@ import { dottedName, type Node, textAt } from '../../project';
 import { isRead, splitStatements } from '../../sql/statements';
 import { deferChoice } from '../../analysis/defer';
 import type { RunHost } from '../host';
-import { canFingerprint } from './fingerprintSql';
+import { canFingerprint } from '../../adapters/trino/fingerprint';
 import {
   type HiddenInput,
   hiddenInputOf,

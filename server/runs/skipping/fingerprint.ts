@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Warehouse } from '../../warehouse';
-import { fingerprintSql } from './fingerprintSql';
+import { fingerprintSql } from '../../adapters/trino/fingerprint';
 
 /** Scans a table or view. Two give the same answer when their columns, types and rows are, in any order of rows. */
 export async function takeFingerprint(

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { SqlDialect } from '../dialects';
+import type { SqlDialect } from '../dialect';
 import { type Parsed, Parser, unpack } from './parser';
 import { ParserPool } from './pool';
 

@@ -1,5 +1,5 @@
 import type { Code } from '../code';
-import type { SqlDialect } from '../dialects';
+import type { SqlDialect } from '../dialect';
 import type { Range } from '../types';
 import type { Identifier, Library, Tree } from './library';
 import type { Name, Unreadable } from './syntax';

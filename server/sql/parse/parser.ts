@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type * as Polyglot from '@polyglot-sql/sdk';
 import { Code, firstIndexWhere } from '../code';
-import type { SqlDialect } from '../dialects';
+import type { SqlDialect } from '../dialect';
 import type { Range } from '../types';
 import type { Library, Tree } from './library';
 import { Outline, type Part, type Ranges } from './outline';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import type { SqlDialect } from '../dialects';
+import type { SqlDialect } from '../dialect';
 import { pack, unread } from './parser';
 
 export interface ParseRequest {

@@ -1,6 +1,6 @@
 import type { Code } from '../code';
 import { findCteLists } from '../ctes';
-import type { SqlDialect } from '../dialects';
+import type { SqlDialect } from '../dialect';
 import type { Range } from '../types';
 
 /** Puts `text`, padded with spaces, in place of a range, so that no offset moves. */

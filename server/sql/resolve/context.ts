@@ -1,4 +1,4 @@
-import type { SqlDialect } from '../dialects';
+import type { SqlDialect } from '../dialect';
 import type { Ranges } from '../parse/outline';
 import type { Query } from '../parse/syntax';
 import type { Analysis, Range, Relation, Scope, TableLookup } from '../types';

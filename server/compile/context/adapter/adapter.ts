@@ -13,12 +13,12 @@ import {
 import { DbtError, isVerifiedAdapter } from '../../../project';
 import type { Context } from '../context';
 import { RuntimeConfig } from '../runtimeConfig';
-import { BIGQUERY_METHODS } from './bigquery';
+import { BIGQUERY_METHODS } from '../../../adapters/bigquery/methods';
 import { BUILDING_METHODS, INDEX_METHODS } from './building';
 import { Column, ColumnClass } from './column';
 import type { Database } from './database';
 import { quote } from './dialect';
-import { DUCKDB_METHODS } from './duckdb';
+import { DUCKDB_METHODS } from '../../../adapters/duckdb/methods';
 import { expectRelation, RelationClass, type Part } from './relation';
 import { EMPTY_TABLE } from './table';
 import { unwrittenMethod } from '../../../base/unwritten';

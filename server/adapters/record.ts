@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import type { Json, QuotingPolicy } from './types';
+import type { Json, QuotingPolicy } from '../project/types';
 
 /** What the index must know of an adapter, which dbt keeps in Python. */
 export interface AdapterTraits {

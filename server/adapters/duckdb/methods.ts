@@ -1,7 +1,7 @@
-import { getAttr, iterate, methodTable, str, truthy, Tuple, unsupported, type Value } from '../../../jinja';
-import { dictsAt, textAt, unique } from '../../../project';
-import type { Adapter } from './adapter';
-import { Relation } from './relation';
+import { getAttr, iterate, methodTable, str, truthy, Tuple, unsupported, type Value } from '../../jinja';
+import { dictsAt, textAt, unique } from '../../project';
+import type { Adapter } from '../../compile/context/adapter/adapter';
+import { Relation } from '../../compile/context/adapter/relation';
 
 /** What dbt-duckdb's materializations ask about the catalog that a relation is in. */
 export const DUCKDB_METHODS = methodTable<Adapter>({

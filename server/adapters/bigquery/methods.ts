@@ -10,12 +10,12 @@ import {
   truthy,
   Tuple,
   type Value,
-} from '../../../jinja';
-import { asDict, define, mergeDicts, textAt } from '../../../project';
-import type { Adapter } from './adapter';
-import { setting } from './building';
-import { Column } from './column';
-import { Attributes } from '../../../base/objects';
+} from '../../jinja';
+import { asDict, define, mergeDicts, textAt } from '../../project';
+import type { Adapter } from '../../compile/context/adapter/adapter';
+import { setting } from '../../compile/context/adapter/building';
+import { Column } from '../../compile/context/adapter/column';
+import { Attributes } from '../../base/objects';
 
 /** What dbt-bigquery's materializations need, worked out here so that it needs no connection. */
 export const BIGQUERY_METHODS = methodTable<Adapter>({

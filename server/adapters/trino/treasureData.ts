@@ -1,8 +1,8 @@
 /** The times that Treasure Data's filters cover. From published descriptions: not run against the service. */
-import { ZoneRules } from '../jinja/modules/zone-rules';
-import { Code } from './code';
-import { TRINO } from './dialects';
-import type { Range } from './types';
+import { ZoneRules } from '../../jinja/modules/zone-rules';
+import { Code } from '../../sql/code';
+import { TRINO } from '../../sql/dialect';
+import type { Range } from '../../sql/types';
 
 /** Milliseconds since 1970. `start` is inside the window and `end` is not; an open side is infinite. */
 export interface TimeWindow {
