@@ -1,113 +1,200 @@
-import { parse } from 'node:path';
-import type { Json, QuotingPolicy } from '../project/types';
+import type { Json } from '../base/values';
+import type { Dict, Value } from '../jinja';
+import type { ResultColumn } from '../protocol/execute';
+import { GENERIC } from '../sql/dialect';
+import type { Methods } from './methods';
 
-/** What the index must know of an adapter, which dbt keeps in Python. */
-export interface AdapterTraits {
+export type QuotingPolicy = Record<'database' | 'schema' | 'identifier', boolean>;
+export type TypeFamily = 'string' | 'numeric' | 'float' | 'integer';
+export type TypedColumn = Pick<ResultColumn, 'name' | 'type'>;
+type Credentials = Record<string, Json>;
+type Rows = unknown[][];
+
+const EVERY_PART: QuotingPolicy = { database: true, schema: true, identifier: true };
+
+/** All that Headwater knows of an adapter. The values here are the defaults, and a flag is off unless set. */
+export class AdapterRecord {
+  /** The profile's `type`. */
+  type = '';
   /** The adapter's type, then those it inherits macros from. */
-  types: readonly string[];
-  quoteCharacter: string;
-  quotePolicy: QuotingPolicy;
-  includePolicy: QuotingPolicy;
+  types: readonly string[] = [];
+  /** As in messages, and in `TrinoRelation`. */
+  title = '';
+  /** Tests compare it with real dbt. Any other adapter's Python is asked for its quoting and types. */
+  isVerified = false;
+  dialect = GENERIC;
+  /** What depends on the version of dbt or on the profile. */
+  configure?: (setup: Setup) => Partial<AdapterRecord>;
+
+  // The profile
   /** Other spellings of profile and config keys. */
-  aliases: Readonly<Record<string, string>>;
+  aliases: Readonly<Record<string, string>> = { catalog: 'database', dbname: 'database' };
   /** The keys of Jinja's `target`, in order, with their defaults. */
-  targetKeys: Readonly<Record<string, Json>>;
-  required: readonly string[];
+  targetKeys: Readonly<Credentials> = nulls('database schema');
+  requiredKeys: readonly string[] = [];
   /** Fills in what the adapter works out from other keys. */
-  complete?(credentials: Record<string, Json>): void;
+  completeCredentials?: (credentials: Credentials) => void;
+  isUserSecret?: (credentials: Credentials) => boolean;
+
+  // Relation
+  quoteCharacter = '"';
+  quotePolicy = EVERY_PART;
+  includePolicy = EVERY_PART;
+  /** The project's `quoting` over `quotePolicy`. `Configuration` sets this and the next three. */
+  quoting = EVERY_PART;
+  doublesQuotes = true;
+  /** An ephemeral model's CTE is named for this. */
+  ephemeralKey: 'name' | 'alias' = 'alias';
+  checksRelationTypes = false;
+  requiresAlias = true;
+  replaceableTypes: readonly string[] = [];
+  renameableTypes: readonly string[] = [];
+  /** The fields that its Relation has beyond dbt's, and its other names for dbt's. */
+  relationFields: readonly ('external' | 'location')[] = [];
+  relationAliases: Readonly<Record<string, string>> = {};
+  maxNameLength?: number;
+  /** Which names match a relation's in any case. */
+  ignoresCaseOf?: 'all' | 'unquoted';
+  /** The parts to include in a view's name, where each schema has an information schema of its own. */
+  informationSchemaPolicy?: (view: string | null) => Partial<QuotingPolicy>;
+  /** The SQL that stands for a source which is a file. `settings` is its meta and config. */
+  externalLocation?: (settings: Dict, names: Dict) => string | undefined;
+
+  // Column
+  columnTypeLabels: Readonly<Record<string, string>> = { STRING: 'TEXT' };
+  /** The comma-separated types for which `is_string()` and the like are true, where they are not dbt's. */
+  typeFamilies: Partial<Record<TypeFamily, string>> = {};
+  stringType = 'character varying';
+  /** The `string_size()` of a varchar with no size. */
+  varcharSize = 256n;
+  /** Whether `data_type` gives a lower-case `dtype` no size. */
+  omitsSize?: (dtype: string, hasSize: boolean) => boolean;
+  /** No type is given a size, and any string can expand to any other. */
+  ignoresSizes?: boolean;
+  /** The adapter leaves the size in a column's `dtype`. */
+  keepsSizeInType?: boolean;
+  /** `from_description` takes these types whole, and may keep what follows the size of the others. */
+  unparsedTypes?: RegExp;
+  keepsTypeSuffix?: boolean;
+  /** The fields that its Column has beyond dbt's. */
+  columnFields: readonly ('fields' | 'mode')[] = [];
+  columnRepr?: (name: string, dataType: string) => string;
+  literal?: (value: string, dtype: string) => string;
+  /** A struct's fields are columns with dotted names, in `flatten()` and in a contract. */
+  hasNestedColumns?: boolean;
+
+  // Jinja's `adapter`
+  /** Its own methods: those written here, those left to its Python, and those of dbt's that it lacks. */
+  methods: Methods = new Map();
+  pythonMethods: readonly string[] = [];
+  hiddenMethods: readonly string[] = [];
+  now = 'now()';
+  /** The message, code and `rows_affected` of its response to a query that gave `count` rows. */
+  responseTo = (count: bigint): [string, string | null, bigint | null] => ['OK', null, count];
+  /** The driver gives Python the bits of this single-precision type, where others parse its text. */
+  float32Type?: string;
+  /** The driver parses JSON, and dbt writes it out again. */
+  parsesJson?: boolean;
+  /** It lists relations, columns and schemas through macros, which we run. Otherwise its Python is asked. */
+  introspectsWithMacros?: boolean;
+  listsSchemasUnquoted?: boolean;
+  /** `get_columns_in_relation` passes on the error that a relation does not exist. */
+  raisesOnMissingRelation?: boolean;
+  /** How `get_column_schema_from_query` finds columns. Otherwise its Python is asked. */
+  queryColumnsFrom?: 'describe' | 'cursor';
+  expandsColumnTypes = true;
+
+  // Builds
+  unsupportedStrategies: readonly string[] = [];
+  /** The default incremental strategy inserts rows: unless there is a unique_key, or even then. */
+  appendsByDefault?: 'without-key' | 'always';
+  /** The incremental strategy to suggest for a unique_key. */
+  keyedStrategy = 'delete+insert';
+  /** The config under which a table is rebuilt with no rename. */
+  configWithoutRename?: Record<string, string>;
+  catalogRelation?: (storageUri: Value) => Record<string, Value>;
+  /** dbt leaves these out, with a warning. */
+  unsupportedConstraints: readonly string[] = [];
+  /** Follows a primary or foreign key. */
+  keySuffix?: string;
+  omitsDatabaseInForeignKey?: boolean;
+  transactions: TransactionRules = {};
+  /** It drops and renames through the warehouse's API, with no SQL. */
+  changesThroughApi?: boolean;
+  /** The session starts in the target's database and schema, so a shorter name means a table there. */
+  startsInSchema?: boolean;
+  /** The warehouse runs `x in (select x from t)` where `x` is a column of the outer query alone. */
+  selectsOuterColumns = true;
+  /** How a query's column is stored in `table`, a dotted name. Otherwise the adapter describes the query. */
+  storedColumn?: (column: TypedColumn, table: string | undefined, read: (sql: string) => Rows) => TypedColumn;
+  /** Matches a query of the warehouse's own catalog, and the adapter's own queries for indexes and keys. */
+  catalogQuery?: RegExp;
+  indexQuery?: RegExp;
+  /** Each column of a new table must have a name. */
+  requiresColumnNames?: boolean;
+  hasWildcardTables?: boolean;
+  /** In dbt's log, these capture the id of a failed query, and the warehouse's message inside the driver's. */
+  failedQueryId?: RegExp;
+  wrappedError?: RegExp;
+  /** What to change when a failure's message matches. */
+  failureHints?: readonly [RegExp, string][];
+
+  // Headwater's own queries
+  /** Gives a row for each column: its name, then its type. dbt's own lists rename types and flatten structs. */
+  columnsQuery?: (relation: string) => string;
+  /** Makes the warehouse check a query without running it. Otherwise the adapter makes a dry run. */
+  validationPrefix?: string;
+  estimatesCost?: boolean;
+  /** Without sessions, a header and its query are sent as one script. */
+  hasSessions = true;
+  /** For a database that runs inside the process: its files, and whether a connection locks others out. */
+  embedded?: { files: RegExp; locksFile(credentials: Credentials): boolean };
+  /** Why the adapter cannot describe itself without the network. */
+  offlineProblem?: (credentials: Credentials) => string | undefined;
+  /** Gives the count of rows and two sums of the halves of their hashes. A sum ignores order, and counts duplicates. */
+  fingerprintQuery?: (relation: string, columns: readonly TypedColumn[]) => string;
+  /** Gives a row that starts with the name of each function that is volatile or the user's own. */
+  volatileFunctions?: (ask: (sql: string) => Promise<Rows>, connection: object) => Promise<Rows>;
+  /** A string such as 'today' reads the clock. */
+  hasClockStrings?: boolean;
+  /** Whether to offer Treasure Data's functions for the start of a word. */
+  offersTreasureData?: (credentials: Credentials, typed: string) => boolean;
 }
 
-/** The adapters that are compared with real dbt. */
-export function isVerifiedAdapter(type: string): boolean {
-  return Object.hasOwn(VERIFIED, type);
+/** What a record may ask about the open project. */
+export interface Setup {
+  profile: { credentials: Credentials };
+  target: Dict;
+  isAtLeast(dbtVersion: string): boolean;
+  hasFlag(name: string, since?: string): boolean;
+  adapterSourceHas(file: string, text: string): boolean;
 }
 
-export function adapterTraits(type: string): AdapterTraits {
-  return {
-    types: [type],
-    quoteCharacter: '"',
-    quotePolicy: EVERY_PART,
-    includePolicy: EVERY_PART,
-    aliases: { catalog: 'database', dbname: 'database' },
-    targetKeys: { database: null, schema: null },
-    required: [],
-    ...(isVerifiedAdapter(type) && VERIFIED[type]),
-  };
+/** What an adapter's connection manager, its driver and its warehouse do about transactions. */
+export interface TransactionRules {
+  /** False also where we do not know, so that no write is said to be undone. */
+  canRollBack?: boolean;
+  /** dbt sends BEGIN when it begins a transaction. */
+  sendsBegin?: boolean;
+  /** The driver begins a transaction at a connection's first statement, and no other after a COMMIT. */
+  driverBegins?: boolean;
+  ignoresAutoBegin?: boolean;
+  /** Statements that are sent as one script outside a transaction all take effect, or none does. */
+  scriptsAreAtomic?: boolean;
+  /** `adapter.commit()` raises an error unless dbt has begun a transaction. */
+  commitNeedsBegin?: boolean;
+  /** The warehouse refuses a BEGIN inside a transaction, and a COMMIT outside one. */
+  isStrict?: boolean;
 }
 
-export const EVERY_PART: QuotingPolicy = { database: true, schema: true, identifier: true };
-
-function unset(keys: string): Record<string, null> {
-  return Object.fromEntries(keys.split(' ').map((key) => [key, null]));
+export function quote({ quoteCharacter: mark, doublesQuotes }: AdapterRecord, name: string): string {
+  return mark + (doublesQuotes ? name.replaceAll(mark, mark + mark) : name) + mark;
 }
 
-const VERIFIED: Record<string, Partial<AdapterTraits>> = {
-  trino: {
-    aliases: { catalog: 'database' },
-    targetKeys: { ...unset('host port user database schema cert'), prepared_statements_enabled: true },
-    required: ['host', 'port', 'database', 'schema'],
-  },
-  postgres: {
-    aliases: { dbname: 'database', pass: 'password' },
-    targetKeys: {
-      ...unset('host port user database schema'),
-      connect_timeout: 10,
-      ...unset('role search_path'),
-      keepalives_idle: 0,
-      ...unset('sslmode sslcert sslkey sslrootcert'),
-      application_name: 'dbt',
-      autocommit: false,
-      retries: 1,
-    },
-    required: ['host', 'port', 'user', 'database', 'schema'],
-  },
-  duckdb: {
-    aliases: {},
-    targetKeys: {
-      database: null,
-      schema: 'main',
-      path: ':memory:',
-      ...unset('config_options extensions extension_repositories'),
-      settings: {},
-      external_root: '.',
-      ...unset('use_credential_provider attach filesystems plugins'),
-      disable_transactions: false,
-    },
-    complete(credentials) {
-      credentials.schema ??= 'main';
-      credentials.database ??= duckdbDatabaseName(String(credentials.path ?? ':memory:'));
-    },
-  },
-  bigquery: {
-    quoteCharacter: '`',
-    aliases: {
-      project: 'database',
-      dataset: 'schema',
-      target_project: 'target_database',
-      target_dataset: 'target_schema',
-      retries: 'job_retries',
-      timeout_seconds: 'job_execution_timeout_seconds',
-      dataproc_region: 'compute_region',
-    },
-    targetKeys: {
-      ...unset('method database execution_project schema location priority maximum_bytes_billed reservation'),
-      ...unset('impersonate_service_account job_retry_deadline_seconds'),
-      job_retries: 1,
-      ...unset('job_creation_timeout_seconds job_execution_timeout_seconds'),
-      job_link_info_level_log: false,
-      ...unset(
-        'timeout_seconds client_id token_uri compute_region dataproc_cluster_name gcs_bucket dataproc_batch',
-      ),
-    },
-    required: ['database', 'schema'],
-    complete(credentials) {
-      credentials.execution_project ??= credentials.database ?? null;
-    },
-  },
-};
+export function quoted(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
 
-function duckdbDatabaseName(path: string): string {
-  if (path === ':memory:') return 'memory';
-  const name = parse(path.replace(/^[a-z]{2,}:/i, '').replace(/\?.*/, '')).name;
-  return name || 'my_db';
+export function nulls(keys: string): Record<string, null> {
+  return Object.fromEntries(keys.split(/\s+/).map((key) => [key, null]));
 }

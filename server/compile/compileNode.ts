@@ -65,7 +65,7 @@ export class Compilation {
     const context = this.contextFor(node, true);
     const rendered = range ? this.renderRange(context, node, range) : this.renderWhole(context, node);
     const used = [...context.ephemerals].filter(
-      (model) => !range || rendered.sql.includes(ephemeralName(model[context.dialect.ephemeralKey])),
+      (model) => !range || rendered.sql.includes(ephemeralName(model[context.adapter.ephemeralKey])),
     );
     if (!this.options.withoutEphemerals) this.addCtes(used);
     const header = textAt(node.config, 'sql_header');
@@ -142,7 +142,7 @@ export class Compilation {
     const context = this.contextFor(model, false);
     try {
       const { sql } = this.renderWhole(context, model);
-      const name = ephemeralName(model[context.dialect.ephemeralKey]);
+      const name = ephemeralName(model[context.adapter.ephemeralKey]);
       return {
         name,
         sql,

@@ -1,6 +1,5 @@
 import { placeOf, problemFrom, Project } from '../project';
 import type { Captured, Files, Indexes, Node, Place, ProjectOptions, Renderer, Snippet } from '../project';
-import { dialectOf } from './context/adapter/dialect';
 import { relationOf } from './context/adapter/nodeRelation';
 import { Context } from './context/context';
 import { nameGenerator, namingProblems } from './generateName';
@@ -34,7 +33,7 @@ function parseRenderer(indexes: Indexes, scheduler: Scheduler): Renderer {
 
     generateName: nameGenerator(indexes, scheduler),
     unfinished: (signal) => (scheduler.isParsing() ? scheduler.nextResult(signal) : undefined),
-    relationName: (node) => relationOf(dialectOf(indexes.configuration), node).str(),
+    relationName: (node) => relationOf(indexes.configuration.adapter, node).str(),
   };
 }
 

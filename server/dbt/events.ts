@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { ADAPTERS } from '../adapters';
 import type { DbtEvent, NodeResult, NodeStatus, OutputLevel, SentStatement } from './types';
 
 /** Turns the lines of one dbt process (`--log-format json`, 1.4 and later) into events and results. */
@@ -90,8 +91,9 @@ export class EventReader {
         });
         break;
       case 'AdapterEventDebug': {
-        // dbt-trino names a query this way only when it has failed.
-        const queryId = /^Trino query id: (\w+)/.exec(data.base_msg ?? '')?.[1];
+        const [queryId] = ADAPTERS.flatMap(
+          ({ failedQueryId }) => failedQueryId?.exec(data.base_msg ?? '')?.[1] ?? [],
+        );
         if (queryId) this.endStatement(info.thread, at, { status: 'error', queryId });
         break;
       }

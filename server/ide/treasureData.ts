@@ -1,8 +1,7 @@
 /** Treasure Data's SQL functions, which stand in a template's text and not in its tags. */
 import type { Range } from '../jinja';
-import type { Project } from '../project';
-import { Code, TRINO } from '../sql';
-import { timeFiltersIn, type TimeWindow } from '../adapters/trino/treasureData';
+import { Code } from '../sql';
+import { timeFiltersIn, type TimeWindow } from '../adapters';
 import { queryNodeAt, sqlOffsets } from '../analysis/columns/positions';
 import type { Analysis } from '../analysis';
 import { entitiesOf, type Entity } from './meaning/entity';
@@ -24,9 +23,9 @@ export interface SqlCall {
 
 /** The function whose name is at the cursor, or else the innermost whose brackets are around it. */
 export function treasureDataCallAt(site: Site): SqlCall | undefined {
-  const { offset, fragment } = site;
+  const { project, offset, fragment } = site;
   if (!/\btd_/i.test(fragment.source) || !holdsSql(site)) return undefined;
-  const code = new Code(sqlOf(fragment), TRINO);
+  const code = new Code(sqlOf(fragment), project.configuration.adapter.dialect);
   const literal = code.tokens.find((token) => token.kind === 'string' && touches(token, offset));
   for (let at = code.indexAt(offset - 1); at >= 0; at--) {
     const entity = TREASURE_DATA_FUNCTIONS.find(({ name }) => name === code.word(at));
@@ -46,10 +45,11 @@ export function treasureDataCallAt(site: Site): SqlCall | undefined {
 /** The word being typed, where a function of Treasure Data could stand. */
 export function treasureDataWordAt(site: Site): Range | undefined {
   const { project, fragment, offset } = site;
-  if (project.configuration.profile.adapterType !== 'trino' || !holdsSql(site)) return undefined;
+  const { adapter, profile } = project.configuration;
+  if (!adapter.offersTreasureData || !holdsSql(site)) return undefined;
   const [typed = ''] = /(?<![\w.])\w*$/.exec(fragment.source.slice(Math.max(0, offset - 40), offset)) ?? [];
-  if (!typed || !(isTreasureData(project) || /^td_/i.test(typed))) return undefined;
-  const code = new Code(sqlOf(fragment), TRINO);
+  if (!typed || !adapter.offersTreasureData(profile.credentials, typed)) return undefined;
+  const code = new Code(sqlOf(fragment), project.configuration.adapter.dialect);
   const word = code.tokens[code.indexAt(offset - 1)];
   return word?.kind === 'word' && touches(word, offset) ? word : undefined;
 }
@@ -70,9 +70,4 @@ export function windowsOf(analysis: Analysis, site: Site, { name }: SqlCall, now
 
 function holdsSql({ fragment: { role } }: Site): boolean {
   return role === 'code' || role === 'hook';
-}
-
-function isTreasureData({ configuration }: Project): boolean {
-  const { host, database } = configuration.profile.credentials;
-  return /treasuredata\./i.test(String(host)) || String(database).includes('td-presto');
 }

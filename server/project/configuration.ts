@@ -1,7 +1,7 @@
 import { basename, join, resolve } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
+import { adapterOf, type AdapterRecord } from '../adapters';
 import { Dict, str, type Scope, type Value } from '../jinja';
-import { adapterTraits, type AdapterTraits } from '../adapters/record';
 import { newInvocation, renderYamlScalar, yamlScope, type BaseInputs } from './baseContext';
 import { builtinPackages, missingPackages } from './dependencies';
 import { PROJECT_FILE } from './discovery';
@@ -33,7 +33,7 @@ export class Configuration {
   readonly profileProblem: Problem | undefined;
   readonly targetNames: readonly string[];
   readonly secrets: readonly string[];
-  readonly adapter: AdapterTraits;
+  readonly adapter: AdapterRecord;
   readonly target: Dict;
   readonly flagInputs: FlagInputs;
   readonly base: BaseInputs;
@@ -41,7 +41,6 @@ export class Configuration {
   readonly installFolder: string;
   /** The root, the adapter's, dbt's own, then the installed ones. */
   readonly packages: readonly Package[];
-  readonly quoting: QuotingPolicy;
   /** Why the root's dbt_project.yml, or a package's, cannot be read. */
   projectFileProblem: Problem | undefined;
   private readonly reached = new Map<string, boolean>();
@@ -77,8 +76,17 @@ export class Configuration {
     this.profile = profile ?? placeholderProfile(join(this.profilesDir, PROFILES_FILE));
     this.targetNames = targetNames ?? [];
     this.secrets = secretsOf(this.profile, this.env);
-    this.adapter = this.describeAdapter();
-    this.target = targetOf(this.profile, this.adapter, options.adapterFacts?.target);
+    const { adapterType } = this.profile;
+    const facts = options.adapterFacts;
+    const record = { ...adapterOf(adapterType), ...(facts?.types[0] === adapterType && facts) };
+    this.target = targetOf(this.profile, record, facts?.target);
+    this.adapter = {
+      ...record,
+      doublesQuotes: this.adapterSourceHas('base/relation.py', 'quote_character * 2'),
+      ephemeralKey: this.isAtLeast('1.8') ? 'alias' : 'name',
+      checksRelationTypes: record.isVerified && this.isAtLeast('1.8'),
+      ...record.configure?.(this),
+    };
     if (!this.isAtLeast('1.6')) this.target.set('config', Dict.of({ send_anonymous_usage_stats: true }));
 
     const scope = yamlScope(this.base, (name) => this.cliVars.get(name), { target: this.target });
@@ -93,7 +101,8 @@ export class Configuration {
     };
     this.installFolder = resolve(folder, textAt(this.root.values, 'packages-install-path') ?? 'dbt_packages');
     this.packages = this.loadPackages(scope);
-    this.quoting = { ...this.adapter.quotePolicy, ...this.quotingIn(dictAt(this.root.values, 'quoting')) };
+    const quoting = this.quotingIn(dictAt(this.root.values, 'quoting'));
+    this.adapter.quoting = { ...this.adapter.quotePolicy, ...quoting };
   }
 
   /** The fault that makes any compiled SQL untrustworthy. */
@@ -121,6 +130,13 @@ export class Configuration {
   hasFlag(name: string, since?: string): boolean {
     const value = this.flagInputs.projectFlags.get(name);
     return typeof value === 'boolean' ? value : since !== undefined && this.isAtLeast(since);
+  }
+
+  /** Adapters have versions of their own, so their source is asked what they do. True with no dbt. */
+  adapterSourceHas(file: string, text: string): boolean {
+    const has = (folder: string): unknown =>
+      this.files.read(join(folder, 'dbt/adapters', file))?.includes(text);
+    return this.options.dbt?.sitePackages.some(has) ?? true;
   }
 
   package(name: string): Package | undefined {
@@ -179,16 +195,6 @@ export class Configuration {
       this.problems.push(problemFrom(error, namedAt));
       return { targetNames };
     }
-  }
-
-  private describeAdapter(): AdapterTraits {
-    const type = this.profile.adapterType;
-    const facts = this.options.adapterFacts;
-    const traits = { ...adapterTraits(type), ...(facts?.types[0] === type && facts) };
-    const quotesNothing = type === 'trino' && !this.isAtLeast('1.7');
-    return quotesNothing
-      ? { ...traits, quotePolicy: { database: false, schema: false, identifier: false } }
-      : traits;
   }
 
   private loadPackages(scope: Scope): Package[] {
@@ -259,7 +265,7 @@ function parseVars(text: string | undefined, projectFile: string): Dict {
 
 function targetOf(
   profile: Profile,
-  adapter: AdapterTraits,
+  adapter: AdapterRecord,
   described: Record<string, Json> | undefined,
 ): Dict {
   const { credentials } = profile;

@@ -1,4 +1,3 @@
-export { isVerifiedAdapter } from '../adapters/record';
 export { baseMember, baseMemberNames, hasJinja, missingVar, newInvocation } from './baseContext';
 export type { BaseInputs, Invocation } from './baseContext';
 export { canonicalKey, hooksOf, sectionOf } from './config';

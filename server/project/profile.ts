@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { adapterOf } from '../adapters';
 import { Dict, str, type Scope, type Value } from '../jinja';
-import { adapterTraits } from '../adapters/record';
 import { renderYamlScalar } from './baseContext';
 import type { Files } from '../base/files';
 import { below } from './locate';
@@ -74,17 +74,17 @@ export function placeholderProfile(file: string): Profile {
 }
 
 function credentialsOf(type: string, written: Record<string, Json>, place: YamlPlace): Record<string, Json> {
-  const traits = adapterTraits(type);
+  const adapter = adapterOf(type);
   const credentials: Record<string, Json> = { type };
-  for (const [key, value] of Object.entries(written)) credentials[traits.aliases[key] ?? key] = value;
-  traits.complete?.(credentials);
-  const missing = traits.required.find((key) => (credentials[key] ?? null) === null);
+  for (const [key, value] of Object.entries(written)) credentials[adapter.aliases[key] ?? key] = value;
+  adapter.completeCredentials?.(credentials);
+  const missing = adapter.requiredKeys.find((key) => (credentials[key] ?? null) === null);
   if (missing) fail(place, 'invalid-profile', `The target '${place.path.at(-1)}' has no '${missing}'.`);
   for (const key of ['port', 'threads']) {
     const value = credentials[key];
     if (typeof value !== 'string') continue;
     // Some other adapters take a port as text.
-    if (key === 'port' && !traits.required.includes(key)) continue;
+    if (key === 'port' && !adapter.requiredKeys.includes(key)) continue;
     const advice = /^\s*\d+\s*$/.test(value)
       ? " Remove its quotes, or end its Jinja with '| as_number'."
       : '';

@@ -1,3 +1,4 @@
+import { adapterOf } from '../adapters';
 import { MemoMap } from '../base/memo';
 import { isSecretName, MASK } from '../protocol/secrets';
 import { SECRET_PREFIX } from './baseContext';
@@ -14,7 +15,9 @@ export function secretsOf(profile: Profile, env: Readonly<Record<string, string>
       return /_proxy$/i.test(name) ? secretsIn(value, false) : [];
     }),
     ...secretsIn(profile.credentials, false),
-    ...(hasApiKeyAsUser(profile) ? [String(profile.credentials.user)] : []),
+    ...(adapterOf(profile.adapterType).isUserSecret?.(profile.credentials)
+      ? [String(profile.credentials.user)]
+      : []),
   ].filter((secret) => secret.trim().length >= SHORTEST_SECRET);
   return unique(secrets.flatMap(spellingsOf));
 }
@@ -106,18 +109,13 @@ function* projectTexts(configuration: Configuration): Generator<string> {
 }
 
 /** The names that a target shows openly. One that comes from a `DBT_ENV_SECRET_*` variable is not among them. */
-function publicNames({ profile, env }: Configuration): string[] {
+function publicNames({ adapter, profile, env }: Configuration): string[] {
   const { type, database, schema, host, port, user } = profile.credentials;
   const names = [profile.name, ...profile.targetNames, type, database, schema, host, port];
   const hidden = Object.keys(env).flatMap((name) => (name.startsWith(SECRET_PREFIX) ? [env[name]] : []));
-  return [...names, hasApiKeyAsUser(profile) ? undefined : user]
+  return [...names, adapter.isUserSecret?.(profile.credentials) ? undefined : user]
     .map((name) => String(name ?? ''))
     .filter((name) => !hidden.includes(name));
-}
-
-function hasApiKeyAsUser({ adapterType, credentials: { user, host } }: Profile): boolean {
-  if (adapterType !== 'trino' || typeof user !== 'string') return false;
-  return /treasuredata\./i.test(String(host)) || /^\d+\/[\da-f]+$/i.test(user);
 }
 
 function secretsIn(value: Json, isSecret: boolean): string[] {

@@ -1,7 +1,8 @@
+import type { QuotingPolicy } from '../adapters';
 import type { Dict, Value } from '../jinja';
 import type { Json } from '../base/values';
 
-export type { Json };
+export type { Json, QuotingPolicy };
 
 /** UTF-16 offsets into a file's text, as `Files.read` gives it. Paths are absolute and real. */
 export interface Span {
@@ -27,8 +28,6 @@ export interface Problem {
   /** Where it arose, when that is inside a macro of another file. */
   origin?: Span;
 }
-
-export type QuotingPolicy = Record<'database' | 'schema' | 'identifier', boolean>;
 
 /** What an adapter's Python says about itself. Asking never connects. */
 export interface AdapterFacts {

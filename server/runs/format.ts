@@ -96,20 +96,10 @@ async function runSqlfluff(
     '--ignore=templating',
     '--nocolor',
   ];
-  const { grammar } = dialectOfProject(session.project);
-  const withDialect = [...args, `--dialect=${SQLFLUFF_DIALECTS[grammar] ?? grammar}`];
+  const withDialect = [...args, `--dialect=${dialectOfProject(session.project).sqlfluffName}`];
   const first = await run(session.root, args);
   return first.stderr.includes('No dialect was specified') ? run(session.root, withDialect) : first;
 }
-
-/** Where sqlfluff's name for a dialect is not the parser's. */
-const SQLFLUFF_DIALECTS: Record<string, string> = {
-  generic: 'ansi',
-  postgresql: 'postgres',
-  presto: 'trino',
-  spark: 'sparksql',
-  fabric: 'tsql',
-};
 
 interface Finished {
   code: number;

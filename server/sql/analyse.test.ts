@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { analyse, choicesAt, sqlDialectOf, type TableLookup, type Value } from './index';
+import { adapterOf } from '../adapters';
+import { analyse, choicesAt, type TableLookup, type Value } from './index';
 import { Parser } from './parse/parser';
 
 const parser = await Parser.load();
@@ -14,7 +15,7 @@ const lookup: TableLookup = (parts) => {
 };
 
 const run = (sql, adapter = 'trino') =>
-  analyse(parser.parse(sql, sqlDialectOf(adapter)), sqlDialectOf(adapter), lookup);
+  analyse(parser.parse(sql, adapterOf(adapter).dialect), adapterOf(adapter).dialect, lookup);
 
 /** `=` is a copy, `~` derived, `?` a filter and `!` an unknown. */
 function show({ inputs, unknowns }: Value) {
@@ -280,7 +281,7 @@ describe('choices', () => {
     const choices = await choicesAt(
       marked.replace('$0', ''),
       marked.indexOf('$0'),
-      sqlDialectOf('trino'),
+      adapterOf('trino').dialect,
       lookup,
     );
     const names = choices && [

@@ -83,3 +83,7 @@ export function contains(range: Range, offset: number): boolean {
 
 const OPENERS = new Set('([{');
 const CLOSERS = new Set(')]}');
+
+export function codeTokens(sql: string, dialect: SqlDialect): Token[] {
+  return tokenize(sql, dialect.lexicons[0]).filter(({ kind }) => kind !== 'comment');
+}

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { Code, findCtes, queryForCte, sqlDialectOf } from './index';
+import { adapterOf } from '../adapters';
+import { Code, findCtes, queryForCte } from './index';
 
 function preview(sql, name, adapter = 'trino') {
-  const code = new Code(sql, sqlDialectOf(adapter));
+  const code = new Code(sql, adapterOf(adapter).dialect);
   return queryForCte(
     code,
     findCtes(code).findLast((cte) => cte.name === name),
@@ -14,7 +15,7 @@ test('CTEs are found in SQL that does not parse, and not in its comments or stri
     with a as (select ')' ~~~ -- owner's rows
     ), "B c" (x) as materialized (with inner_one as (?) select 'with s as (1)')
     select cast(x as timestamp with time zone) from unnest(y) with ordinality as t(a)`;
-  expect(findCtes(new Code(sql, sqlDialectOf('postgres'))).map((cte) => cte.name)).toEqual([
+  expect(findCtes(new Code(sql, adapterOf('postgres').dialect)).map((cte) => cte.name)).toEqual([
     'a',
     'B c',
     'inner_one',

@@ -6,6 +6,7 @@ export interface SqlDialect {
   name: string;
   /** The parser's name for it. */
   grammar: string;
+  sqlfluffName: string;
   /** Its own lexicon comes first. An unknown warehouse has every lexicon that it might use. */
   lexicons: readonly [Lexicon, ...Lexicon[]];
   /** Its naming rules are known well enough to report an unknown column. */
@@ -70,23 +71,16 @@ export interface SqlDialect {
   quotesSeedColumns: boolean;
 }
 
-export function sqlDialectOf(adapterType: string): SqlDialect {
-  return DIALECTS.get(adapterType) ?? UNKNOWN;
-}
+export const words = (text: string): string[] => text.split(/\s+/);
 
-const words = (text: string): string[] => text.split(/\s+/);
+export const TAGGED_DOLLARS = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
+export const HASH_COMMENT = /(?:--|#)[^\r\n]*/y;
+export const BACKTICKS = { mark: '`', escape: 'doubled' } as const;
 
-const TAGGED_DOLLARS = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
-const HASH_COMMENT = /(?:--|#)[^\r\n]*/y;
-const POSTGRES_LEXICON: Lexicon = { escapeStrings: true, dollarQuotes: TAGGED_DOLLARS, nestedComments: true };
-const HIVE_LEXICON: Lexicon = { backslashEscapes: true, doubleQuotedStrings: true, backticks: true };
-const SPARK_LEXICON: Lexicon = { ...HIVE_LEXICON, rawStrings: true, nestedComments: true };
-const MYSQL_LEXICON: Lexicon = { ...HIVE_LEXICON, lineComment: /(?:--(?!\S)|#)[^\r\n]*/y };
-const BACKTICKS = { mark: '`', escape: 'doubled' } as const;
-
-const GENERIC: SqlDialect = {
+export const GENERIC: SqlDialect = {
   name: 'generic',
   grammar: 'generic',
+  sqlfluffName: 'ansi',
   lexicons: [{}],
   nameQuote: { mark: '"', escape: 'doubled' },
   reservedWords: words('asc check column default desc key primary unique user'),
@@ -97,133 +91,6 @@ const GENERIC: SqlDialect = {
   quotesSeedColumns: true,
 };
 
-function dialect(grammar: string, lexicon: Lexicon, differences?: Partial<SqlDialect>): SqlDialect {
-  return { ...GENERIC, ...differences, grammar, lexicons: [lexicon] };
+export function dialect(grammar: string, lexicon: Lexicon, differences?: Partial<SqlDialect>): SqlDialect {
+  return { ...GENERIC, grammar, sqlfluffName: grammar, lexicons: [lexicon], ...differences };
 }
-
-export const TRINO: SqlDialect = {
-  ...dialect('trino', {}),
-  checksNames: true,
-  lowercases: 'all',
-  reservedWords:
-    words(`alter constraint cube current_user deallocate delete describe drop escape execute extract
-    grouping insert listagg localtime localtimestamp normalize prepare recursive rollup skip trim unnest`),
-  pseudoColumns: /^\$/,
-  lateralAliases: false,
-  groupingAliases: 'none',
-  usingHidesKeys: true,
-  fullColumnLists: true,
-  tableArguments: true,
-  keywordArguments: false,
-  typedLiterals: true,
-};
-
-const POSTGRES = dialect('postgresql', POSTGRES_LEXICON, {
-  checksNames: true,
-  lowercases: 'unquoted',
-  reservedWords:
-    words(`analyse analyze any array asc both check collate column constraint current_user default
-    deferrable desc do fetch foreign grant ilike initially lateral leading offset only placing primary
-    references returning similar some trailing unique user verbose window`),
-  pseudoColumns: /^(?:ctid|tableoid|[xc]m(?:in|ax)|user)$/i,
-  lateralAliases: false,
-  rowVariables: true,
-  castsKeepNames: true,
-  valuesColumns: { prefix: 'column', first: 1 },
-  aliasNamesElement: true,
-});
-
-const DUCKDB = dialect('duckdb', POSTGRES_LEXICON, {
-  checksNames: true,
-  reservedWords:
-    words(`${POSTGRES.reservedWords.join(' ')} anti asof at describe lambda pivot positional qualify semi show
-    summarize unpivot`),
-  pseudoColumns: /^(?:rowid|user)$/i,
-  rowVariables: true,
-  implicitLateral: true,
-  usingKeysInPlace: true,
-  numbersDuplicates: true,
-  valuesColumns: { prefix: 'col', first: 0 },
-  unnestsStructs: true,
-  methodCalls: true,
-  integerDivision: true,
-});
-
-const BIGQUERY: SqlDialect = {
-  ...dialect('bigquery', { ...HIVE_LEXICON, tripleQuotes: true, lineComment: HASH_COMMENT }),
-  checksNames: true,
-  nameQuote: { mark: '`', escape: 'backslash' },
-  reservedWords: words(`any array asc at collate contains cube current default define desc enum escape exclude
-    extract fetch following grouping groups hash if ignore interval lateral lookup merge new no nulls of over
-    partition preceding proto qualify range recursive respect rollup rows set some struct treat unbounded
-    unnest window within`),
-  pseudoColumns: /^_(?:partition|table_|file_|change_|row_timestamp)/i,
-  lateralAliases: false,
-  groupingAliases: 'first',
-  rowVariables: true,
-  pathExpressions: true,
-  aliasNamesElement: true,
-  ordinalityName: 'offset',
-  unpivotValuesFirst: true,
-};
-
-const SNOWFLAKE: SqlDialect = {
-  ...dialect('snowflake', {
-    backslashEscapes: true,
-    dollarQuotes: /\$\$/y,
-    lineComment: /(?:--|\/\/)[^\r\n]*/y,
-  }),
-  checksNames: true,
-  reservedWords:
-    words(`alter any check column connect current delete drop following grant ilike increment insert
-    minus of qualify regexp revoke rlike row rows sample set some start trigger unique update whenever`),
-  pseudoColumns: /^(?:metadata\$.*|level|connect_by_\w+)$/i,
-  uppercases: true,
-  sequenceFields: true,
-  joinAliases: true,
-  valuesColumns: { prefix: 'column', first: 1 },
-  quotesSeedColumns: false,
-};
-
-const TRANSACT_SQL = dialect('tsql', { brackets: true, nestedComments: true }, { optionalSemicolons: true });
-
-/** Each key lists the adapter types that use the dialect. */
-const BY_ADAPTERS: Record<string, SqlDialect> = {
-  trino: TRINO,
-  presto: { ...TRINO, grammar: 'presto' },
-  athena: dialect('athena', { backticks: true }, TRINO),
-  'postgres alloydb': POSTGRES,
-  'greenplum materialize timescaledb': dialect('generic', POSTGRES_LEXICON),
-  redshift: dialect('redshift', { ...POSTGRES_LEXICON, backslashEscapes: true }),
-  duckdb: DUCKDB,
-  bigquery: BIGQUERY,
-  snowflake: SNOWFLAKE,
-  spark: dialect('spark', SPARK_LEXICON, { nameQuote: BACKTICKS }),
-  databricks: dialect('databricks', SPARK_LEXICON, { nameQuote: BACKTICKS }),
-  glue: dialect('generic', SPARK_LEXICON),
-  'hive impala': dialect('generic', HIVE_LEXICON),
-  mysql: dialect('mysql', MYSQL_LEXICON, { nameQuote: BACKTICKS }),
-  'mariadb singlestore tidb': dialect('generic', MYSQL_LEXICON),
-  clickhouse: dialect('clickhouse', {
-    backslashEscapes: true,
-    backticks: true,
-    dollarQuotes: TAGGED_DOLLARS,
-    nestedComments: true,
-    lineComment: HASH_COMMENT,
-  }),
-  'sqlserver synapse': TRANSACT_SQL,
-  fabric: { ...TRANSACT_SQL, grammar: 'fabric' },
-  sqlite: dialect('sqlite', { brackets: true, backticks: true }),
-  oracle: dialect('oracle', { alternativeQuotes: true }, { sequenceFields: true }),
-};
-
-const DIALECTS = new Map(
-  Object.entries(BY_ADAPTERS).flatMap(([types, each]) =>
-    types.split(' ').map((type) => [type, { ...each, name: type }] as const),
-  ),
-);
-
-const UNKNOWN: SqlDialect = {
-  ...GENERIC,
-  lexicons: [{}, ...new Set(Object.values(BY_ADAPTERS).flatMap(({ lexicons }) => lexicons))],
-};

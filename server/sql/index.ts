@@ -1,7 +1,7 @@
 export { analyse, type Choices, choicesAt, unreadAnalysis } from './analyse';
-export { Code, contains } from './code';
+export { Code, codeTokens, contains } from './code';
 export { type Cte, findCtes, queryForCte } from './ctes';
-export { type SqlDialect, sqlDialectOf, TRINO } from './dialect';
+export type { SqlDialect } from './dialect';
 export type { Parsed } from './parse/parser';
 export { parseSql, parseSqlInThreads, preloadSql } from './parse/cache';
 export { quotedIfNeeded } from './quoting';

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { adapterOf } from '../adapters';
 import { isRead, splitStatements } from './statements';
 
 describe('splitStatements', () => {
@@ -20,7 +21,7 @@ describe('splitStatements', () => {
     ['trino', `select 'open; x`, [`select 'open; x`]],
     ['trino', '-- nothing', []],
   ])('%s: %j', (adapter, sql, expected) => {
-    const statements = splitStatements(sql, adapter);
+    const statements = splitStatements(sql, adapterOf(adapter).dialect);
     expect(statements.map((each) => each.text)).toEqual(expected);
     expect(statements.map((each) => sql.slice(each.start, each.end))).toEqual(expected);
   });
@@ -44,7 +45,7 @@ describe('isRead', () => {
     ['bigquery', 'select * replace (1 as a) from `p.d.t` # ; delete'],
     ['unheard_of', 'select a from t'],
   ])('%s reads: %j', (adapter, sql) => {
-    expect(isRead(sql, adapter)).toBe(true);
+    expect(isRead(sql, adapterOf(adapter).dialect)).toBe(true);
   });
 
   test.each([
@@ -88,6 +89,6 @@ describe('isRead', () => {
     ['sqlserver', 'select 1 drop table t'],
     ['unheard_of', `select '\\''; drop table t; --'`],
   ])('%s does not clearly read: %j', (adapter, sql) => {
-    expect(isRead(sql, adapter)).toBe(false);
+    expect(isRead(sql, adapterOf(adapter).dialect)).toBe(false);
   });
 });

@@ -1,4 +1,4 @@
-import { sqlDialectOf } from './dialect';
+import type { SqlDialect } from './dialect';
 import { tokenize, type Token } from './tokens';
 
 export interface Statement {
@@ -9,8 +9,8 @@ export interface Statement {
 }
 
 /** The statements of a script. Comments that belong to no statement are left out. */
-export function splitStatements(sql: string, adapterType: string): Statement[] {
-  const tokens = tokenize(sql, sqlDialectOf(adapterType).lexicons[0]);
+export function splitStatements(sql: string, dialect: SqlDialect): Statement[] {
+  const tokens = tokenize(sql, dialect.lexicons[0]);
   const code = tokens.filter((token) => token.kind !== 'comment');
   const separators = findSeparators(code);
   const statements: Statement[] = [];
@@ -32,14 +32,14 @@ export function splitStatements(sql: string, adapterType: string): Statement[] {
 }
 
 /** True only for a single statement that clearly reads. When in doubt, it is not a read. */
-export function isRead(sql: string, adapterType: string): boolean {
-  return sqlDialectOf(adapterType).lexicons.every((lexicon) => {
+export function isRead(sql: string, dialect: SqlDialect): boolean {
+  return dialect.lexicons.every((lexicon) => {
     const tokens = tokenize(sql, lexicon);
     const code = tokens.filter((token) => token.kind !== 'comment');
     if (tokens.some((token) => isDoubtful(token, sql)) || hasDoubtfulString(code, sql)) return false;
     const words = code.map(bareValue);
     while (words.at(-1) === ';') words.pop();
-    if (sqlDialectOf(adapterType).optionalSemicolons) {
+    if (dialect.optionalSemicolons) {
       if (words.some((word) => TRANSACT_SQL_WRITES.has(word))) return false;
     }
     return (
@@ -84,7 +84,9 @@ const SIDE_EFFECT_FUNCTIONS = wordSet(`nextval setval set_config pg_notify pg_te
   query raw_query native_query procedure execute external_query remote_query openquery openrowset
   opendatasource executable checkpoint force_checkpoint dbgen dsdgen json_execute_serialized_sql
   unload enable_profiling enable_logging truncate_duckdb_logs write_log load_extension writefile get_lock release_lock
-  reflect try_reflect java_method http_request http_post http_put http_patch http_delete`);
+  reflect try_reflect java_method http_request http_post http_put http_patch http_delete
+  postgres_execute postgres_query postgres_attach mysql_execute mysql_query mysql_attach sqlite_execute sqlite_query
+  sqlite_attach odbc_execute odbc_query odbc_attach bigquery_execute bigquery_query bigquery_attach`);
 const SIDE_EFFECT_FAMILIES = [
   /^pg_(?:try_)?advisory_/,
   /^pg_(?:create|drop|copy|backup|file|logical|replication|wal_replay|stat_reset)_?/,
@@ -92,7 +94,6 @@ const SIDE_EFFECT_FAMILIES = [
   /^lo_(?:creat|create|import|export|unlink|put|from_bytea|truncate|truncate64)$/,
   /^(?:dblink|query_to_xml|ducklake_(?!snapshots|table_))/,
   /^(?:create|destroy|register|deregister)_external_resource|_grammar_extension$/,
-  /^(?:postgres|mysql|sqlite|odbc|bigquery)_(?:execute|query|attach)$/,
   /^system\$(?!typeof$|clustering_|stream_has_data$)/,
 ];
 
@@ -132,8 +133,8 @@ function isDoubtful(token: Token, sql: string): boolean {
   if (token.kind === 'word') return /[\u200b-\u200f\u2060]/.test(token.value);
   if (token.kind !== 'comment') return false;
   const endsAtLoneReturn = sql[token.end] === '\r' && sql[token.end + 1] !== '\n';
-  const isRunByMySql = /^\/\*M?!/.test(sql.slice(token.start, token.start + 4));
-  return endsAtLoneReturn || isRunByMySql;
+  const isExecutable = /^\/\*M?!/.test(sql.slice(token.start, token.start + 4));
+  return endsAtLoneReturn || isExecutable;
 }
 
 /** A string that Postgres may end elsewhere than we do. */

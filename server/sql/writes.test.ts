@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { adapterOf } from '../adapters';
 import { mayWrite, unknownStatement } from './writes';
 
 test.each([
@@ -12,7 +13,7 @@ test.each([
   ['bigquery', 'declare since date default (select max(day) from t)'],
   ['snowflake', "alter session set timezone = 'UTC'"],
 ])('%s: %j changes nothing that lasts', (adapter, statement) => {
-  expect(mayWrite(statement, adapter)).toBe(false);
+  expect(mayWrite(statement, adapterOf(adapter).dialect)).toBe(false);
 });
 
 test.each([
@@ -33,7 +34,7 @@ test.each([
   ['sqlserver', 'set nocount on delete t'],
   ['sqlserver', 'use shop drop table t'],
 ])('%s: %j may write', (adapter, statement) => {
-  expect(mayWrite(statement, adapter)).toBe(true);
+  expect(mayWrite(statement, adapterOf(adapter).dialect)).toBe(true);
 });
 
 test.each([
@@ -48,6 +49,6 @@ test.each([
   ['VACUUM t', true, undefined],
   ['outer_block: begin select 1; end', true, undefined],
 ])('whether %j is no statement, with a known grammar: %s', (statement, isGrammarKnown, expected) => {
-  expect(unknownStatement(statement, 'bigquery', isGrammarKnown)).toEqual(expected);
-  expect(mayWrite(statement, 'bigquery')).toBe(true);
+  expect(unknownStatement(statement, adapterOf('bigquery').dialect, isGrammarKnown)).toEqual(expected);
+  expect(mayWrite(statement, adapterOf('bigquery').dialect)).toBe(true);
 });

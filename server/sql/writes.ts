@@ -1,7 +1,7 @@
+import { codeTokens } from './code';
+import type { SqlDialect } from './dialect';
 import { nearestNames } from '../base/spelling';
 import { isRead } from './statements';
-import { sqlDialectOf } from './dialect';
-import { tokenize } from './tokens';
 
 /** How the usual statements of a `sql_header` begin. What they make ends with the session. */
 const SESSION_STATEMENT =
@@ -18,18 +18,16 @@ const UNSAFE_SETTINGS = [
 ];
 
 /** Whether a statement might change anything beyond its own session. When in doubt, it might. */
-export function mayWrite(statement: string, adapterType: string): boolean {
-  if (isRead(statement, adapterType)) return false;
-  const tokens = tokenize(statement, sqlDialectOf(adapterType).lexicons[0]).filter(
-    (token) => token.kind !== 'comment',
-  );
+export function mayWrite(statement: string, dialect: SqlDialect): boolean {
+  if (isRead(statement, dialect)) return false;
+  const tokens = codeTokens(statement, dialect);
   const words = tokens.map((token) => token.value.toLowerCase()).join(' ');
   const opening = SESSION_STATEMENT.exec(words)?.[0];
   if (opening === undefined) return true;
   if (!opening.startsWith('create') && UNSAFE_SETTINGS.some((setting) => setting.test(words))) return true;
   // The rest may still call a function that writes, or hide a second statement.
   const rest = statement.slice(tokens[opening.split(' ').length - 2]?.end);
-  return !isRead(`${statement.slice(0, tokens[0]?.start)} select ${rest}`, adapterType);
+  return !isRead(`${statement.slice(0, tokens[0]?.start)} select ${rest}`, dialect);
 }
 
 /** The first words of the statements of Trino, DuckDB, Postgres and BigQuery, then those of other warehouses. */
@@ -49,11 +47,11 @@ const STATEMENT_WORDS = `select with from values table show describe desc explai
  */
 export function unknownStatement(
   statement: string,
-  adapterType: string,
+  dialect: SqlDialect,
   isGrammarKnown: boolean,
 ): { offset: number; message: string } | undefined {
-  const [first, second] = tokenize(statement, sqlDialectOf(adapterType).lexicons[0]).filter(
-    ({ kind, value }) => kind !== 'comment' && !(kind === 'symbol' && value === '('),
+  const [first, second] = codeTokens(statement, dialect).filter(
+    ({ kind, value }) => kind !== 'symbol' || value !== '(',
   );
   // A word before a colon is the label of a block.
   if (!first || second?.value === ':') return undefined;

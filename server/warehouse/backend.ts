@@ -1,4 +1,4 @@
-import type { QueryOptions, QueryResult } from './types';
+import type { AbandonedQueries, CostEstimate, QueryOptions, QueryResult } from './types';
 
 /** What runs statements: trino-client, or the user's dbt adapter. Its errors may hold secrets. */
 export interface Backend {
@@ -10,4 +10,12 @@ export interface Backend {
 export interface BackendOptions extends QueryOptions {
   header: readonly string[];
   signal: AbortSignal;
+}
+
+/** A driver of our own, which needs no Python. */
+export interface NativeDriver {
+  /** Absent for a sign-in that only the adapter can do. */
+  open?(): Promise<Backend>;
+  estimateInput(explain: (prefix: string) => Promise<QueryResult>): Promise<CostEstimate>;
+  killQueries(query: (sql: string) => Promise<QueryResult>, which: AbandonedQueries): Promise<number>;
 }

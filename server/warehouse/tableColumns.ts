@@ -1,3 +1,4 @@
+import type { AdapterRecord } from '../adapters';
 import type { Node } from '../project/types';
 import type { Answer, Question } from './cache';
 import type { QueryResult } from './types';
@@ -8,20 +9,10 @@ export interface TableColumn {
   type: string;
 }
 
-/** Each gives a row for a column: its name, then its type. dbt's own lists rename types and flatten structs. */
-const COLUMN_QUERIES: Record<string, (relation: string) => string> = {
-  trino: (relation) => `show columns from ${relation}`,
-  duckdb: (relation) => `describe select * from ${relation}`,
-  postgres: (relation) =>
-    `select attname::text, pg_catalog.format_type(atttypid, atttypmod) from pg_catalog.pg_attribute
-where attrelid = pg_catalog.to_regclass('${relation.replaceAll("'", "''")}') and attnum > 0 and not attisdropped
-order by attnum`,
-};
-
 /** Asks for the columns of a node's table. Undefined for a node that has no table. */
-export function columnsQuestion(adapterType: string, node: Node): Question | undefined {
+export function columnsQuestion(adapter: AdapterRecord, node: Node): Question | undefined {
   if (node.relationName === null) return undefined;
-  const sql = COLUMN_QUERIES[adapterType]?.(node.relationName);
+  const sql = adapter.columnsQuery?.(node.relationName);
   if (sql) return { sql };
   const relation = { database: node.database, schema: node.schema, identifier: node.alias, type: null };
   return { call: { name: 'get_columns_in_relation', args: [{ $relation: relation }] } };

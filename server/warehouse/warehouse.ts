@@ -1,10 +1,11 @@
+import { adapterOf, type AdapterRecord } from '../adapters';
+import { nativeDriverFor } from './trino';
 import type { AdapterFacts, Json } from '../project/types';
 import type { AdapterBackend } from './adapter/backend';
-import type { Backend, BackendOptions } from './backend';
+import type { Backend, BackendOptions, NativeDriver } from './backend';
 import { cancelledError, messageOf, WarehouseError } from './error';
 import { withPrefix } from './locations';
 import { headerStatements, isQuery, requireNoWrite, requireRead, singleStatement } from './prepare';
-import { estimateInput, killQueries } from './trino/system';
 import type {
   AbandonedQueries,
   AdapterCall,
@@ -31,31 +32,24 @@ export async function describeAdapter(options: WarehouseOptions): Promise<Adapte
   }
 }
 
-/** Sign-ins that trino-client cannot do. Any other method is ours, as an unknown one means `none`. */
-const TRINO_METHODS_OF_ADAPTER: Json[] = ['oauth', 'oauth_console', 'kerberos', 'gssapi'];
-
-const VALIDATION_PREFIXES: Record<string, string> = {
-  trino: 'EXPLAIN (TYPE VALIDATE)\n',
-  postgres: 'explain\n',
-  duckdb: 'explain\n',
-};
-
 /** Checks what is about to be sent, picks the back end, and takes the secrets out of errors. */
 class LazyWarehouse implements Warehouse {
-  private readonly type: string;
-  private trinoBackend?: Promise<Backend>;
+  private readonly record: AdapterRecord;
+  private readonly native: NativeDriver | undefined;
+  private nativeBackend?: Promise<Backend>;
   private adapterBackend?: Promise<AdapterBackend>;
   private readonly running = new Map<AbortController, Promise<unknown>>();
   private closed = false;
 
   constructor(private readonly options: WarehouseOptions) {
-    this.type = options.profile.adapterType;
+    this.record = adapterOf(options.profile.adapterType);
+    this.native = nativeDriverFor(options);
   }
 
   query(sql: string, options: QueryOptions = {}): Promise<QueryResult> {
     return this.guarded(options, async (session) => {
-      const statement = singleStatement(sql, this.type);
-      if (options.readOnly) requireNoWrite(statement, session.header, this.type);
+      const statement = singleStatement(sql, this.record.dialect);
+      if (options.readOnly) requireNoWrite(statement, session.header, this.record.dialect);
       return (await this.backend()).query(statement, { ...options, ...session });
     });
   }
@@ -71,7 +65,7 @@ class LazyWarehouse implements Warehouse {
   validate(sql: string, options: SessionOptions = {}): Promise<void> {
     return this.guarded(options, async (session) => {
       const query = this.explainable(sql, session);
-      const prefix = VALIDATION_PREFIXES[this.type];
+      const prefix = this.record.validationPrefix;
       if (prefix) await this.explain(prefix, query, session);
       else await (await this.adapter()).dryRun(query, session);
     });
@@ -79,16 +73,16 @@ class LazyWarehouse implements Warehouse {
 
   estimateCost(sql: string, options: SessionOptions = {}): Promise<CostEstimate | undefined> {
     return this.guarded(options, async (session) => {
-      if (this.type !== 'trino' && this.type !== 'bigquery') return undefined;
+      if (!this.record.estimatesCost) return undefined;
       const query = this.explainable(sql, session);
-      return this.type === 'trino'
-        ? estimateInput((prefix) => this.explain(prefix, query, session))
+      return this.native
+        ? this.native.estimateInput((prefix) => this.explain(prefix, query, session))
         : (await this.adapter()).dryRun(query, session);
     });
   }
 
   async killQueries(which: AbandonedQueries): Promise<number> {
-    return this.type === 'trino' ? killQueries((sql) => this.query(sql), which) : 0;
+    return this.native?.killQueries((sql) => this.query(sql), which) ?? 0;
   }
 
   async release(): Promise<void> {
@@ -99,15 +93,15 @@ class LazyWarehouse implements Warehouse {
     this.closed = true;
     for (const controller of this.running.keys()) controller.abort();
     await Promise.allSettled(this.running.values());
-    const backends = [this.trinoBackend, this.adapterBackend];
+    const backends = [this.nativeBackend, this.adapterBackend];
     await Promise.allSettled(backends.map(async (backend) => (await backend)?.close()));
   }
 
   private explainable(sql: string, { header }: BackendOptions): string {
-    const statement = singleStatement(sql, this.type);
-    requireRead(statement, this.type);
-    requireNoWrite(statement, header, this.type);
-    if (isQuery(statement, this.type)) return statement;
+    const statement = singleStatement(sql, this.record.dialect);
+    requireRead(statement, this.record.dialect);
+    requireNoWrite(statement, header, this.record.dialect);
+    if (isQuery(statement, this.record.dialect)) return statement;
     throw new WarehouseError('refused', 'Only a query can be checked without running it.');
   }
 
@@ -125,7 +119,7 @@ class LazyWarehouse implements Warehouse {
     const abort = (): void => controller.abort();
     signal?.addEventListener('abort', abort);
     try {
-      const done = work({ signal: controller.signal, header: headerStatements(header, this.type) });
+      const done = work({ signal: controller.signal, header: headerStatements(header, this.record.dialect) });
       this.running.set(controller, done);
       return await done;
     } catch (error) {
@@ -140,11 +134,7 @@ class LazyWarehouse implements Warehouse {
   }
 
   private backend(): Promise<Backend> {
-    const method = this.options.profile.credentials['method'] ?? null;
-    if (this.type !== 'trino' || TRINO_METHODS_OF_ADAPTER.includes(method)) return this.adapter();
-    return (this.trinoBackend ??= import('./trino/backend').then(
-      ({ TrinoBackend }) => new TrinoBackend(this.options),
-    ));
+    return this.native?.open ? (this.nativeBackend ??= this.native.open()) : this.adapter();
   }
 
   private adapter(): Promise<AdapterBackend> {

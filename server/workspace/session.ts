@@ -2,9 +2,10 @@ import { EventEmitter } from 'node:events';
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { adapterOf, ADAPTERS } from '../adapters';
 import { Analysis } from '../analysis';
 import { DbtRunner, findDbt, type FoundDbt, readableProfile } from '../dbt';
-import { type Files, isInside, isVerifiedAdapter, type Project, type ProjectOptions } from '../project';
+import { type Files, isInside, type Project, type ProjectOptions } from '../project';
 import type { Cause } from '../protocol/workspace';
 import type { RunHost, SessionEvents } from '../runs/host';
 import { describeAdapter, openWarehouse, type Warehouse, type WarehouseOptions } from '../warehouse';
@@ -27,9 +28,8 @@ export interface SessionOptions {
   onError(error: unknown): void;
 }
 
-/** What dbt, DuckDB and other tools write inside a project. A build changes thousands of these. */
-const OUTPUT =
-  /^(target|logs|venv|node_modules)([\\/]|$)|(^|[\\/])\.(git|venv)([\\/]|$)|\.(duckdb|wal|log|pyc)$/;
+/** What dbt and other tools write inside a project. A build changes thousands of these. */
+const OUTPUT = /^(target|logs|venv|node_modules)([\\/]|$)|(^|[\\/])\.(git|venv)([\\/]|$)|\.(log|pyc)$/;
 
 /** One open project, with all that is kept for it: its analysis, its dbt and its warehouse. */
 export class ProjectSession extends EventEmitter<SessionEvents> implements RunHost {
@@ -101,7 +101,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   /** Asks the Python of an adapter that we have not written down about its quoting and types. Never connects. */
   learnAdapter(): Promise<void> {
     const profile = readableProfile(this.project);
-    const isUnknown = profile && !isVerifiedAdapter(profile.adapterType);
+    const isUnknown = profile && !adapterOf(profile.adapterType).isVerified;
     const key = isUnknown && this.trusted && this.dbt.kind === 'python' ? this.connectionKey() : undefined;
     if (isDeepStrictEqual(key, this.adapterQuestion.key)) return this.adapterQuestion.answered;
     const answer = key ? describeAdapter(this.warehouseOptions()) : Promise.resolve(undefined);
@@ -165,7 +165,8 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   /** Whether a change to this file or folder can matter to the project. */
   reads(file: string): boolean {
     if (this.project.watchedFiles().includes(file)) return true;
-    if (isInside(file, this.root)) return !OUTPUT.test(path.relative(this.root, file));
+    const isDatabase = ADAPTERS.some(({ embedded }) => embedded?.files.test(file));
+    if (isInside(file, this.root)) return !isDatabase && !OUTPUT.test(path.relative(this.root, file));
     return this.project.owns(file) || this.project.watchedFolders().some((folder) => isInside(folder, file));
   }
 

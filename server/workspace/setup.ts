@@ -1,7 +1,8 @@
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { adapterOf } from '../adapters';
 import { installAdvice } from '../dbt';
-import { isVerifiedAdapter, type Problem, type Profile, PROJECT_FILE } from '../project';
+import { type Problem, type Profile, PROJECT_FILE } from '../project';
 import type { SetupCheck, SetupReport } from '../protocol/status';
 import { WarehouseError } from '../warehouse';
 import type { ProjectSession } from './session';
@@ -97,7 +98,8 @@ function checkAdapter({ dbt }: ProjectSession, { adapterType }: Profile): Findin
     const fix = l10n.t('Run "{0}".', `${dbt.installation.python} -m pip install dbt-${adapterType}`);
     return { outcome: 'failed', finding: l10n.t('dbt-{0} is not installed.', adapterType), fix };
   }
-  if (isVerifiedAdapter(adapterType)) return { outcome: 'passed', finding: `dbt-${adapterType} ${version}` };
+  if (adapterOf(adapterType).isVerified)
+    return { outcome: 'passed', finding: `dbt-${adapterType} ${version}` };
   return {
     outcome: 'warning',
     finding: l10n.t(

@@ -1,5 +1,6 @@
+import { adapterOf } from '../adapters';
 import { currentTarget } from '../dbt';
-import { isVerifiedAdapter, type Problem, ProblemError, type Profile } from '../project';
+import { type Problem, ProblemError, type Profile } from '../project';
 import type { Status } from '../protocol/status';
 import { isProtected } from '../runs/build/job';
 import type { ProjectSession } from './session';
@@ -11,7 +12,7 @@ export function statusOf(session: ProjectSession): Omit<Status, 'problem'> & { p
     projectName: project.name(),
     target: currentTarget(project),
     targets: project.targetNames().map((name) => ({ name, isProtected: isProtected(session, name) })),
-    adapter: profile && { type: profile.adapterType, isVerified: isVerifiedAdapter(profile.adapterType) },
+    adapter: profile && { type: profile.adapterType, isVerified: adapterOf(profile.adapterType).isVerified },
     dbt:
       dbt.kind === 'none'
         ? { kind: dbt.kind }

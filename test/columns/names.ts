@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { analyse, findColumn, parseSql, sqlDialectOf } from '../../server/sql';
+import { adapterOf } from '../../server/adapters';
+import { analyse, findColumn, parseSql } from '../../server/sql';
 
 /** `s` is a struct and `l` a list where the warehouse has them, but their types are not told. */
 const TABLES = { t: ['id', 'a', 'b'], u: ['id', 'c', 'd'], nested: ['s', 'l'] };
@@ -12,7 +13,7 @@ export const PLAIN_TABLES = 't as (select 1 as id, 2 as a, 3 as b), u as (select
  * and deny none of the real columns. No name in the query may be called unknown.
  */
 export async function expectColumns(adapter: string, [kind, sql]: string[], real: string[]): Promise<void> {
-  const dialect = sqlDialectOf(adapter);
+  const dialect = adapterOf(adapter).dialect;
   const { output, references } = analyse(await parseSql(sql, dialect), dialect, ([id]) =>
     !TABLES[id]
       ? undefined

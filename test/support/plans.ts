@@ -1,5 +1,6 @@
 import { parse } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { adapterOf } from '../../server/adapters';
 import type { DbtName } from '../../scripts/toolchain/paths';
 import { temporaryFolder } from '../../scripts/toolchain/temporary';
 import { Checker, type Finding } from '../../server/checks';
@@ -108,7 +109,10 @@ export async function realRun(
     if (info.name === 'NodeFinished' && isOfNode && data.node_info?.materialized !== 'ephemeral')
       run.statuses[name] = status;
     if (info.name !== 'SQLQuery') continue;
-    const statements = splitStatements(data.sql.replace(/\/\* \{"app": "dbt".*?\*\//, ''), adapterType);
+    const statements = splitStatements(
+      data.sql.replace(/\/\* \{"app": "dbt".*?\*\//, ''),
+      adapterOf(adapterType).dialect,
+    );
     (run.writes[isOfNode ? name : RUN] ??= []).push(
       ...statements.flatMap(({ text }) => (READ.test(text) ? [] : [normalized(text)])),
     );

@@ -77,9 +77,8 @@ export async function checkChain(target: string, length: number): Promise<Fixtur
 
 /** Each query's rows differ from every other's, in a way that a careless hash would miss. */
 export async function checkFingerprints({ session }: Fixture, ownQueries: readonly string[]): Promise<void> {
-  const { adapterType } = session.project.profile();
-  const of = (query: string): Promise<string> =>
-    takeFingerprint(session.warehouse(), adapterType, `(${query})`);
+  const { adapter } = session.project.configuration;
+  const of = (query: string): Promise<string> => takeFingerprint(session.warehouse(), adapter, `(${query})`);
   const pairs = (rows: string): string =>
     `select cast(a as varchar) as a, cast(b as varchar) as b from (values ${rows}) as t (a, b)`;
   const queries = [

@@ -11,14 +11,12 @@ import {
   Tuple,
   type Value,
 } from '../../jinja';
-import { asDict, define, mergeDicts, textAt } from '../../project';
-import type { Adapter } from '../../compile/context/adapter/adapter';
-import { setting } from '../../compile/context/adapter/building';
-import { Column } from '../../compile/context/adapter/column';
 import { Attributes } from '../../base/objects';
+import { asDict, define, mergeDicts, textAt } from '../../base/values';
+import { type AdapterHost, setting } from '../methods';
 
 /** What dbt-bigquery's materializations need, worked out here so that it needs no connection. */
-export const BIGQUERY_METHODS = methodTable<Adapter>({
+export const METHODS = methodTable<AdapterHost>({
   'parse_partition_by(raw_partition_by)': (_, [written = null]) =>
     written === null ? null : partitionConfig(written),
   'get_common_options(config, node, temporary?)': (_, [config = null, node, isTemporary = false]) =>
@@ -26,9 +24,9 @@ export const BIGQUERY_METHODS = methodTable<Adapter>({
   'get_view_options(config, node)': (_, [config = null, node]) => commonOptions(config, asDict(node), false),
   'get_table_options(config, node, temporary)': (_, [config = null, node, isTemporary = false]) =>
     tableOptions(config, asDict(node), truthy(isTemporary)),
-  'add_time_ingestion_partition_column(partition_by, columns)': ({ context }, [by = null, columns = []]) => [
+  'add_time_ingestion_partition_column(partition_by, columns)': (host, [by = null, columns = []]) => [
     ...iterate(columns),
-    new Column(context.dialect, { name: '_PARTITIONTIME', dtype: str(getAttr(by, 'data_type')) }),
+    host.column('_PARTITIONTIME', str(getAttr(by, 'data_type'))),
   ],
   'is_replaceable(relation, conf_partition, conf_cluster)': (
     { database },
@@ -54,7 +52,7 @@ export const BIGQUERY_METHODS = methodTable<Adapter>({
 });
 
 /** A change that the adapter makes through BigQuery's API, with no SQL. */
-function apiCall(signature: string): (self: Adapter, bound: (Value | undefined)[]) => Value {
+function apiCall(signature: string): (self: AdapterHost, bound: (Value | undefined)[]) => Value {
   const [name = '', ...parameters] = signature.match(/\w+/g) ?? [];
   return ({ database }, bound) =>
     database?.change(name, Object.fromEntries(parameters.map((key, index) => [key, bound[index] ?? null]))) ??

@@ -1,10 +1,9 @@
 import { getAttr, iterate, methodTable, str, truthy, Tuple, unsupported, type Value } from '../../jinja';
-import { dictsAt, textAt, unique } from '../../project';
-import type { Adapter } from '../../compile/context/adapter/adapter';
-import { Relation } from '../../compile/context/adapter/relation';
+import { dictsAt, textAt, unique } from '../../base/values';
+import type { AdapterHost } from '../methods';
 
 /** What dbt-duckdb's materializations ask about the catalog that a relation is in. */
-export const DUCKDB_METHODS = methodTable<Adapter>({
+export const METHODS = methodTable<AdapterHost>({
   'is_ducklake(relation)': isOneOf('ducklake'),
   'use_ducklake_table_workarounds(relation)': (self, [relation]) => {
     if (kindOf(self, relation) === 'ducklake') throw unsupported('building a table in DuckLake');
@@ -38,15 +37,15 @@ export const DUCKDB_METHODS = methodTable<Adapter>({
 
 type CatalogKind = 'duckdb' | 'motherduck' | 'ducklake' | 'other';
 
-function isOneOf(...kinds: CatalogKind[]): (self: Adapter, bound: (Value | undefined)[]) => boolean {
+function isOneOf(...kinds: CatalogKind[]): (self: AdapterHost, bound: (Value | undefined)[]) => boolean {
   return (self, [subject]) => kinds.includes(kindOf(self, subject));
 }
 
 /** @param subject A relation, or the name of a database. */
-function kindOf({ context }: Adapter, subject: Value = null): CatalogKind {
-  const database = subject instanceof Relation ? subject.fields.path.database : subject;
+function kindOf(host: AdapterHost, subject: Value = null): CatalogKind {
+  const database = host.isRelation(subject) ? getAttr(subject, 'database') : subject;
   if (database === null) return 'other';
-  const { target } = context.configuration;
+  const { target } = host;
   const [attached] = dictsAt(target, 'attach').find(([each]) => each.get('alias') === database) ?? [];
   const source = attached ?? target;
   const path = textAt(source, 'path') ?? '';
@@ -61,7 +60,7 @@ function isNamed(relation: Value, name: string): boolean {
 
 /** The keys of every table in the relation's schema. */
 function keysBeside(
-  { database }: Adapter,
+  { database }: AdapterHost,
   relation: Value,
 ): Record<'table' | 'type' | 'referenced', string>[] {
   const literal = (part: string): string =>

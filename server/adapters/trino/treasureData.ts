@@ -1,7 +1,7 @@
 /** The times that Treasure Data's filters cover. From published descriptions: not run against the service. */
 import { ZoneRules } from '../../jinja/modules/zone-rules';
 import { Code } from '../../sql/code';
-import { TRINO } from '../../sql/dialect';
+import { TRINO } from './dialect';
 import type { Range } from '../../sql/types';
 
 /** Milliseconds since 1970. `start` is inside the window and `end` is not; an open side is infinite. */

@@ -63,7 +63,7 @@ export class Catalog {
   }
 
   private questionOf(node: Node): Question | undefined {
-    return columnsQuestion(this.project.configuration.profile.adapterType, node);
+    return columnsQuestion(this.project.configuration.adapter, node);
   }
 }
 

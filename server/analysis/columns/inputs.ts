@@ -1,7 +1,8 @@
+import { adapterOf } from '../../adapters';
 import { isCancellation } from '../../base/memo';
 import type { Compiled, KnownTable } from '../../compile';
 import { type DocumentedColumn, isEphemeral, type Node, type Project } from '../../project';
-import { type SqlDialect, sqlDialectOf } from '../../sql';
+import type { SqlDialect } from '../../sql';
 import type { Analysis } from '../analysis';
 import type { CatalogColumn } from './catalog';
 import { type SeedColumn, seedColumns } from './seeds';
@@ -53,10 +54,10 @@ export function isQueryNode(node: Node): boolean {
 
 export function dialectOfProject(project: Project): SqlDialect {
   try {
-    return sqlDialectOf(project.profile().adapterType);
+    return adapterOf(project.profile().adapterType).dialect;
   } catch (error) {
     if (isCancellation(error)) throw error;
     // The profile's own diagnostic says what is wrong with it.
-    return sqlDialectOf('');
+    return adapterOf('').dialect;
   }
 }

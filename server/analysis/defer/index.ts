@@ -26,9 +26,9 @@ export function deferOptions(
   if (!choice) return {};
   const selectedIds = new Set(selected.map(({ id }) => id));
   let state: State | undefined;
-  const deferRelationOf = ({ dialect }: Context, node: Node): Relation | undefined => {
+  const deferRelationOf = ({ adapter }: Context, node: Node): Relation | undefined => {
     const found = (state ??= stateOf(analysis, choice)).relations.get(node.id);
-    return found && Relation.create(dialect, found);
+    return found && Relation.create(adapter, found);
   };
   return {
     deferRelationOf,

@@ -1,10 +1,14 @@
 import { expect, test } from 'vitest';
+import { adapterOf } from '../../adapters';
 import { isRead } from '../../sql/statements';
-import { fingerprintSql } from '../../adapters/trino/fingerprint';
 import { hiddenInputOf, hiddenInputOfHook } from './hiddenInputs';
 
 const PARENT = '"lake"."dev"."parent"';
-const surroundings = { adapterType: 'trino', relations: [PARENT], doubtfulFunctions: new Set(['rate']) };
+const surroundings = {
+  adapter: adapterOf('trino'),
+  relations: [PARENT],
+  doubtfulFunctions: new Set(['rate']),
+};
 const withParent = (sql: string) => sql.replaceAll('PARENT', PARENT);
 
 test.each([
@@ -55,5 +59,6 @@ test.each([
 });
 
 test("BigQuery's fingerprint query is one that we let through as a read", () => {
-  expect(isRead(fingerprintSql('bigquery', '`p`.`d`.`t`', []) ?? '', 'bigquery')).toBe(true);
+  const { fingerprintQuery, dialect } = adapterOf('bigquery');
+  expect(isRead(fingerprintQuery?.('`p`.`d`.`t`', []) ?? '', dialect)).toBe(true);
 });

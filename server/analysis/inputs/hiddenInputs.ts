@@ -1,5 +1,6 @@
-import { sqlDialectOf } from '../../sql/dialect';
-import { type Token, tokenize } from '../../sql/tokens';
+import type { AdapterRecord } from '../../adapters';
+import { codeTokens } from '../../sql/code';
+import type { Token } from '../../sql/tokens';
 import { firstUnknownTable } from './tablesRead';
 
 /** Something that a statement's result depends on, and that no fingerprint covers. */
@@ -9,7 +10,7 @@ export interface HiddenInput {
 }
 
 export interface Surroundings {
-  adapterType: string;
+  adapter: AdapterRecord;
   /** The relations that are fingerprinted, as `ref` and `source` print them. */
   relations: readonly string[];
   doubtfulFunctions: ReadonlySet<string>;
@@ -17,10 +18,10 @@ export interface Surroundings {
 
 /** Works on tokens, so that SQL which no parser of ours takes is judged too. It errs towards finding one. */
 export function hiddenInputOf(sql: string, surroundings: Surroundings): HiddenInput | undefined {
-  const { adapterType, relations } = surroundings;
+  const { adapter, relations } = surroundings;
   const tokens = withoutRelations(
-    codeOf(sql, adapterType),
-    relations.map((relation) => codeOf(relation, adapterType)),
+    codeOf(sql, adapter),
+    relations.map((relation) => codeOf(relation, adapter)),
   );
   for (const index of tokens.keys()) {
     const found = hiddenInputAt(tokens, index, surroundings);
@@ -36,7 +37,7 @@ export function hiddenInputOfHook(
   own: { relation: string; schema: string; alias: string },
   surroundings: Surroundings,
 ): HiddenInput | undefined {
-  const tokens = codeOf(sql, surroundings.adapterType);
+  const tokens = codeOf(sql, surroundings.adapter);
   const words = tokens.map(({ kind, value }) => (kind === 'quoted' ? '' : value));
   if (CHANGES_NO_ROWS.test(words.slice(0, 3).join(' '))) return undefined;
   const withOwn = { ...surroundings, relations: [...surroundings.relations, own.relation] };
@@ -56,9 +57,9 @@ export function hiddenInputOfHook(
 }
 
 /** The clock, a random value or the session, wherever the statement's tables are. */
-export function unsteadyInputOf(sql: string, adapterType: string): HiddenInput | undefined {
-  const tokens = codeOf(sql, adapterType);
-  const surroundings = { adapterType, relations: [], doubtfulFunctions: new Set<string>() };
+export function unsteadyInputOf(sql: string, adapter: AdapterRecord): HiddenInput | undefined {
+  const tokens = codeOf(sql, adapter);
+  const surroundings = { adapter, relations: [], doubtfulFunctions: new Set<string>() };
   return tokens
     .map((_, index) => hiddenInputAt(tokens, index, surroundings))
     .find((found) => found && ['clock', 'random', 'session'].includes(found.kind));
@@ -96,10 +97,10 @@ const BUILT_IN_NAMESPACES = wordSet('pg_catalog safe net hll_count');
 function hiddenInputAt(
   tokens: readonly CodeToken[],
   index: number,
-  { adapterType, doubtfulFunctions }: Surroundings,
+  { adapter, doubtfulFunctions }: Surroundings,
 ): HiddenInput | undefined {
   const { kind, value, text } = tokens[index] as CodeToken;
-  if (kind === 'string' && adapterType === 'postgres' && CLOCK_STRING.test(text))
+  if (kind === 'string' && adapter.hasClockStrings && CLOCK_STRING.test(text))
     return { kind: 'clock', name: text };
   if (kind !== 'word' && kind !== 'quoted') return undefined;
   const word = value.toLowerCase();
@@ -133,10 +134,11 @@ function hasOneArgument(tokens: readonly CodeToken[], opener: number): boolean {
   return true;
 }
 
-function codeOf(sql: string, adapterType: string): CodeToken[] {
-  return tokenize(sql, sqlDialectOf(adapterType).lexicons[0])
-    .filter(({ kind }) => kind !== 'comment')
-    .map((token) => ({ ...token, text: sql.slice(token.start, token.end) }));
+function codeOf(sql: string, adapter: AdapterRecord): CodeToken[] {
+  return codeTokens(sql, adapter.dialect).map((token) => ({
+    ...token,
+    text: sql.slice(token.start, token.end),
+  }));
 }
 
 /** Puts one token of the kind `relation` in place of each whole mention of one. */

@@ -1,6 +1,7 @@
-import { codeTokens, type Plan } from '../../compile/plan';
+import { codeTokens } from '../../sql';
+import type { Plan } from '../../compile/plan';
 import { truthy } from '../../jinja';
-import { isVerifiedAdapter, type Node, type Project, textAt, warningAt } from '../../project';
+import { type Node, type Project, textAt, warningAt } from '../../project';
 import type { Finding } from '../types';
 import type { Analysis } from '../../analysis';
 import { unsteadyInputOf } from '../../analysis/inputs/hiddenInputs';
@@ -12,19 +13,19 @@ import { isOfHook, type Run } from '../plannedRuns';
 /** An incremental model that inserts all of its rows again on each run. */
 export function duplicateFindings(analysis: Analysis, node: Node, runs: readonly Run[]): Finding[] {
   const { project } = analysis;
-  const { adapterType } = project.configuration.profile;
+  const { adapter } = project.configuration;
   if (!appends(project, node) || /\bis_incremental\b/.test(node.rawCode)) return [];
   const [first, later] = [false, true].map(
     (assumeExists) =>
       runs[Number(assumeExists)] ?? offlinePlan(analysis, node, { extent: 'node', assumeExists }),
   );
   if (!first?.sql || !later || first.sql !== later.sql || mayAvoidDuplicates(node, later)) return [];
-  const words = codeTokens(first.sql, adapterType).map(({ value }) => value);
+  const words = codeTokens(first.sql, adapter.dialect).map(({ value }) => value);
   if (SELECTS_NOTHING.test(words.join(' '))) return [];
 
   const tests = uniqueTestsOf(project, node);
   // A log of runs, or a slice that a var chooses, is meant to grow.
-  const isLog = unsteadyInputOf(first.sql, adapterType) || DIFFERS_BY_RUN.test(node.rawCode);
+  const isLog = unsteadyInputOf(first.sql, adapter) || DIFFERS_BY_RUN.test(node.rawCode);
   if (isLog && tests.length === 0) return [];
   const hasKey = truthy(node.config.get('unique_key') ?? null);
   const reason = hasKey
@@ -41,26 +42,25 @@ const SELECTS_NOTHING = /\b(where (false|1 = [02]|0 = 1)|limit 0)\b/;
 const DIFFERS_BY_RUN = /\b(invocation_id|run_started_at|var|env_var|datetime)\b/;
 /** Without a key, each of these inserts. Elsewhere the default may overwrite. */
 const APPENDING_STRATEGIES = ['append', 'merge', 'delete+insert'];
-const OTHERS_THAT_APPEND_BY_DEFAULT = ['snowflake', 'redshift', 'databricks', 'spark'];
 
 function appends(project: Project, node: Node): boolean {
   if (node.config.get('materialized') !== 'incremental' || node.config.get('full_refresh') === true)
     return false;
   if (project.materialization('incremental')?.owner.kind !== 'builtin') return false;
-  const { adapterType, credentials } = project.configuration.profile;
+  const { credentials } = project.configuration.profile;
   // Trino's Hive connector can be told to replace the partitions that an insert writes to.
   if (/insert_existing_partitions_behavior/.test(JSON.stringify([credentials.session_properties])))
     return false;
   const strategy = strategyOf(project, node);
   if (truthy(node.config.get('unique_key') ?? null)) return strategy === 'append';
   if (strategy) return APPENDING_STRATEGIES.includes(strategy);
-  return isVerifiedAdapter(adapterType) || OTHERS_THAT_APPEND_BY_DEFAULT.includes(adapterType);
+  return project.configuration.adapter.appendsByDefault !== undefined;
 }
 
 function strategyOf(project: Project, node: Node): string | undefined {
   const strategy = textAt(node.config, 'incremental_strategy');
   if (strategy && strategy !== 'default') return strategy;
-  return project.configuration.profile.adapterType === 'trino' ? 'append' : undefined;
+  return project.configuration.adapter.appendsByDefault === 'always' ? 'append' : undefined;
 }
 
 /** Any doubt counts for the model, as does a macro of the project that replaces dbt's insert. */
@@ -92,8 +92,7 @@ function fixesFor(project: Project, node: Node, column: string | undefined): Non
   const hasKey = truthy(node.config.get('unique_key') ?? null);
   if (!hasKey && column && /^[\p{L}\w]+$/u.test(column)) settings.unique_key = column;
   if ((hasKey || settings.unique_key) && strategyOf(project, node) === 'append')
-    settings.incremental_strategy =
-      project.configuration.profile.adapterType === 'bigquery' ? 'merge' : 'delete+insert';
+    settings.incremental_strategy = project.configuration.adapter.keyedStrategy;
   return [
     ...setConfigFix(project, node, settings),
     ...setConfigFix(project, node, { materialized: 'table' }),

@@ -53,13 +53,9 @@ function useOf({ effect }: Step): string {
   return { rename: 'renames it', drop: 'drops it again' }[effect.verb as string] ?? 'uses it';
 }
 
-/** dbt-trino's `rename` trusts the list of tables that it made before the hooks ran. */
 function renameFixes({ project }: Analysis, node: Node, step: Step): Fix[] {
-  const isTrinoTable =
-    project.configuration.profile.adapterType === 'trino' && node.config.get('materialized') === 'table';
-  if (!isTrinoTable || isOfHook(step) || step.effect.verb !== 'rename') return [];
-  return setConfigFix(project, node, { on_table_exists: 'drop' }).map((fix) => ({
-    ...fix,
-    isPreferred: true,
-  }));
+  const { configWithoutRename = {} } = project.configuration.adapter;
+  if (node.config.get('materialized') !== 'table' || isOfHook(step) || step.effect.verb !== 'rename')
+    return [];
+  return setConfigFix(project, node, configWithoutRename).map((fix) => ({ ...fix, isPreferred: true }));
 }

@@ -10,7 +10,7 @@ export const partitionChangeCheck: Check = {
   async inDepth(analysis, node, asking) {
     const { project } = analysis;
     const materialized = node.config.get('materialized');
-    if (project.configuration.profile.adapterType !== 'bigquery' || whyNoPlan(node)) return [];
+    if (!project.configuration.adapter.methods.has('is_replaceable') || whyNoPlan(node)) return [];
     if (materialized !== 'table' && materialized !== 'incremental') return [];
     if ((await askPlanner(analysis, node, asking, (planner) => planner.isReplaceable())) !== false) return [];
     const outcome =

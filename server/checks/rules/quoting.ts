@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { dialectOf, quote } from '../../compile/context/adapter/dialect';
+import { quote } from '../../adapters';
 import { below, type Node, type Place, type Project, warningAt } from '../../project';
 import type { Check, Finding } from '../types';
 import { placeInModel } from '../../analysis/plans/places';
@@ -11,7 +11,7 @@ export const quotedTwiceCheck: Check = {
     const { configuration } = project;
     if (configuration.fatalProblem) return [];
     const { file, name, targetName, credentials } = configuration.profile;
-    const { quoting } = dialectOf(configuration);
+    const { quoting } = configuration.adapter;
     return (['database', 'schema'] as const).flatMap((part) => {
       const value = credentials[part];
       if (!quoting[part] || !isQuoted(project, value)) return [];
@@ -24,7 +24,7 @@ export const quotedTwiceCheck: Check = {
     return (['database', 'schema', 'alias'] as const).flatMap((part) => {
       const value = node[part];
       if (!isQuoted(project, value) || value === credentials[part]) return [];
-      if (!node.relationName?.includes(quote(dialectOf(configuration), value))) return [];
+      if (!node.relationName?.includes(quote(configuration.adapter, value))) return [];
       return [findingAt(project, placeOfPart(project, node, part), value)];
     });
   },
@@ -46,7 +46,7 @@ function placeOfPart(project: Project, node: Node, part: 'database' | 'schema' |
 /** At the value itself where it is written out, which for an alias of the key or an anchor is elsewhere. */
 function findingAt(project: Project, near: Place, value: string): Finding {
   const { configuration } = project;
-  const twice = quote(dialectOf(configuration), value);
+  const twice = quote(configuration.adapter, value);
   const message = `This dbt quotes names itself, so ${value} is sent as ${twice}, which the warehouse refuses. Remove the inner quotes.`;
   const { file, start: from } = project.locate(near);
   const text = project.files.read(file) ?? '';

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { type Node, type Project, type Span, warningAt } from '../../project';
-import { Code, TRINO } from '../../sql';
+import { Code, type SqlDialect } from '../../sql';
 import { isInstalledFile } from '../../project/ownership';
 import type { Finding } from '../types';
 import type { Analysis } from '../../analysis';
@@ -9,19 +9,19 @@ import { type HookStep, isOfHook, type Run } from '../plannedRuns';
 
 /** `create table … as select 1`, which Treasure Data takes and stock Trino does not. */
 export function unnamedColumnFindings({ project }: Analysis, _node: Node, runs: readonly Run[]): Finding[] {
-  const { adapterType, credentials } = project.configuration.profile;
-  if (adapterType !== 'trino' || /\btreasure-?data\.(com|co\.jp)\b/.test(String(credentials.host))) return [];
+  const { requiresColumnNames, dialect } = project.configuration.adapter;
+  if (!requiresColumnNames) return [];
   const creating = runs.flatMap(({ steps }) => steps.filter(isOfHook));
   const findings = creating.flatMap((step) => {
     const { query, declaredColumns } = step.effect;
-    const item = query === undefined || declaredColumns ? undefined : firstUnnamedItem(query);
+    const item = query === undefined || declaredColumns ? undefined : firstUnnamedItem(query, dialect);
     return item === undefined ? [] : [findingFor(project, step, item)];
   });
   return [...new Map(findings.map((finding) => [JSON.stringify(finding.place), finding])).values()];
 }
 
 function findingFor(project: Project, step: HookStep, item: string): Finding {
-  const message = `Trino will refuse this hook: each column of a new ${step.effect.objectType} needs a name, and "${item}" has none.`;
+  const message = `${project.configuration.adapter.title} will refuse this hook: each column of a new ${step.effect.objectType} needs a name, and "${item}" has none.`;
   const hook = locateOrigin(project, step.origin);
   const macro = step.macro && !isInstalledFile(project, step.macro.file) ? step.macro.nameSpan : undefined;
   const written = (macro && findItem(project, macro, item)) ?? findItem(project, hook, item);
@@ -54,8 +54,8 @@ const AFTER_LIST = [
 ];
 const NAMELESS_WORDS = ['null', 'true', 'false', 'end', 'current_date', 'current_timestamp'];
 
-function firstUnnamedItem(query: string): string | undefined {
-  const code = new Code(query, TRINO);
+function firstUnnamedItem(query: string, dialect: SqlDialect): string | undefined {
+  const code = new Code(query, dialect);
   const { length } = code.tokens;
   let at = 0;
   while (code.word(at) === '(') at++;

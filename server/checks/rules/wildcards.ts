@@ -8,7 +8,7 @@ export const wildcardFreshnessCheck: Check = {
   ofNode({ project }, node) {
     const { alias, properties, resourceType } = node;
     if (resourceType !== 'source' || !properties || !alias.includes('*')) return [];
-    if (project.configuration.profile.adapterType !== 'bigquery') return [];
+    if (!project.configuration.adapter.hasWildcardTables) return [];
     const isSet = (key: string): boolean => truthy(settingsOf(node, key).get(key) ?? null);
     const freshness = dictAt(settingsOf(node, 'freshness'), 'freshness');
     const hasLimit = ['warn_after', 'error_after'].some(

@@ -1,6 +1,6 @@
 import type { Name, Step } from '../../compile/plan';
 import { type Node, warningAt } from '../../project';
-import { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from '../../adapters/trino/treasureData';
+import { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from '../../adapters';
 import type { Finding } from '../types';
 import type { Analysis } from '../../analysis';
 import { locateOrigin } from '../../analysis/plans/places';

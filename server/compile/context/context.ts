@@ -1,3 +1,4 @@
+import type { AdapterRecord } from '../../adapters';
 import { PyObject, Run, Template, type Kwargs, type Scope, type Value } from '../../jinja';
 import {
   baseMember,
@@ -19,7 +20,6 @@ import {
   type Place,
 } from '../../project';
 import type { Database } from './adapter/database';
-import { dialectOf, type Dialect } from './adapter/dialect';
 import { LazyDict } from '../../base/objects';
 import { MEMBERS } from './members';
 
@@ -50,7 +50,7 @@ export interface ContextOptions {
 /** The names that dbt gives one render, and every macro that it calls. Each is made on first use. */
 export class Context implements Scope {
   readonly configuration: Configuration;
-  readonly dialect: Dialect;
+  readonly adapter: AdapterRecord;
   readonly node: Node | undefined;
   readonly packageName: string;
   readonly run: Run;
@@ -74,7 +74,7 @@ export class Context implements Scope {
   ) {
     const configuration = (this.configuration = indexes.configuration);
     const { node, captured, invocation = configuration.base.invocation, flags, log } = options;
-    this.dialect = dialectOf(configuration);
+    this.adapter = configuration.adapter;
     this.node = node;
     this.packageName = options.packageName ?? node?.packageName ?? configuration.root.name;
     this.run = new Run({ lenient: captured !== undefined, now: invocation.startedAt });

@@ -29,8 +29,8 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
         node ? new NodeObject(indexes, node, database !== undefined) : new Dict(),
       );
     },
-    this: ({ node, dialect }) =>
-      node && (node.resourceType === 'operation' ? null : relationOf(dialect, node)),
+    this: ({ node, adapter }) =>
+      node && (node.resourceType === 'operation' ? null : relationOf(adapter, node)),
     execute: (context) => context.database !== undefined,
     target: ({ configuration }) => deepCopy(configuration.target),
     env: (context) => context.builtin('target'),
@@ -38,8 +38,8 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
     database: ({ node, configuration }) => (node ? node.database : configuration.target.get('database')),
     schema: ({ node, configuration }) => (node ? node.schema : configuration.target.get('schema')),
     adapter: (context) => new Adapter(context, context.database),
-    api: ({ dialect }) => Dict.of({ Relation: new RelationClass(dialect), Column: new ColumnClass(dialect) }),
-    column: ({ dialect }) => new ColumnClass(dialect),
+    api: ({ adapter }) => Dict.of({ Relation: new RelationClass(adapter), Column: new ColumnClass(adapter) }),
+    column: ({ adapter }) => new ColumnClass(adapter),
     model: (context) => (context.node ? modelDict(context, context.node) : new Dict()),
     graph: (context) => (context.database ? graphDict(context) : new Dict()),
     exceptions,
@@ -60,7 +60,7 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
     compiled_code: () => null,
     defer_relation: (context) =>
       (context.node && context.options.deferRelationOf?.(context, context.node)) ?? null,
-    sql_now: ({ dialect }) => dialect.now,
+    sql_now: ({ adapter }) => adapter.now,
     invocation_args_dict: ({ flagInputs, configuration }) =>
       deepCopy(invocationArguments(flagInputs, configuration.isAtLeast('1.11'))),
     dbt_metadata_envs: ({ configuration }) => metadataVariables(configuration.env),

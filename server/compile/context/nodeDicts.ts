@@ -150,12 +150,12 @@ function modelConfig({ configuration }: Context, { config, resourceType }: Node)
   });
 }
 
-function modelColumns({ dialect }: Context, node: Node, columns: Dict): Dict {
+function modelColumns({ adapter }: Context, node: Node, columns: Dict): Dict {
   const translates = dictAt(node.config, 'contract').get('alias_types') === true;
   for (const [name, written] of columns.entries()) {
     const column = withoutNones(written) as Dict;
     const type = textAt(column, 'data_type');
-    if (type !== undefined && translates) column.set('data_type', translateType(dialect, type));
+    if (type !== undefined && translates) column.set('data_type', translateType(adapter, type));
     columns.set(name, column.set('constraints', withoutNones(column.get('constraints') ?? [])));
   }
   return columns;

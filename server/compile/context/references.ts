@@ -24,7 +24,7 @@ export function refCall(context: Context): Builtin {
     if (!context.trustsRefs) checkSeenWhileParsing(context, call, target);
     const other = context.options.relationFor?.(context, target);
     if (other === undefined && isEphemeral(target)) context.ephemerals.add(target);
-    return other ?? referenceTo(context.dialect, target, false);
+    return other ?? referenceTo(context.adapter, target, false);
   });
 }
 
@@ -39,7 +39,7 @@ export function sourceCall(context: Context): Builtin {
     const resolution = context.indexes.graph.source(context.packageName, source, table);
     // Since 1.9 a source is quoted by its own settings and the adapter's, whatever the project says.
     return referenceTo(
-      context.dialect,
+      context.adapter,
       found('source', `${source}.${table}`, resolution),
       context.configuration.isAtLeast('1.9'),
     );
@@ -55,7 +55,7 @@ export function functionCall(context: Context): Builtin {
       refLabel(call),
       context.indexes.graph.function(context.packageName, call),
     );
-    return referenceTo(context.dialect, target, true);
+    return referenceTo(context.adapter, target, true);
   });
 }
 
@@ -110,11 +110,11 @@ function nameOf(kind: CallKind, value: Value): string {
 }
 
 /** While dbt parses, a reference is only noted, and gives the node's own relation. */
-function note<Call>({ dialect, node }: Context, calls: Call[] | undefined, call: Call): Relation {
+function note<Call>({ adapter, node }: Context, calls: Call[] | undefined, call: Call): Relation {
   calls?.push(call);
   return node
-    ? relationOf(dialect, node)
-    : Relation.create(dialect, { database: null, schema: null, identifier: null });
+    ? relationOf(adapter, node)
+    : Relation.create(adapter, { database: null, schema: null, identifier: null });
 }
 
 function found(kind: CallKind, label: string, resolution: Resolution): Node {

@@ -50,7 +50,7 @@ const FIELDS = new Map<string, Field>([
     profile_name: ({ configuration }) => configuration.profile.name,
     target_name: ({ configuration }) => configuration.profile.targetName,
     threads: ({ configuration }) => configuration.target.get('threads') ?? null,
-    quoting: ({ configuration }) => Dict.of(configuration.quoting),
+    quoting: ({ configuration }) => Dict.of(configuration.adapter.quoting),
     cli_vars: ({ configuration }) => deepCopy(configuration.cliVars),
     // Only what `target` shows: a secret must not be reachable from a template.
     credentials: (context) => new Settings(context, 'Credentials', context.configuration.target),

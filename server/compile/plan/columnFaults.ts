@@ -1,11 +1,12 @@
+import { codeTokens } from '../../sql/code';
+import type { AdapterRecord } from '../../adapters';
 import type { Token } from '../../sql/tokens';
-import type { Dialect } from '../context/adapter/dialect';
-import { codeTokens, type Name } from './effects';
+import type { Name } from './effects';
 import type { Step } from './types';
 
 /** The column names that an incremental run works with. Each function is undefined where they are unknown. */
 export interface IncrementalRun {
-  dialect: Dialect;
+  adapter: AdapterRecord;
   alias: string;
   sql: string;
   /** The entries of `unique_key`, each a name or an expression. */
@@ -59,7 +60,7 @@ export class ColumnFaults {
     if (without(names, before).length === 0) return failure(`${reading}, after the run has dropped it.`);
     const lacking = `${reading}, which has no such column yet`;
     // In a subquery, SQL looks for a name that the table lacks in the outer query.
-    const isAccepted = (isView || this.run.dialect.selectsOuterColumns) && this.run.isAccepted();
+    const isAccepted = (isView || this.run.adapter.selectsOuterColumns) && this.run.isAccepted();
     if (isAccepted === false) return failure(`${lacking}.`);
     if (isAccepted === undefined) return warning(`${lacking}, so the run fails, or selects the wrong rows.`);
     if (isView) return undefined;
@@ -95,7 +96,7 @@ export class ColumnFaults {
       return failure(`This statement uses ${notInTable.join(', ')}, which the table does not have.`);
     const lostKeys = without(namesOn('key'), model);
     const notInModel = without(namesOn('model', 'both'), model);
-    if (!this.run.dialect.selectsOuterColumns) notInModel.push(...lostKeys);
+    if (!this.run.adapter.selectsOuterColumns) notInModel.push(...lostKeys);
     if (notInModel.length > 0)
       return failure(`The table has ${notInModel.join(', ')}, which the model no longer selects.`);
     if (lostKeys.length > 0) {
@@ -113,13 +114,13 @@ export class ColumnFaults {
   /** The other words of an expression are keywords, types and functions. */
   private keyColumns(known: readonly string[]): string[] {
     return this.run.uniqueKey.flatMap((entry) => {
-      const names = codeTokens(entry, this.run.dialect.type).map(({ value }) => value);
+      const names = codeTokens(entry, this.run.adapter.dialect).map(({ value }) => value);
       return names.length === 1 ? names : within(names, known);
     });
   }
 
   private usesIn({ sql, effect }: Step, columns: readonly string[], keys: readonly string[]): Use[] {
-    const tokens = codeTokens(sql.replace(this.run.sql, ''), this.run.dialect.type);
+    const tokens = codeTokens(sql.replace(this.run.sql, ''), this.run.adapter.dialect);
     const valueAt = (index: number): string => tokens[index]?.value.toLowerCase() ?? '';
     const sideOf = ({ kind, value }: Token, index: number): Side | undefined => {
       const [previous, next] = [valueAt(index - 1), valueAt(index + 1)];

@@ -1,4 +1,4 @@
-import type { TransactionRules } from '../context/adapter/dialect';
+import type { TransactionRules } from '../../adapters';
 import type { Effect } from './effects';
 import type { Tables, TablesSnapshot } from './tables';
 import type { Failure, Step } from './types';

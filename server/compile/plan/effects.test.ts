@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { adapterOf } from '../../adapters';
 import { effectOf, isDestructive } from './effects';
 
 test.each([
@@ -12,7 +13,7 @@ test.each([
   ['alter table t drop if exists partition (day = 1)', 'alter', 't'],
   ['truncate t, u', 'truncate', 't u'],
 ])('%s loses data', (sql, verb, targets) => {
-  const effect = effectOf(sql, 'postgres');
+  const effect = effectOf(sql, adapterOf('postgres').dialect);
   expect(isDestructive(effect)).toBe(true);
   expect([effect.verb, effect.targets.map((name) => name.join('.')).join(' ')]).toEqual([verb, targets]);
 });
@@ -27,6 +28,6 @@ test.each([
   ['alter table t drop constraint c', 'alter'],
   ['alter table t alter column c drop not null', 'alter'],
 ])('%s loses none', (sql, verb) => {
-  const effect = effectOf(sql, 'postgres');
+  const effect = effectOf(sql, adapterOf('postgres').dialect);
   expect([effect.verb, isDestructive(effect)]).toEqual([verb, false]);
 });

@@ -1,5 +1,6 @@
-import { sqlDialectOf } from '../../sql/dialect';
-import { type Token, tokenize } from '../../sql/tokens';
+import { codeTokens } from '../../sql/code';
+import type { SqlDialect } from '../../sql/dialect';
+import type { Token } from '../../sql/tokens';
 
 export type Verb =
   | 'create'
@@ -58,8 +59,8 @@ export type ColumnChange =
   | { kind: 'drop'; name: string }
   | { kind: 'rename'; name: string; newName: string };
 
-export function effectOf(sql: string, adapterType: string): Effect {
-  const reader = new Reader(sql, adapterType);
+export function effectOf(sql: string, dialect: SqlDialect): Effect {
+  const reader = new Reader(sql, dialect);
   return { ...NO_EFFECT, keyword: reader.word(0), reads: reader.tablesRead(), ...reader.statement() };
 }
 
@@ -72,8 +73,8 @@ export const NO_EFFECT: Effect = {
   reads: [],
 };
 
-export function nameIn(text: string, adapterType: string): Name {
-  return new Reader(text, adapterType).name() ?? [text];
+export function nameIn(text: string, dialect: SqlDialect): Name {
+  return new Reader(text, dialect).name() ?? [text];
 }
 
 /** Whether rows or columns are lost. */
@@ -84,10 +85,6 @@ export function isDestructive({ verb, columnChanges, removesRows = false }: Effe
 
 export function isOnRelation({ objectType }: Effect): boolean {
   return objectType === undefined || /table$|view$/.test(objectType);
-}
-
-export function codeTokens(sql: string, adapterType: string): Token[] {
-  return tokenize(sql, sqlDialectOf(adapterType).lexicons[0]).filter(({ kind }) => kind !== 'comment');
 }
 
 const MODIFIERS = 'temp temporary global local unlogged transient secure external recursive unique'.split(
@@ -118,9 +115,9 @@ class Reader {
 
   constructor(
     private readonly sql: string,
-    private readonly adapterType: string,
+    private readonly dialect: SqlDialect,
   ) {
-    this.tokens = codeTokens(sql, adapterType);
+    this.tokens = codeTokens(sql, dialect);
   }
 
   statement(): Partial<Effect> {
@@ -164,7 +161,7 @@ class Reader {
     do {
       const token = this.tokens[this.at];
       if (token?.kind !== 'word' && token?.kind !== 'quoted') return undefined;
-      parts.push(...(this.adapterType === 'bigquery' ? token.value.split('.') : [token.value]));
+      parts.push(...(this.dialect.pathExpressions ? token.value.split('.') : [token.value]));
       this.at++;
     } while (this.take('.'));
     return parts;

@@ -1,7 +1,6 @@
 import { type Dict, repr, str, textOf, truthy, type Value } from '../../jinja';
 import { DbtError, define, isEphemeral, ProblemError } from '../../project';
 import type { IndexedMacro, Indexes, Invocation, Problem, Span } from '../../project';
-import { dialectOf } from '../context/adapter/dialect';
 import type { Link } from '../context/adapter/link';
 import { Relation } from '../context/adapter/relation';
 import { Context } from '../context/context';
@@ -43,12 +42,12 @@ export class OperationPlanner {
     private readonly macro: IndexedMacro,
   ) {
     const { configuration } = indexes;
-    const dialect = dialectOf(configuration);
+    const { adapter } = configuration;
     const origins = new Origins(() => ({ kind: 'operation', place: this.place }));
-    this.recording = new Recording(this.watching(link), dialect, new Tables(configuration), origins, []);
+    this.recording = new Recording(this.watching(link), adapter, new Tables(configuration), origins, []);
     const partOf = (key: string): string | null => textOf(configuration.target.get(key) ?? null) ?? null;
     const home = { database: partOf('database'), schema: partOf('schema'), identifier: '' };
-    const own = Relation.create(dialect, home);
+    const own = Relation.create(adapter, home);
     const build: Build = {
       recording: this.recording,
       own,
@@ -115,7 +114,7 @@ export class OperationPlanner {
         return link.call(call);
       },
       read: (sql, purpose) => {
-        if (purpose !== undefined || CATALOG_QUERY.test(sql))
+        if (purpose !== undefined || CATALOG_QUERY.test(sql) || this.context.adapter.catalogQuery?.test(sql))
           this.doubtIfOutdated(purpose ?? sql, purpose?.startsWith('Does') ?? false);
         const result = link.read(sql, purpose);
         if (purpose === undefined) this.note('read', sql.trim(), result?.rows.length);
@@ -143,4 +142,4 @@ export class OperationPlanner {
   }
 }
 
-const CATALOG_QUERY = /information_schema|\b(pg|duckdb)_\w+|\bsystem\.|^\s*(show|describe)\b/i;
+const CATALOG_QUERY = /information_schema|\bpg_\w+|\bsystem\.|^\s*(show|describe)\b/i;

@@ -40,9 +40,9 @@ export class PlanDatabase extends Database {
   }
 
   override execute(sql: string, fetch: boolean, autoBegin = false): Tuple {
-    if (autoBegin && !this.context.dialect.transactions.ignoresAutoBegin) this.begin();
+    if (autoBegin && !this.context.adapter.transactions.ignoresAutoBegin) this.begin();
     // A query whose rows nobody looks at is not worth its cost.
-    if (fetch || !isRead(sql, this.context.dialect.type)) return super.execute(sql, fetch);
+    if (fetch || !isRead(sql, this.context.adapter.dialect)) return super.execute(sql, fetch);
     this.recording.write(sql);
     return new Tuple([response('OK', null, null), EMPTY_TABLE]);
   }
@@ -58,7 +58,7 @@ export class PlanDatabase extends Database {
   }
 
   override getRelation(wanted: Path): Relation | null {
-    const relation = Relation.create(this.context.dialect, wanted);
+    const relation = Relation.create(this.context.adapter, wanted);
     const cached = this.build.cache.get(this.keyOf(relation));
     if (isHiddenFromCache(wanted)) return null;
     if (cached !== undefined) return cached;
@@ -81,12 +81,11 @@ export class PlanDatabase extends Database {
 
   /** As dbt finds out before a run, by listing them. */
   hasSchema(database: string | null, schema: string): boolean {
-    const { dialect } = this.context;
-    if (!['trino', 'duckdb', 'postgres'].includes(dialect.type)) return this.schemaExists(database, schema);
-    // Of these, only DuckDB's adapter takes the name without its quotes.
-    const catalog = Relation.create(dialect, { database, schema: null, identifier: null }).str();
+    const { adapter } = this.context;
+    if (!adapter.introspectsWithMacros) return this.schemaExists(database, schema);
+    const catalog = Relation.create(adapter, { database, schema: null, identifier: null }).str();
     const listed = this.context.callMacro('list_schemas', {
-      database: dialect.type === 'duckdb' ? database : catalog,
+      database: adapter.listsSchemasUnquoted ? database : catalog,
     });
     return iterate(listed).some((row) => str(iterate(row)[0] ?? '').toLowerCase() === schema.toLowerCase());
   }
@@ -103,7 +102,7 @@ export class PlanDatabase extends Database {
     const { exists, shape, changedBy } = this.recording.tables.stateOf(this.nameOf(relation));
     if (exists === undefined && !changedBy) return super.getColumns(relation);
     // The adapter's macro is not run here, and where a commit needs a transaction, it may begin one.
-    if (this.context.dialect.transactions.commitNeedsBegin) this.begin();
+    if (this.context.adapter.transactions.commitNeedsBegin) this.begin();
     if (exists === false) return [];
     const columns = this.columnsOf(shape);
     if (columns) return columns;
@@ -129,11 +128,11 @@ export class PlanDatabase extends Database {
   override change(macro: string, kwargs: Record<string, Value>): null {
     const { relation, from_relation: from, to_relation: to } = kwargs;
     if (macro === 'drop_relation') {
-      if (expectRelation(relation).fields.type === null && this.context.dialect.type !== 'bigquery')
+      if (expectRelation(relation).fields.type === null && !this.context.adapter.changesThroughApi)
         throw new JinjaError('raised', `dbt cannot drop ${str(relation ?? null)}, which has no type.`);
       this.updateCache(expectRelation(relation), undefined);
     } else if (macro === 'rename_relation') this.updateCache(expectRelation(from), expectRelation(to));
-    if (this.context.dialect.type === 'bigquery' && macro !== 'create_schema') this.callApi(macro, kwargs);
+    if (this.context.adapter.changesThroughApi && macro !== 'create_schema') this.callApi(macro, kwargs);
     else this.context.callMacro(macro, kwargs);
     // The adapter's methods for schemas commit, unlike the macros of the same names.
     return macro.endsWith('_schema') ? this.commit() : null;
@@ -144,12 +143,12 @@ export class PlanDatabase extends Database {
   }
 
   storedColumns(name: Name): Column[] | undefined {
-    const { dialect } = this.context;
+    const { adapter } = this.context;
     const { own } = this.build;
     const [identifier = null, schema = own.fields.path.schema, database = own.fields.path.database] =
       name.toReversed();
     const quoted = { database: true, schema: true, identifier: true };
-    const relation = Relation.create(dialect, { database, schema, identifier }, 'table', quoted);
+    const relation = Relation.create(adapter, { database, schema, identifier }, 'table', quoted);
     const asked = this.keyOf(relation) === this.keyOf(own) ? own : relation;
     const columns = this.recording
       .probe(() => super.getColumns(asked))
@@ -158,18 +157,16 @@ export class PlanDatabase extends Database {
   }
 
   queryColumns({ sql, table }: { sql: string; table?: Name }): Column[] | undefined {
-    const { type } = this.context.dialect;
+    const { dialect, storedColumn } = this.context.adapter;
     const empty = withoutRows(sql);
-    if (!isRead(empty, type)) return undefined;
+    if (!isRead(empty, dialect)) return undefined;
+    const read = (query: string): unknown[][] =>
+      this.recording.probe(() => this.link.read(query))?.rows ?? [];
     const columns = this.recording.probe(() => {
-      if (type !== 'trino' && type !== 'postgres') return super.getColumnsOfQuery(empty);
-      return this.link.read(empty)?.columns.map(({ name, type: dataType }) => {
-        if (type === 'postgres') return this.column(name, dataType);
-        const spelled = dataType.replace(/(\d), (\d)/g, '$1,$2');
-        return this.column(
-          name.toLowerCase(),
-          table && this.isIceberg(table) ? icebergType(spelled) : spelled,
-        );
+      if (!storedColumn) return super.getColumnsOfQuery(empty);
+      return this.link.read(empty)?.columns.map((column) => {
+        const { name, type } = storedColumn(column, table && this.recording.tables.keyOf(table), read);
+        return this.column(name, type);
       });
     });
     return columns?.length ? columns.filter((each) => each instanceof Column) : undefined;
@@ -194,7 +191,7 @@ export class PlanDatabase extends Database {
 
   accepts(query: string): boolean | undefined {
     const empty = withoutRows(query);
-    return isRead(empty, this.context.dialect.type) ? this.recording.accepts(empty) : undefined;
+    return isRead(empty, this.context.adapter.dialect) ? this.recording.accepts(empty) : undefined;
   }
 
   private callApi(method: string, kwargs: Record<string, Value>): void {
@@ -251,31 +248,22 @@ export class PlanDatabase extends Database {
     );
   }
 
-  private isIceberg(table: Name): boolean {
-    const sql = 'select catalog_name, connector_name from system.metadata.catalogs';
-    const key = this.recording.tables.keyOf(table);
-    const rows = this.recording.probe(() => this.link.read(sql))?.rows ?? [];
-    return rows.some(
-      ([catalog, connector]) => key.startsWith(`${String(catalog)}.`) && connector === 'iceberg',
-    );
-  }
-
   private altered(columns: Column[], change: ColumnChange): Column[] {
     if (change.kind === 'add') return [...columns, this.column(change.name, change.type)];
     return columns.flatMap((column) => {
       if (column.fields.name.toLowerCase() !== change.name.toLowerCase()) return [column];
       return change.kind === 'drop'
         ? []
-        : [new Column(column.dialect, { ...column.fields, name: change.newName })];
+        : [new Column(column.adapter, { ...column.fields, name: change.newName })];
     });
   }
 
   private column(name: string, type: string | undefined): Column {
-    const { dialect } = this.context;
-    const isSized = type !== undefined && dialect.type !== 'duckdb' && /^[\w ]+\([\d, ]+\)[\w ]*$/.test(type);
+    const { adapter } = this.context;
+    const isSized = type !== undefined && !adapter.keepsSizeInType && /^[\w ]+\([\d, ]+\)[\w ]*$/.test(type);
     return isSized
-      ? Column.fromDescription(dialect, name, type)
-      : new Column(dialect, { name, dtype: type ?? '<type>' });
+      ? Column.fromDescription(adapter, name, type)
+      : new Column(adapter, { name, dtype: type ?? '<type>' });
   }
 
   private isModel(query: string): boolean {
@@ -284,7 +272,7 @@ export class PlanDatabase extends Database {
   }
 
   private nameOf(relation: Relation): Name {
-    return nameIn(relation.str(), this.context.dialect.type);
+    return nameIn(relation.str(), this.context.adapter.dialect);
   }
 }
 
@@ -299,14 +287,6 @@ export function namesOf(columns: readonly Column[]): string[] {
 
 function withoutRows(query: string): string {
   return `select * from (\n${query}\n) as columns_only where false limit 0`;
-}
-
-/** Iceberg has fewer types than Trino, and stores a query's columns as the nearest that it has. */
-function icebergType(type: string): string {
-  return type
-    .replace(/\b(var)?char\(\d+\)/g, 'varchar')
-    .replace(/\b(timestamp|time)\(\d+\)/g, '$1(6)')
-    .replace(/\b(tinyint|smallint)\b/g, 'integer');
 }
 
 function describe(value: Value): string {

@@ -2,7 +2,6 @@ import { type Dict, JinjaError, NO_KWARGS, str, Tuple } from '../../jinja';
 import { define, errorAt, listify, placeOf, ProblemError, textAt } from '../../project';
 import type { Indexes, Invocation, Node } from '../../project';
 import { isHiddenFromCache } from '../context/adapter/database';
-import { dialectOf } from '../context/adapter/dialect';
 import { relationOf } from '../context/adapter/nodeRelation';
 import { Unknowable } from '../../base/objects';
 import type { AnswerLink } from '../answers';
@@ -31,11 +30,11 @@ export class Planner {
     private readonly node: Node,
     private readonly options: PlanOptions,
   ) {
-    const dialect = dialectOf(indexes.configuration);
-    const own = relationOf(dialect, node);
+    const { adapter } = indexes.configuration;
+    const own = relationOf(adapter, node);
     const tables = new Tables(indexes.configuration);
     this.origins = new Origins(() => ({ kind: 'model', place: placeOf(node) }));
-    this.recording = new Recording(link, dialect, tables, this.origins, nameIn(own.str(), dialect.type));
+    this.recording = new Recording(link, adapter, tables, this.origins, nameIn(own.str(), adapter.dialect));
     this.build = { recording: this.recording, own, cache: new Map(), options, isCacheFilled: true };
   }
 
@@ -61,7 +60,7 @@ export class Planner {
     const { own } = this.build;
     const database = this.contextFor(this.node).database as PlanDatabase;
     if (database.storedRelation(own.fields.path)?.fields.type !== 'table') return undefined;
-    const columns = database.storedColumns(nameIn(own.str(), own.dialect.type));
+    const columns = database.storedColumns(nameIn(own.str(), own.adapter.dialect));
     return columns && namesOf(columns);
   }
 
@@ -124,7 +123,7 @@ export class Planner {
     const materialized = this.materialized;
     const type = materialized === 'view' || materialized === 'materialized_view' ? materialized : 'table';
     cache.set(database.keyOf(own), exists ? (stored ?? own.with({ type })) : null);
-    this.recording.tables.assume(nameIn(own.str(), context.dialect.type), exists ?? false);
+    this.recording.tables.assume(nameIn(own.str(), context.adapter.dialect), exists ?? false);
     return exists;
   }
 
@@ -205,7 +204,7 @@ export class Planner {
     const macro = this.indexes.macros.materialization(name);
     if (!macro) {
       const message = this.indexes.configuration.options.dbt
-        ? `There is no materialization named '${name}' for ${context.dialect.type}.`
+        ? `There is no materialization named '${name}' for ${context.adapter.type}.`
         : "A plan runs the macros of dbt's installation, and no dbt was found.";
       throw new ProblemError(errorAt(placeOf(this.node), 'unknown-materialization', message));
     }
@@ -233,7 +232,7 @@ export class Planner {
     if (!readFromThis) return undefined;
     const { own } = this.build;
     return new ColumnFaults({
-      dialect: own.dialect,
+      adapter: own.adapter,
       alias: this.node.alias,
       sql: sql.trim(),
       uniqueKey: listify(this.node.config.get('unique_key')).map(str),

@@ -1,13 +1,14 @@
+import { codeTokens } from '../../sql/code';
+import type { AdapterRecord } from '../../adapters';
 import { JinjaError } from '../../jinja';
-import { DbtError, isVerifiedAdapter, type Json, type Place, type Problem, problemFrom } from '../../project';
+import { DbtError, type Json, type Place, type Problem, problemFrom } from '../../project';
 import { isRead, splitStatements } from '../../sql/statements';
 import { unknownStatement } from '../../sql/writes';
 import type { AdapterCall, QueryResult } from '../../warehouse/types';
-import type { Dialect } from '../context/adapter/dialect';
 import type { Link } from '../context/adapter/link';
 import type { ColumnFaults } from './columnFaults';
 import { Connection } from './connection';
-import { codeTokens, effectOf, isDestructive, type Name, NO_EFFECT } from './effects';
+import { effectOf, isDestructive, type Name, NO_EFFECT } from './effects';
 import type { Origins } from './origins';
 import type { Tables } from './tables';
 import type { Failure, Step } from './types';
@@ -25,7 +26,6 @@ export class Recording implements Link {
   /** dbt saves a model's main statement to a file just before it sends it. */
   nextIsMain = false;
   columnFaults: ColumnFaults | undefined;
-  private readonly adapterType: string;
   private connection: Connection;
   /** An answer was made up, so dbt may have sent other statements than those recorded. */
   private hasGuessed = false;
@@ -35,13 +35,12 @@ export class Recording implements Link {
 
   constructor(
     private readonly link: Link,
-    private readonly dialect: Dialect,
+    private readonly adapter: AdapterRecord,
     readonly tables: Tables,
     private readonly origins: Origins,
     private readonly ownTable: Name,
   ) {
     origins.onLeave = () => this.flushDoubts();
-    this.adapterType = dialect.type;
     this.connection = new Connection({}, tables);
   }
 
@@ -51,7 +50,7 @@ export class Recording implements Link {
    * @param place Where to report an error that has no place of its own.
    */
   onConnection({ isCleared }: { isCleared: boolean }, place: () => Place, work: () => void): Ending {
-    const connection = (this.connection = new Connection(this.dialect.transactions, this.tables));
+    const connection = (this.connection = new Connection(this.adapter.transactions, this.tables));
     if (isCleared) connection.clear();
     this.tables.usedSchema = [];
     let problem: Problem | undefined;
@@ -83,9 +82,9 @@ export class Recording implements Link {
   }
 
   write(script: string, { isApiCall = false } = {}): void {
-    const statements = splitStatements(script, this.adapterType).map(({ text: sql }) => {
-      const effect = effectOf(sql, this.adapterType);
-      if (effect.verb === 'other' && isRead(sql, this.adapterType)) effect.verb = 'read';
+    const statements = splitStatements(script, this.adapter.dialect).map(({ text: sql }) => {
+      const effect = effectOf(sql, this.adapter.dialect);
+      if (effect.verb === 'other' && isRead(sql, this.adapter.dialect)) effect.verb = 'read';
       return { sql, effect, isApiCall };
     });
     this.connection.sendScript(
@@ -103,8 +102,8 @@ export class Recording implements Link {
   read(sql: string, purpose?: string): QueryResult | undefined {
     if (this.probing || purpose !== undefined) return this.answered(this.link.read(sql, purpose), purpose);
     if (this.origins.isInside(/apply_grants$/)) return this.readGrants(sql);
-    // These are the DuckDB adapter's own look for indexes and keys, which most tables lack.
-    if (/\bduckdb_\w+\(\)/.test(sql)) return this.link.read(sql);
+    // Most tables have no indexes or keys, so a missing answer to this query is no guess.
+    if (this.adapter.indexQuery?.test(sql)) return this.link.read(sql);
     const changed = this.changeBehind(sql);
     if (!changed) return this.answered(this.link.read(sql), `The query “${shortened(sql)}”`);
     const stale = this.probe(() => this.link.read(sql));
@@ -202,7 +201,7 @@ export class Recording implements Link {
 
   private syntaxFailure({ sql, effect }: Step): Failure | undefined {
     if (effect.verb !== 'other') return undefined;
-    const unknown = unknownStatement(sql, this.adapterType, isVerifiedAdapter(this.adapterType));
+    const unknown = unknownStatement(sql, this.adapter.dialect, this.adapter.isVerified);
     return unknown && { kind: 'syntax', message: unknown.message };
   }
 
@@ -243,9 +242,11 @@ export class Recording implements Link {
   }
 
   private changeBehind(sql: string): Step | undefined {
-    const direct = effectOf(sql, this.adapterType).reads.map((name) => this.tables.stateOf(name).changedBy);
+    const direct = effectOf(sql, this.adapter.dialect).reads.map(
+      (name) => this.tables.stateOf(name).changedBy,
+    );
     // A query of the information schema names its table in a string.
-    const strings = codeTokens(sql, this.adapterType).flatMap(({ kind, start, end }) =>
+    const strings = codeTokens(sql, this.adapter.dialect).flatMap(({ kind, start, end }) =>
       kind === 'string' ? [sql.slice(start + 1, end - 1)] : [],
     );
     const isOfMetadata = /information_schema|pg_catalog|\bpg_\w+/i.test(sql);

@@ -1,6 +1,5 @@
 import { str } from '../../jinja';
 import type { Configuration } from '../../project';
-import { dialectOf } from '../context/adapter/dialect';
 import { type ColumnChange, type DeclaredColumn, type Effect, isOnRelation, type Name } from './effects';
 import type { Failure, Step } from './types';
 
@@ -51,7 +50,7 @@ export class Tables {
 
   /** A statement's targets, with the parts that the session supplies where those are known. */
   qualify(effect: Effect): Name[] {
-    if (!dialectOf(this.configuration).startsInSchema) return effect.targets;
+    if (!this.configuration.adapter.startsInSchema) return effect.targets;
     const { home } = this;
     const length = isOnRelation(effect) ? 3 : effect.objectType === 'schema' ? 2 : 0;
     return effect.targets.map((name) => [...home.slice(0, Math.max(0, length - name.length)), ...name]);
@@ -117,7 +116,7 @@ export class Tables {
   private get home(): Name {
     const { configuration, usedSchema } = this;
     const partOf = (key: string): string => str(configuration.target.get(key) ?? '').replaceAll('"', '');
-    const initial = [partOf('database'), dialectOf(configuration).startsInSchema ? partOf('schema') : ''];
+    const initial = [partOf('database'), configuration.adapter.startsInSchema ? partOf('schema') : ''];
     return [...initial.slice(0, 2 - usedSchema.length), ...usedSchema];
   }
 

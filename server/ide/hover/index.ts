@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Syntax } from '../../jinja';
 import { hasJinja, unique, type Node, type Span } from '../../project';
-import { describeWindow } from '../../adapters/trino/treasureData';
+import { describeWindow } from '../../adapters';
 import type { Analysis } from '../../analysis';
 import { documented, macroEntity, parameterLabel, signatureOf } from '../meaning/entity';
 import { nodeAround, siteAt, type Cursor, type Site } from '../meaning/site';

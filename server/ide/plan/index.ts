@@ -1,7 +1,7 @@
 import { describeStep } from '../../analysis/plans/steps';
 import { type Plan, type PlanOptions } from '../../compile/plan';
 import { currentTarget } from '../../dbt';
-import { isVerifiedAdapter, type Node, placeOf, type Span, textAt } from '../../project';
+import { type Node, placeOf, type Span, textAt } from '../../project';
 import type { BuildPlan, RunState } from '../../protocol/plan';
 import { deferOptions } from '../../analysis/defer';
 import type { Analysis } from '../../analysis';
@@ -55,16 +55,14 @@ async function planInState(
   request: PlanRequest,
 ): Promise<{ plan: Plan; notes: string[] }> {
   const { state } = request;
-  const { adapterType } = analysis.project.configuration.profile;
+  const { adapter } = analysis.project.configuration;
   const options: PlanOptions = {
     ...deferOptions(analysis),
     assumeExists: state === 'now' ? undefined : state !== 'first-run',
     fullRefresh: state === 'full-refresh' || request.fullRefresh,
     ...(await columnOptions(analysis, node)),
   };
-  const notes = isVerifiedAdapter(adapterType)
-    ? []
-    : [`Plans for ${adapterType} have not been compared with dbt.`];
+  const notes = adapter.isVerified ? [] : [`Plans for ${adapter.type} have not been compared with dbt.`];
   let plan = await withPlanner(analysis, node, options, request, (planner) => planner.plan());
   if (plan.problem?.code === 'warehouse-unavailable' && state !== 'now') {
     notes.push(`This plan was made offline: ${analysis.project.redact(plan.problem.message)}`);

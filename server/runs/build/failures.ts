@@ -1,3 +1,4 @@
+import { ADAPTERS } from '../../adapters';
 import type { DbtOutcome, NodeResult, SentStatement } from '../../dbt';
 import type { Span } from '../../project';
 import { declarationOf } from '../../project/spans';
@@ -79,10 +80,9 @@ function failureOfNode(
 
 /** The warehouse's own words. Problems names the node by its file, and lines of the sent SQL would mislead. */
 function causeOf(message: string, isPlaced: boolean): string {
-  const cause = withoutCompiledPath(message)
-    .replace(/^(?:Database|Runtime) Error in \w+ .*\n\s*/, '')
-    .replace(/^Trino\w+\(type=\w+, name=\w+, message="(.*)", query_id=\w+\)$/s, '$1')
-    .replace(/\n {2}/g, '\n');
+  const raised = withoutCompiledPath(message).replace(/^(?:Database|Runtime) Error in \w+ .*\n\s*/, '');
+  const [unwrapped = raised] = ADAPTERS.flatMap(({ wrappedError }) => wrappedError?.exec(raised)?.[1] ?? []);
+  const cause = unwrapped.replace(/\n {2}/g, '\n');
   return isPlaced ? cause.replace(/^line \d+:\d+: |\s*^LINE \d+:.*\n *\^+/gm, '') : cause;
 }
 

@@ -1,3 +1,4 @@
+import { ADAPTERS } from '../../adapters';
 import type { SentStatement } from '../../dbt';
 
 /** What to change, for failures whose message does not say. `statements` are those of the failed node. */
@@ -5,14 +6,11 @@ export function hintFor(message: string, statements: readonly SentStatement[]): 
   if (/more than one package with the name "dbt"/.test(message)) {
     return 'This dbt keeps the name "dbt" for its own macros. Change "name:" in dbt_project.yml, and the keys under "models:" and "seeds:" that repeat it.';
   }
-  if (/Zero-length delimited identifier|Catalog '"[^"]+"' (?:does not exist|not found)/.test(message)) {
-    return `A name is quoted twice. dbt-trino quotes names itself from 1.7, so remove the inner quotes from a value such as database: '"name"', in the profile and in sources.`;
-  }
+  const hints = ADAPTERS.flatMap(({ failureHints = [] }) => failureHints);
+  const [, hint] = hints.find(([pattern]) => pattern.test(message)) ?? [];
+  if (hint) return hint;
   if (renamesDroppedTable(statements)) {
     return `A hook dropped this model's table, and dbt then tried to rename it: the table is now gone. Set on_table_exists: drop in the model's config, and build it again.`;
-  }
-  if (message.includes('Column name not specified')) {
-    return 'Trino needs a name for every column of a new table. Write "select 1 as placeholder" rather than "select 1", in hooks too.';
   }
   const variable = /Env var required but not provided: '(\w+)'/.exec(message)?.[1];
   if (variable) return `Set the environment variable ${variable}, or add it to .env.`;

@@ -1,4 +1,5 @@
-import { isVerifiedAdapter, type Node, ProblemError, type Span } from '../../project';
+import { adapterOf } from '../../adapters';
+import { type Node, ProblemError, type Span } from '../../project';
 import type { QueryDescription } from '../../protocol/execute';
 import { splitStatements } from '../../sql/statements';
 import { mayWrite, unknownStatement } from '../../sql/writes';
@@ -29,20 +30,21 @@ export async function prepareQuery(
   const { project } = session;
   const warehouse = connect(session);
   const { adapterType, targetName } = project.profile();
+  const { dialect, isVerified } = adapterOf(adapterType);
   const compiled = await compileSubject(session, subject, options);
-  const statements = splitStatements(compiled.sql, adapterType);
+  const statements = splitStatements(compiled.sql, dialect);
   const last = statements.at(-1);
   if (!last) throw new QueryError(`${compiled.label} compiles to no SQL.`);
   for (const { text, start } of statements) {
-    const unknown = unknownStatement(text, adapterType, isVerifiedAdapter(adapterType));
+    const unknown = unknownStatement(text, dialect, isVerified);
     if (unknown)
       throw new QueryError(project.redact(unknown.message), compiled.locate(start + unknown.offset));
   }
-  const header = [...splitStatements(compiled.header ?? '', adapterType), ...statements.slice(0, -1)].map(
+  const header = [...splitStatements(compiled.header ?? '', dialect), ...statements.slice(0, -1)].map(
     (statement) => statement.text,
   );
   const all = [...header, last.text];
-  const writes = all.some((statement) => mayWrite(statement, adapterType));
+  const writes = all.some((statement) => mayWrite(statement, dialect));
   const { label, branch } = compiled;
   const sql = script(all);
   const source = subject.kind === 'inline' ? subject.template : subject.kind === 'text' ? subject.text : '';

@@ -1,3 +1,4 @@
+import { ADAPTERS } from '../../adapters';
 import type { CostEstimate, ExecuteEvent, Table } from '../../protocol/execute';
 import { MAX_RESULT_ROWS } from '../../protocol/execute';
 import { WarehouseError } from '../../warehouse';
@@ -63,7 +64,8 @@ export async function estimateQuery(query: PreparedQuery, signal?: AbortSignal):
     .catch((error: unknown) => Promise.reject(located(query, error)));
   if (estimate) return estimate;
   const { adapterType } = query.session.project.profile();
-  throw new QueryError(`Trino and BigQuery can estimate the cost of a query, but ${adapterType} cannot.`);
+  const able = ADAPTERS.filter(({ estimatesCost }) => estimatesCost).map(({ title }) => title);
+  throw new QueryError(`${able.join(' and ')} can estimate the cost of a query, but ${adapterType} cannot.`);
 }
 
 function located(query: PreparedQuery, error: unknown): unknown {

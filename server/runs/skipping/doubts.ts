@@ -5,7 +5,6 @@ import { dottedName, type Node, textAt } from '../../project';
 import { isRead, splitStatements } from '../../sql/statements';
 import { deferChoice } from '../../analysis/defer';
 import type { RunHost } from '../host';
-import { canFingerprint } from '../../adapters/trino/fingerprint';
 import {
   type HiddenInput,
   hiddenInputOf,
@@ -28,9 +27,9 @@ export function isPlain({ config, language }: Node): boolean {
 // Each function below gives the reason why something must not be skipped, or undefined.
 
 export function doubtOfRun(session: RunHost): string | undefined {
-  const { adapterType } = session.project.configuration.profile;
+  const { adapter } = session.project.configuration;
   if (session.dbt.kind !== 'python') return l10n.t('This dbt does not report what it builds.');
-  if (!canFingerprint(adapterType)) return l10n.t('There is no fingerprint query for {0}.', adapterType);
+  if (!adapter.fingerprintQuery) return l10n.t('There is no fingerprint query for {0}.', adapter.type);
   // dbt favors the state for all that one run does not select.
   if (deferChoice(session.analysis)?.favorsState)
     return l10n.t('Production is favored, so a later wave would not read what an earlier one built.');
@@ -84,7 +83,7 @@ export function doubtOfSent(
   recipe: Recipe,
   sent: readonly string[],
 ): string | undefined {
-  const { adapterType } = project.configuration.profile;
+  const { adapter } = project.configuration;
   const flat = (sql: string): string => project.redact(sql).replace(/\s+/g, ' ').trim();
   const script = flat(sent.join('\n'));
   const judged = [recipe.sql, ...recipe.header, ...recipe.hooks.flat()];
@@ -92,8 +91,10 @@ export function doubtOfSent(
     return l10n.t('dbt sent other SQL than Headwater compiled.');
 
   const writes = sent
-    .flatMap((sql) => splitStatements(sql, adapterType))
-    .flatMap(({ text }) => (isRead(text, adapterType) ? [] : { text, ...effectOf(text, adapterType) }));
+    .flatMap((sql) => splitStatements(sql, adapter.dialect))
+    .flatMap(({ text }) =>
+      isRead(text, adapter.dialect) ? [] : { text, ...effectOf(text, adapter.dialect) },
+    );
   const isOwn = (name: readonly string[]): boolean =>
     name
       .at(-1)
@@ -103,7 +104,7 @@ export function doubtOfSent(
     const other = CHANGES_OF_ROWS.includes(verb) ? targets.find((name) => !isOwn(name)) : undefined;
     const found: HiddenInput | undefined = other
       ? { kind: 'write', name: `${verb} ${other.at(-1)}` }
-      : unsteadyInputOf(text, adapterType);
+      : unsteadyInputOf(text, adapter);
     if (found) return describe(dottedName(node), found);
   }
   const startsAfresh = writes.some(

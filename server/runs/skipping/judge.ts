@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
+import type { AdapterRecord } from '../../adapters';
 import { Answers } from '../../compile/answers';
 import { currentTarget } from '../../dbt';
 import { dottedName, type Node } from '../../project';
@@ -9,8 +10,7 @@ import { select } from '../../project/select';
 import type { RunHost } from '../host';
 import { doubtOfRecipe, doubtOfSent } from './doubts';
 import { configDigest, environmentDigest } from './environment';
-import { digestOf } from './fingerprint';
-import { doubtfulFunctions } from './functions';
+import { digestOf, doubtfulFunctions } from './fingerprint';
 import { type Recipe, recipeOf } from './recipe';
 import { type BuildRecord, BuildRecords } from './records';
 import { Scans } from './scans';
@@ -47,7 +47,7 @@ export class Judge {
     // This one connection serves throughout. A switch of target closes it, so no answer comes from elsewhere.
     this.warehouse = session.warehouse();
     this.records = new BuildRecords(session.storageDir, currentTarget(session.project));
-    this.scans = new Scans(this.warehouse, this.adapterType, onScan, signal);
+    this.scans = new Scans(this.warehouse, this.adapter, onScan, signal);
     this.answers = new Answers(new WarehouseCache({ warehouse: () => this.warehouse }));
     this.excluded = excludedNodes(session);
     this.environment = environmentDigest(session);
@@ -121,9 +121,9 @@ export class Judge {
       this.excluded.has(id),
     );
     if (excluded) return l10n.t('{0} is excluded from fingerprints.', dottedName(excluded));
-    const { adapterType } = this;
-    this.functions ??= doubtfulFunctions(this.warehouse, adapterType, this.signal);
-    let doubt = doubtOfRecipe(node, recipe, { adapterType, doubtfulFunctions: await this.functions });
+    const { adapter } = this;
+    this.functions ??= doubtfulFunctions(this.warehouse, adapter, this.signal);
+    let doubt = doubtOfRecipe(node, recipe, { adapter, doubtfulFunctions: await this.functions });
     for (const { node: parent } of recipe.inputs) {
       if (parent.config.get('materialized') !== 'view' || seen.has(parent.id)) continue;
       doubt ??= await this.doubtOf(parent, await this.recipeOf(parent), seen.add(parent.id));
@@ -156,8 +156,8 @@ export class Judge {
     });
   }
 
-  private get adapterType(): string {
-    return this.session.project.configuration.profile.adapterType;
+  private get adapter(): AdapterRecord {
+    return this.session.project.configuration.adapter;
   }
 }
 

@@ -68,9 +68,8 @@ function render(
   invocation: Invocation,
   options: DeferOptions,
 ): Recipe {
-  const { adapterType } = indexes.configuration.profile;
-  const statementsOf = (script: string): string[] =>
-    splitStatements(script, adapterType).map(({ text }) => text);
+  const { dialect } = indexes.configuration.adapter;
+  const statementsOf = (script: string): string[] => splitStatements(script, dialect).map(({ text }) => text);
   const reads: string[] = [];
   const read = link.read.bind(link);
   link.read = (sql, purpose) => {
@@ -92,10 +91,10 @@ function render(
   const inputOf = (parent: Node): Input => {
     const hasOwnQuoting = parent.resourceType === 'source' && indexes.configuration.isAtLeast('1.9');
     const relation =
-      options.relationFor?.(context, parent) ?? referenceTo(context.dialect, parent, hasOwnQuoting);
+      options.relationFor?.(context, parent) ?? referenceTo(context.adapter, parent, hasOwnQuoting);
     return { node: parent, relation: str(relation) };
   };
-  const own = relationOf(context.dialect, node);
+  const own = relationOf(context.adapter, node);
   const recipe: Recipe = {
     sql: compiled.sql ?? '',
     header: statementsOf(compiled.header ?? ''),

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import type { AdapterRecord } from '../../adapters';
 import { dottedName, type Node } from '../../project';
 import type { Warehouse } from '../../warehouse';
 import { takeFingerprint } from './fingerprint';
@@ -10,7 +11,7 @@ export class Scans {
 
   constructor(
     private readonly warehouse: Warehouse,
-    private readonly adapterType: string,
+    private readonly adapter: AdapterRecord,
     private readonly onScan: (node: Node) => void,
     private readonly signal?: AbortSignal,
   ) {}
@@ -20,7 +21,7 @@ export class Scans {
     const known = this.taken.get(relation);
     if (known) return known.fingerprint;
     this.onScan(node);
-    const fingerprint = takeFingerprint(this.warehouse, this.adapterType, relation, this.signal).catch(
+    const fingerprint = takeFingerprint(this.warehouse, this.adapter, relation, this.signal).catch(
       (error: Error) => {
         throw new Error(l10n.t('{0} could not be fingerprinted: {1}', dottedName(node), error.message));
       },

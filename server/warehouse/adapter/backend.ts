@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { adapterOf, type AdapterRecord } from '../../adapters';
 import type { AdapterFacts, Json } from '../../project/types';
 import { isRead } from '../../sql/statements';
 import type { Backend, BackendOptions } from '../backend';
@@ -12,16 +13,14 @@ import { Helper, type HelperFailure, type HelperMessage } from './helper';
 
 /** Asks the user's own dbt adapter, in a helper that starts on first use and again if it dies. */
 export class AdapterBackend implements Backend {
-  private readonly type: string;
-  /** While one process has a DuckDB file open, no other can write to it. */
+  private readonly adapter: AdapterRecord;
+  /** While one process has an embedded database's file open, no other can write to it. */
   private readonly locksFile: boolean;
   private helper?: Helper;
 
   constructor(private readonly options: WarehouseOptions) {
-    this.type = options.profile.adapterType;
-    const { path, attach } = options.profile.credentials;
-    const isFile = !/^(:memory:|md:|motherduck:)/.test(String(path ?? ':memory:'));
-    this.locksFile = this.type === 'duckdb' && (isFile || Boolean(attach));
+    this.adapter = adapterOf(options.profile.adapterType);
+    this.locksFile = this.adapter.embedded?.locksFile(options.profile.credentials) ?? false;
   }
 
   async query(sql: string, options: BackendOptions): Promise<QueryResult> {
@@ -40,9 +39,9 @@ export class AdapterBackend implements Backend {
       }
     };
     options.onProgress?.({ state: this.dbtInTheWay() ? 'WAITING_FOR_DBT' : 'CONNECTING' });
-    const reads = isRead(sql, this.type);
+    const reads = isRead(sql, this.adapter.dialect);
     const queryId = await this.withHeader(sql, options.header, (statement) => {
-      const flags = { readOnly, reads, isQuery: reads && isQuery(sql, this.type) };
+      const flags = { readOnly, reads, isQuery: reads && isQuery(sql, this.adapter.dialect) };
       const request = { method: 'query', ...statement, ...flags, limit };
       return this.ask(request, signal, onMessage);
     });
@@ -60,22 +59,20 @@ export class AdapterBackend implements Backend {
   async call(call: AdapterCall, signal: AbortSignal): Promise<Json> {
     if (call.on === undefined && METHODS_TAKING_SQL.includes(call.name)) {
       for (const sql of [...(call.args ?? []), ...Object.values(call.kwargs ?? {})]) {
-        requireRead(String(sql), this.type);
+        requireRead(String(sql), this.adapter.dialect);
       }
     }
     return this.ask({ method: 'call', call }, signal);
   }
 
   async describe(signal: AbortSignal): Promise<AdapterFacts> {
-    // Without one, dbt-bigquery asks Google which project is the default.
-    if (this.type === 'bigquery' && !this.options.profile.credentials['database']) {
-      throw new WarehouseError('setup', 'Set `project` in the BigQuery profile.');
-    }
+    const problem = this.adapter.offlineProblem?.(this.options.profile.credentials);
+    if (problem) throw new WarehouseError('setup', problem);
     return (await this.ask({ method: 'describe' }, signal)) as unknown as AdapterFacts;
   }
 
   async release(): Promise<void> {
-    if (this.type !== 'duckdb' || !this.helper || this.helper.hasEnded) return;
+    if (!this.adapter.embedded || !this.helper || this.helper.hasEnded) return;
     const { helper } = this;
     const { result: isFree } = await helper.request({ method: 'release' }, new AbortController().signal);
     // A query that cannot be interrupted gives up its lock only with its process.
@@ -88,13 +85,12 @@ export class AdapterBackend implements Backend {
     await this.helper?.close();
   }
 
-  /** BigQuery has no session between jobs, so there the header and the query are one script. */
   private withHeader(
     sql: string,
     header: readonly string[],
     send: (statement: { sql: string; header: readonly string[] }) => Promise<Json>,
   ): Promise<Json> {
-    if (this.type !== 'bigquery') return send({ sql, header });
+    if (this.adapter.hasSessions) return send({ sql, header });
     const script = header.map((statement) => `${statement}\n;\n`).join('');
     return withPrefix(script, sql, (text) => send({ sql: text, header: [] }));
   }
@@ -128,7 +124,7 @@ export class AdapterBackend implements Backend {
     if (this.options.dbt) return (this.helper = new Helper(this.options.dbt.python, this.options));
     throw new WarehouseError(
       'setup',
-      `This needs dbt and its ${this.type} adapter, and no dbt was found. Install them with: pip install dbt-core dbt-${this.type}`,
+      `This needs dbt and its ${this.adapter.type} adapter, and no dbt was found. Install them with: pip install dbt-core dbt-${this.adapter.type}`,
     );
   }
 }

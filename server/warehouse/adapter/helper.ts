@@ -4,23 +4,14 @@ import { createInterface } from 'node:readline';
 import type { Json } from '../../project/types';
 import { cancelledError, type WarehouseErrorKind } from '../error';
 import { MAX_RESULT_BYTES } from '../rows';
-import type { TrinoColumn } from '../trino/values';
+import type { DriverColumn } from '../trino/values';
 import type { Cell, WarehouseOptions } from '../types';
-import calls from './python/calls.py';
-import cells from './python/cells.py';
-import driver from './python/driver.py';
-import driverBigQuery from './python/driver_bigquery.py';
-import driverDuckDb from './python/driver_duckdb.py';
-import driverPostgres from './python/driver_postgres.py';
-import driverTrino from './python/driver_trino.py';
-import duckDbFiles from './python/duckdb_files.py';
-import installation from './python/installation.py';
-import main from './python/main.py';
+import { MODULES } from './python';
 
 /** One line from the helper. A request ends with a `result` or a `failure`. */
 export interface HelperMessage {
   id: number;
-  columns?: TrinoColumn[];
+  columns?: DriverColumn[];
   rows?: Cell[][];
   result?: Json;
   failure?: HelperFailure;
@@ -140,20 +131,6 @@ export class Helper {
 }
 
 const CANCEL_MS = 10_000;
-
-/** In import order. They travel as text, so the bundle needs no files beside it. */
-const MODULES = Object.entries({
-  cells,
-  driver,
-  driver_bigquery: driverBigQuery,
-  duckdb_files: duckDbFiles,
-  driver_duckdb: driverDuckDb,
-  driver_postgres: driverPostgres,
-  driver_trino: driverTrino,
-  installation,
-  calls,
-  main,
-});
 
 /** Drops the project's folder from the import path first: a `json.py` or `dbt/` there is not ours. */
 const BOOTSTRAP = `

@@ -4,7 +4,7 @@ import { tooLargeError } from '../rows';
 import type { Cell } from '../types';
 import type { ReplyHeaders } from './session';
 import type { TrinoSettings } from './settings';
-import type { TrinoColumn } from './values';
+import type { DriverColumn } from './values';
 
 export interface Reply {
   status: number;
@@ -16,7 +16,7 @@ export interface Reply {
 export interface Page {
   id: string;
   nextUri?: string;
-  columns?: TrinoColumn[];
+  columns?: DriverColumn[];
   data?: Cell[][];
   updateType?: string;
   stats?: { state: string; progressPercentage?: number | null };

@@ -1,13 +1,13 @@
 import type { Cell } from '../types';
 
-export interface TrinoColumn {
+export interface DriverColumn {
   name: string;
   type: string;
   typeSignature?: TypeSignature;
 }
 
 /** Turns rows as Trino sends them into cells: binary from base64, and fields under their names. */
-export function rowConverter(columns: readonly TrinoColumn[]): (row: Cell[]) => Cell[] {
+export function rowConverter(columns: readonly DriverColumn[]): (row: Cell[]) => Cell[] {
   return (row) => row.map((value, index) => convert(value, columns[index]?.typeSignature));
 }
 

@@ -1,6 +1,8 @@
+import { type AdapterHost, INHERITED_METHODS, quote } from '../../../adapters';
 import {
   boundMethod,
   Builtin,
+  type Dict,
   JinjaError,
   methodTable,
   PyObject,
@@ -10,21 +12,18 @@ import {
   Tuple,
   type Value,
 } from '../../../jinja';
-import { DbtError, isVerifiedAdapter } from '../../../project';
+import { DbtError } from '../../../project';
 import type { Context } from '../context';
 import { RuntimeConfig } from '../runtimeConfig';
-import { BIGQUERY_METHODS } from '../../../adapters/bigquery/methods';
-import { BUILDING_METHODS, INDEX_METHODS } from './building';
+import { BUILDING_METHODS } from './building';
 import { Column, ColumnClass } from './column';
 import type { Database } from './database';
-import { quote } from './dialect';
-import { DUCKDB_METHODS } from '../../../adapters/duckdb/methods';
-import { expectRelation, RelationClass, type Part } from './relation';
+import { expectRelation, type Part, Relation, RelationClass } from './relation';
 import { EMPTY_TABLE } from './table';
 import { unwrittenMethod } from '../../../base/unwritten';
 
 /** Jinja's `adapter`. With no database, as while parsing, each question has a fixed empty answer. */
-export class Adapter extends PyObject {
+export class Adapter extends PyObject implements AdapterHost {
   readonly typeName = 'DatabaseWrapper';
 
   constructor(
@@ -34,18 +33,30 @@ export class Adapter extends PyObject {
     super();
   }
 
+  get target(): Dict {
+    return this.context.configuration.target;
+  }
+
+  column(name: string, dtype: string): Column {
+    return new Column(this.context.adapter, { name, dtype });
+  }
+
+  isRelation(value: Value): boolean {
+    return value instanceof Relation;
+  }
+
   override getAttr(name: string): Value | undefined {
     const { context, database } = this;
-    const { dialect } = context;
+    const { adapter } = context;
     const replaced = context.options.adapterMember?.(name);
     if (replaced !== undefined) return replaced;
-    if (dialect.hiddenMethods.includes(name)) return undefined;
-    const table = [METHODS, BUILDING_METHODS, ...(OWN_METHODS[dialect.type] ?? [])].find((each) =>
+    if (adapter.hiddenMethods.includes(name)) return undefined;
+    const table = [METHODS, INHERITED_METHODS, BUILDING_METHODS, adapter.methods].find((each) =>
       each.has(name),
     );
-    if (table) return boundMethod(table, this, name);
-    if (name === 'Relation') return new RelationClass(dialect);
-    if (name === 'Column' && !context.configuration.isAtLeast('1.5')) return new ColumnClass(dialect);
+    if (table) return boundMethod<Adapter>(table, this, name);
+    if (name === 'Relation') return new RelationClass(adapter);
+    if (name === 'Column' && !context.configuration.isAtLeast('1.5')) return new ColumnClass(adapter);
     if (name === 'config') return new RuntimeConfig(context);
     if (name === 'behavior') return new Behavior(context);
     if (WAREHOUSE_METHODS.has(name)) {
@@ -53,23 +64,10 @@ export class Adapter extends PyObject {
         ? boundMethod(WAREHOUSE_METHODS, database, name)
         : new Builtin(name, () => parseTimeAnswer(name));
     }
-    if (isVerifiedAdapter(dialect.type) && !PYTHON_METHODS[dialect.type]?.includes(name))
-      return unwrittenMethod(name);
+    if (adapter.isVerified && !adapter.pythonMethods.includes(name)) return unwrittenMethod(name);
     return new Builtin(name, (args, kwargs) => database?.callPython(name, args, kwargs) ?? null);
   }
 }
-
-const OWN_METHODS: Record<string, readonly (typeof BUILDING_METHODS)[]> = {
-  postgres: [INDEX_METHODS],
-  duckdb: [INDEX_METHODS, DUCKDB_METHODS],
-  bigquery: [BIGQUERY_METHODS],
-};
-
-/** The methods that only these adapters have, which are left to their Python. */
-const PYTHON_METHODS: Record<string, readonly string[]> = {
-  duckdb: ['location_exists'],
-  bigquery: ['get_columns_in_select_sql', 'get_dataset_location', 'get_partitions_metadata', 'list_schemas'],
-};
 
 /** `adapter.behavior.NAME`, and its `.no_warn`. */
 class Behavior extends PyObject {
@@ -109,27 +107,15 @@ function dispatch({ context }: Adapter, name: string, namespace: Value): Value {
 }
 
 const METHODS = methodTable<Adapter>({
-  'type()': ({ context }) => context.dialect.type,
+  'type()': ({ context }) => context.adapter.type,
   'dispatch(macro_name, macro_namespace?)': (self, [name = null, namespace = null]) =>
     dispatch(self, str(name), namespace),
-  'quote(identifier)': ({ context }, [name = null]) => quote(context.dialect, str(name)),
-  'quote_as_configured(identifier, quote_key)': ({ context: { dialect } }, [name = null, part = null]) =>
-    dialect.quoting[str(part) as Part] === true ? quote(dialect, str(name)) : name,
+  'quote(identifier)': ({ context }, [name = null]) => quote(context.adapter, str(name)),
+  'quote_as_configured(identifier, quote_key)': ({ context: { adapter } }, [name = null, part = null]) =>
+    adapter.quoting[str(part) as Part] === true ? quote(adapter, str(name)) : name,
   'quote_seed_column(column, quote_config)': ({ context }, [name = null, quotes]) =>
-    quotes === false ? name : quote(context.dialect, str(name)),
+    quotes === false ? name : quote(context.adapter, str(name)),
   'commit()': ({ database }) => database?.commit() ?? null,
-  'verify_database(database)': ({ context }, [name = null]) => {
-    const expected = str(context.configuration.target.get('database') ?? null);
-    if (str(name).replace(/^"|"$/g, '').toLowerCase() === expected.toLowerCase()) return '';
-    throw new JinjaError('raised', `Postgres cannot reach the database ${str(name)} from ${expected}.`);
-  },
-  'is_motherduck()': ({ context }) =>
-    /^(md|motherduck):/.test(str(context.configuration.target.get('path') ?? '')),
-  'disable_transactions()': ({ context }) =>
-    context.configuration.target.get('disable_transactions') ?? false,
-  'external_root()': ({ context }) => context.configuration.target.get('external_root') ?? '.',
-  'escape_sql_string(value)': (_, [text = null]) => str(text).replaceAll("'", "''"),
-  'warn_once(msg)': () => null,
 });
 
 function nameOrNull(value: Value | undefined): string | null {

@@ -25,14 +25,14 @@ export class AssumingDatabase extends Database {
   }
 
   override getRelation(wanted: Path): Relation | null {
-    const { dialect } = this.context;
+    const { adapter } = this.context;
     const { assumeExists } = this.assumptions;
     const own = this.context.node as Node;
     if (assumeExists !== undefined && this.isAt(own, wanted))
-      return assumeExists ? relationOf(dialect, own).with({ type: 'table' }) : null;
+      return assumeExists ? relationOf(adapter, own).with({ type: 'table' }) : null;
     const known = this.knownAt(wanted)?.node;
     if (!known) return super.getRelation(wanted);
-    return relationOf(dialect, known).with({
+    return relationOf(adapter, known).with({
       type: known.config.get('materialized') === 'view' ? 'view' : 'table',
     });
   }
@@ -52,14 +52,14 @@ export class AssumingDatabase extends Database {
   }
 
   private columnOf({ name, type }: KnownTable['columns'][number]): Column {
-    const { dialect } = this.context;
+    const { adapter } = this.context;
     if (type === undefined)
-      return new UntypedColumn(dialect, { name, dtype: STAND_IN_TYPE }, this.assumptions.onStandInType);
+      return new UntypedColumn(adapter, { name, dtype: STAND_IN_TYPE }, this.assumptions.onStandInType);
     try {
-      return Column.fromDescription(dialect, name, type);
+      return Column.fromDescription(adapter, name, type);
     } catch (error) {
       // The brackets of a nested type hold no size.
-      if (error instanceof JinjaError) return new Column(dialect, { name, dtype: type });
+      if (error instanceof JinjaError) return new Column(adapter, { name, dtype: type });
       throw error;
     }
   }
@@ -67,11 +67,11 @@ export class AssumingDatabase extends Database {
 
 class UntypedColumn extends Column {
   constructor(
-    dialect: Column['dialect'],
+    adapter: Column['adapter'],
     fields: Column['fields'],
     private readonly onTypeRead: () => void,
   ) {
-    super(dialect, fields);
+    super(adapter, fields);
   }
 
   override getAttr(name: string): Value | undefined {

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
+import { type AdapterRecord, setting } from '../../../adapters';
 import {
-  call,
   Dict,
   getAttr,
   getItem,
@@ -12,7 +11,7 @@ import {
   unsupported,
   type Value,
 } from '../../../jinja';
-import { asDict, define, listAt } from '../../../project';
+import { asDict, listAt } from '../../../project';
 import type { Adapter } from './adapter';
 import { renderColumns, renderModelConstraints } from './constraints';
 import { Attributes } from '../../../base/objects';
@@ -22,7 +21,7 @@ export const BUILDING_METHODS = methodTable<Adapter>({
   'get_incremental_strategy_macro(model_context, strategy)': (self, [, strategy = null]) =>
     self.database ? strategyMacro(self, strategy === null ? 'default' : str(strategy)) : null,
   'build_catalog_relation(model)': ({ context }, [model = null]) =>
-    catalogRelation(context.dialect.type, getAttr(model, 'config')),
+    catalogRelation(context.adapter, getAttr(model, 'config')),
   'standardize_grants_dict(grants_table)': (_, [table = null]) => granteesByPrivilege(table),
   'render_raw_columns_constraints(raw_columns)': ({ context }, [columns]) =>
     renderColumns(context, asDict(columns)),
@@ -33,22 +32,11 @@ export const BUILDING_METHODS = methodTable<Adapter>({
   'assert_valid_snapshot_target_given_strategy(relation, column_names, strategy)': () => null,
 });
 
-/** Those of the adapters that make indexes. */
-export const INDEX_METHODS = methodTable<Adapter>({
-  'parse_index(raw_index)': (_, [written = null]) => (written === null ? null : indexConfig(written)),
-});
-
-/** `config.get(key)`, on Jinja's `config` or on a dict. */
-export function setting(config: Value, key: string): Value {
-  return call(getAttr(config, 'get'), [key]);
-}
-
 const BUILT_IN_STRATEGIES = ['append', 'delete+insert', 'merge', 'insert_overwrite', 'microbatch'];
-const ADAPTERS_WITHOUT_INSERT_OVERWRITE = ['trino', 'duckdb', 'postgres'];
 
 function strategyMacro({ context }: Adapter, strategy: string): Value {
-  const { type } = context.dialect;
-  if (strategy === 'insert_overwrite' && ADAPTERS_WITHOUT_INSERT_OVERWRITE.includes(type)) {
+  const { type, unsupportedStrategies } = context.adapter;
+  if (unsupportedStrategies.includes(strategy)) {
     throw new JinjaError('raised', `dbt-${type} does not have the incremental strategy '${strategy}'.`);
   }
   const name = `get_incremental_${strategy.replaceAll('+', '_')}_sql`;
@@ -62,17 +50,10 @@ function strategyMacro({ context }: Adapter, strategy: string): Value {
 }
 
 /** A catalog integration from catalogs.yml can move a model to another database. */
-function catalogRelation(adapterType: string, config: Value): Value {
+function catalogRelation(adapter: AdapterRecord, config: Value): Value {
   if (truthy(getItem(config, 'catalog_name'))) throw unsupported('the config catalog_name');
-  if (adapterType !== 'trino' && adapterType !== 'bigquery') return null;
-  const storageUri = getItem(config, 'storage_uri');
-  const format = adapterType === 'trino' ? null : 'default';
-  return new Attributes('CatalogRelation', {
-    table_format: format,
-    file_format: format,
-    external_volume: null,
-    storage_uri: adapterType === 'trino' && truthy(storageUri) ? storageUri : null,
-  });
+  const fields = adapter.catalogRelation?.(getItem(config, 'storage_uri'));
+  return fields ? new Attributes('CatalogRelation', fields) : null;
 }
 
 function granteesByPrivilege(table: Value): Dict {
@@ -87,17 +68,4 @@ function granteesByPrivilege(table: Value): Dict {
 function hardDeletes(config: Value): string {
   if (truthy(setting(config, 'invalidate_hard_deletes'))) return 'invalidate';
   return str(setting(config, 'hard_deletes') ?? 'ignore');
-}
-
-function indexConfig(written: Value): Value {
-  const columns = written instanceof Dict ? listAt(written, 'columns') : [];
-  if (columns.length === 0) throw new JinjaError('raised', 'An index must be a mapping with `columns`.');
-  // dbt also hashes the time, so no name that we give can be the one that it will.
-  const render = define('render(relation)', (relation = null) =>
-    createHash('md5')
-      .update(str([written, relation]))
-      .digest('hex'),
-  );
-  const [unique = false, type = null] = ['unique', 'type'].map((key) => asDict(written).get(key));
-  return new Attributes('IndexConfig', { columns, unique, type, render });
 }

@@ -1,4 +1,5 @@
 /** A result's cells as the Python values that dbt would give a template. */
+import type { AdapterRecord } from '../../../adapters';
 import {
   dateFromIso,
   dateTimeFromIso,
@@ -18,13 +19,13 @@ const DRIVER_TYPES = /interval|range|binary|blob|bytea|bytes/i;
 const INEXACT_WHEN_NESTED = /decimal|numeric|double|real|float|time|json|\brow\b/i;
 
 /** A value that might differ from dbt's is one that fails when it is used. The rest of its row still works. */
-export function valueOf(cell: Cell, column: ResultColumn, adapterType: string): Value {
+export function valueOf(cell: Cell, column: ResultColumn, adapter: AdapterRecord): Value {
   if (cell === null || typeof cell === 'boolean') return cell;
-  const value = DRIVER_TYPES.test(column.type) ? undefined : exactValue(cell, column, adapterType);
+  const value = DRIVER_TYPES.test(column.type) ? undefined : exactValue(cell, column, adapter);
   return value ?? new Unknowable(`this value of type ${column.type} from a query`);
 }
 
-function exactValue(cell: Cell, { kind, type }: ResultColumn, adapterType: string): Value | undefined {
+function exactValue(cell: Cell, { kind, type }: ResultColumn, adapter: AdapterRecord): Value | undefined {
   if (typeof cell === 'object') {
     const hasLargeInteger = /int/i.test(type) && /"-?\d{16,}"/.test(JSON.stringify(cell));
     return hasLargeInteger || INEXACT_WHEN_NESTED.test(type) ? undefined : asJson(fromJson(cell));
@@ -36,9 +37,7 @@ function exactValue(cell: Cell, { kind, type }: ResultColumn, adapterType: strin
     case 'decimal':
     case 'float': {
       if (!/\d/.test(text)) return undefined;
-      // DuckDB hands Python a single-precision number's bits, where the others send its text.
-      const isSingle = adapterType === 'duckdb' && type === 'FLOAT';
-      const number = isSingle ? Math.fround(Number(cell)) : Number(cell);
+      const number = type === adapter.float32Type ? Math.fround(Number(cell)) : Number(cell);
       return decimalFromText(kind === 'float' ? repr(number) : text);
     }
     case 'date':
@@ -54,8 +53,7 @@ function exactValue(cell: Cell, { kind, type }: ResultColumn, adapterType: strin
         : undefined;
     }
     case 'json':
-      // psycopg2 parses JSON, and dbt writes it out again.
-      if (adapterType !== 'postgres') return text;
+      if (!adapter.parsesJson) return text;
       return /^\s*[[{]/.test(text) ? asJson(loadJson(text)) : undefined;
     default:
       return text;

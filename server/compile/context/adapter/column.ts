@@ -1,3 +1,4 @@
+import { type AdapterRecord, quote, type TypeFamily } from '../../../adapters';
 import {
   bind,
   boundMethod,
@@ -12,7 +13,6 @@ import {
   type Value,
 } from '../../../jinja';
 import { define, listify } from '../../../project';
-import { quote, type Dialect } from './dialect';
 import { refuseUnwritten } from '../../../base/unwritten';
 
 export interface ColumnFields {
@@ -28,21 +28,19 @@ export interface ColumnFields {
 /** dbt's Column. */
 export class Column extends PyObject {
   constructor(
-    readonly dialect: Dialect,
+    readonly adapter: AdapterRecord,
     readonly fields: ColumnFields,
   ) {
     super();
   }
 
-  static fromDescription(dialect: Dialect, name: string, rawType: string): Column {
-    const unsized = dialect.columnTypes === 'trino' ? /^(?!varchar|char|decimal)/i : /^(array|map|row)/;
-    if (dialect.type === 'trino' && unsized.test(rawType))
-      return new Column(dialect, { name, dtype: rawType });
+  static fromDescription(adapter: AdapterRecord, name: string, rawType: string): Column {
+    if (adapter.unparsedTypes?.test(rawType)) return new Column(adapter, { name, dtype: rawType });
     const [, base = '', size = '', suffix = ''] = /^([^(]*)(?:\(([^)]+)\))?([\w ]*)/.exec(rawType) ?? [];
-    const dtype = dialect.type === 'trino' ? base + suffix : base;
+    const dtype = adapter.keepsTypeSuffix ? base + suffix : base;
     const numbers = size ? size.split(',').map((part) => sizeOf(part, rawType)) : [];
     const [first, second] = numbers;
-    return new Column(dialect, {
+    return new Column(adapter, {
       name,
       dtype,
       ...(numbers.length === 2 ? { precision: first, scale: second } : { charSize: first }),
@@ -50,22 +48,17 @@ export class Column extends PyObject {
   }
 
   get typeName(): string {
-    return `${this.dialect.classPrefix}Column`;
+    return `${this.adapter.title}Column`;
   }
 
   get dataType(): string {
     const { dtype, charSize = null, precision = null, scale = null, described } = this.fields;
     const dataType = described?.get('data_type');
     if (dataType !== undefined) return str(dataType);
-    const type = this.dialect.columnTypes;
-    const lower = dtype.toLowerCase();
-    const isUnsized =
-      type === 'bigquery' ||
-      (type === 'trino' && lower === 'varchar' && charSize === null) ||
-      (type === 'postgres' && (lower === 'text' || (lower === 'character varying' && charSize === null)));
-    if (isUnsized) return dtype;
-    if (this.is('string')) return stringType(this.dialect, this.stringSize);
-    return this.is('numeric') ? numericType(this.dialect, dtype, precision, scale) : dtype;
+    if (this.adapter.ignoresSizes || this.adapter.omitsSize?.(dtype.toLowerCase(), charSize !== null))
+      return dtype;
+    if (this.is('string')) return stringType(this.adapter, this.stringSize);
+    return this.is('numeric') ? numericType(this.adapter, dtype, precision, scale) : dtype;
   }
 
   get stringSize(): bigint {
@@ -73,23 +66,21 @@ export class Column extends PyObject {
     if (!this.is('string'))
       throw new JinjaError('raised', 'Called string_size() on a column that is not a string');
     if (charSize !== null && dtype !== 'text') return BigInt(str(charSize));
-    return this.dialect.columnTypes === 'trino' && dtype.toLowerCase() === 'varchar' ? 2147483646n : 256n;
+    return dtype.toLowerCase() === 'varchar' ? this.adapter.varcharSize : 256n;
   }
 
-  is(family: keyof typeof FAMILIES): boolean {
+  is(family: TypeFamily): boolean {
     const answer = this.fields.described?.get(`is_${family}`);
     if (answer !== undefined) return answer === true;
-    const types = FAMILIES[family] as Record<string, string>;
-    return (types[this.dialect.columnTypes] ?? types.default ?? '')
-      .split(',')
-      .includes(this.fields.dtype.toLowerCase());
+    const types = this.adapter.typeFamilies[family] ?? FAMILIES[family];
+    return types.split(',').includes(this.fields.dtype.toLowerCase());
   }
 
   canExpandTo(other: Column): boolean {
     return (
       this.is('string') &&
       other.is('string') &&
-      (this.dialect.type === 'bigquery' || other.stringSize > this.stringSize)
+      (this.adapter.ignoresSizes || other.stringSize > this.stringSize)
     );
   }
 
@@ -110,17 +101,17 @@ export class Column extends PyObject {
       case 'numeric_scale':
         return fields.scale ?? null;
       case 'quoted':
-        return quote(this.dialect, fields.name);
+        return quote(this.adapter, fields.name);
       case 'data_type':
       case 'expanded_data_type':
         return this.dataType;
       case 'fields':
         if (isStruct(this)) throw unsupported("a struct column's fields");
-        return this.dialect.type === 'duckdb' || this.dialect.type === 'bigquery' ? [] : undefined;
+        return this.adapter.columnFields.includes(name) ? [] : undefined;
       case 'mode':
-        return this.dialect.type === 'bigquery' ? 'NULLABLE' : undefined;
+        return this.adapter.columnFields.includes(name) ? 'NULLABLE' : undefined;
       default:
-        return boundMethod(METHODS, this, name) ?? classAttribute(this.dialect, name);
+        return boundMethod(METHODS, this, name) ?? classAttribute(this.adapter, name);
     }
   }
 
@@ -131,10 +122,10 @@ export class Column extends PyObject {
   override repr(): string {
     const described = this.fields.described?.get('repr');
     if (described !== undefined) return str(described);
-    if (this.dialect.type === 'bigquery')
-      return `<BigQueryColumn ${this.fields.name} (${this.dataType}, NULLABLE)>`;
+    const { columnRepr, columnFields } = this.adapter;
+    if (columnRepr) return columnRepr(this.fields.name, this.dataType);
     const shown = PARAMETERS.map((name) => `${name}=${repr(this.getAttr(name) ?? null)}`);
-    return `${this.typeName}(${[...shown, ...(this.dialect.type === 'duckdb' ? ['fields=[]'] : [])].join(', ')})`;
+    return `${this.typeName}(${[...shown, ...(columnFields.includes('fields') ? ['fields=[]'] : [])].join(', ')})`;
   }
 }
 
@@ -142,52 +133,43 @@ export class Column extends PyObject {
 export class ColumnClass extends PyObject {
   readonly typeName = 'type';
 
-  constructor(private readonly dialect: Dialect) {
+  constructor(private readonly adapter: AdapterRecord) {
     super();
   }
 
   override call(args: Value[], kwargs: Kwargs): Value {
-    if (this.dialect.type === 'bigquery' && args.length + kwargs.size > 2)
-      throw unsupported('making a BigQuery column with fields or a mode');
+    if (this.adapter.columnFields.includes('mode') && args.length + kwargs.size > 2)
+      throw unsupported(`making a ${this.adapter.title} column with fields or a mode`);
     const parameters = PARAMETERS.map((name, index) => (index < 2 ? name : `${name}?`));
     const [name = null, dtype = null, charSize, precision, scale] = bind('Column', parameters, args, kwargs);
-    return new Column(this.dialect, { name: str(name), dtype: str(dtype), charSize, precision, scale });
+    return new Column(this.adapter, { name: str(name), dtype: str(dtype), charSize, precision, scale });
   }
 
   override getAttr(name: string): Value | undefined {
-    const attribute = classAttribute(this.dialect, name);
-    if (attribute !== undefined || new Column(this.dialect, { name, dtype: '' }).getAttr(name) === undefined)
+    const attribute = classAttribute(this.adapter, name);
+    if (attribute !== undefined || new Column(this.adapter, { name, dtype: '' }).getAttr(name) === undefined)
       return attribute;
     throw unsupported(`'${name}' of the class Column`);
   }
 }
 
-export function translateType({ typeLabels }: Dialect, type: string): string {
-  return Object.hasOwn(typeLabels, type.toUpperCase()) ? (typeLabels[type.toUpperCase()] as string) : type;
+export function translateType({ columnTypeLabels }: AdapterRecord, type: string): string {
+  return Object.hasOwn(columnTypeLabels, type.toUpperCase())
+    ? (columnTypeLabels[type.toUpperCase()] as string)
+    : type;
 }
 
-export function stringType({ type }: Dialect, size: Value): string {
-  return `${type === 'trino' ? 'varchar' : 'character varying'}(${str(size)})`;
+export function stringType(adapter: AdapterRecord, size: Value): string {
+  return `${adapter.stringType}(${str(size)})`;
 }
 
 const PARAMETERS = ['column', 'dtype', 'char_size', 'numeric_precision', 'numeric_scale'];
 
-const FAMILIES = {
-  string: { default: 'text,character varying,character,varchar', trino: 'varchar,char', bigquery: 'string' },
-  numeric: { default: 'numeric,decimal', trino: 'decimal', bigquery: 'numeric' },
-  float: {
-    default: 'real,float4,float,double precision,float8,double',
-    trino: 'real,double precision,double',
-    duckdb: 'real,float,float4,float8,double',
-    bigquery: 'float64',
-  },
-  integer: {
-    default: 'smallint,integer,bigint,smallserial,serial,bigserial,int2,int4,int8,serial2,serial4,serial8',
-    trino: 'tinyint,smallint,integer,int,bigint',
-    duckdb:
-      'tinyint,smallint,integer,bigint,hugeint,utinyint,usmallint,uinteger,ubigint,int1,int2,int4,int8,short,int,signed,long',
-    bigquery: 'int64',
-  },
+const FAMILIES: Record<TypeFamily, string> = {
+  string: 'text,character varying,character,varchar',
+  numeric: 'numeric,decimal',
+  float: 'real,float4,float,double precision,float8,double',
+  integer: 'smallint,integer,bigint,smallserial,serial,bigserial,int2,int4,int8,serial2,serial4,serial8',
 };
 
 const METHODS = methodTable<Column>({
@@ -199,18 +181,16 @@ const METHODS = methodTable<Column>({
   'string_size()': (self) => self.stringSize,
   'can_expand_to(other_column)': (self, [other]) => other instanceof Column && self.canExpandTo(other),
   'literal(value)': (self, [value = null]) =>
-    self.dialect.type === 'bigquery'
-      ? `cast(${str(value)} as ${self.fields.dtype})`
-      : `${str(value)}::${self.dataType}`,
+    self.adapter.literal?.(str(value), self.fields.dtype) ?? `${str(value)}::${self.dataType}`,
   'is_struct()': (self) => isStruct(self),
   'flatten()': (self) => {
-    if (self.dialect.type === 'bigquery') return leavesOf(self, self.fields.name);
+    if (self.adapter.hasNestedColumns) return leavesOf(self, self.fields.name);
     if (isStruct(self)) throw unsupported('flattening a struct column');
     return [self];
   },
 });
 
-/** The innermost fields of a BigQuery record, each under its dotted path. */
+/** The innermost fields of a struct, each under its dotted path. */
 function leavesOf(column: Column, name: string): Column[] {
   const fields = listify(column.getAttr('fields')).filter((field) => field instanceof Column);
   if (fields.length > 0) return fields.flatMap((field) => leavesOf(field, `${name}.${field.fields.name}`));
@@ -220,42 +200,42 @@ function leavesOf(column: Column, name: string): Column[] {
     column.repr().replace(` ${column.fields.name} `, () => ` ${name} `),
   );
   for (const key of ['name', 'quoted']) described?.delete(key);
-  return [new Column(column.dialect, { ...column.fields, name, described })];
+  return [new Column(column.adapter, { ...column.fields, name, described })];
 }
 
 function isStruct({ fields }: Column): boolean {
   return /^(struct|record)/i.test(fields.dtype);
 }
 
-function classAttribute(dialect: Dialect, name: string): Value | undefined {
+function classAttribute(adapter: AdapterRecord, name: string): Value | undefined {
   switch (name) {
     case 'translate_type':
-      return define('translate_type(dtype)', (type = null) => translateType(dialect, str(type)));
+      return define('translate_type(dtype)', (type = null) => translateType(adapter, str(type)));
     case 'create':
       return define(
         'create(name, label_or_dtype)',
         (column = null, type = null) =>
-          new Column(dialect, { name: str(column), dtype: translateType(dialect, str(type)) }),
+          new Column(adapter, { name: str(column), dtype: translateType(adapter, str(type)) }),
       );
     case 'from_description':
       return define('from_description(name, raw_data_type)', (column = null, type = null) =>
-        Column.fromDescription(dialect, str(column), str(type)),
+        Column.fromDescription(adapter, str(column), str(type)),
       );
     case 'string_type':
-      return define('string_type(size)', (size = null) => stringType(dialect, size));
+      return define('string_type(size)', (size = null) => stringType(adapter, size));
     case 'numeric_type':
       return define('numeric_type(dtype, precision, scale)', (type = null, precision = null, scale = null) =>
-        numericType(dialect, str(type), precision, scale),
+        numericType(adapter, str(type), precision, scale),
       );
     case 'TYPE_LABELS':
-      return Dict.of(dialect.typeLabels);
+      return Dict.of(adapter.columnTypeLabels);
     default:
       return refuseUnwritten('Column', name);
   }
 }
 
-function numericType({ type }: Dialect, dtype: string, precision: Value, scale: Value): string {
-  return precision === null || scale === null || type === 'bigquery'
+function numericType({ ignoresSizes }: AdapterRecord, dtype: string, precision: Value, scale: Value): string {
+  return precision === null || scale === null || ignoresSizes
     ? dtype
     : `${dtype}(${str(precision)},${str(scale)})`;
 }

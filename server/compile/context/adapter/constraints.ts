@@ -1,19 +1,19 @@
+import { quote } from '../../../adapters';
 import { type Dict, str, truthy, unsupported } from '../../../jinja';
 import { asDict, listAt, textAt } from '../../../project';
 import type { Context } from '../context';
-import { quote } from './dialect';
 
 /** The column definitions of a model whose contract is enforced. */
 export function renderColumns(context: Context, columns: Dict): string[] {
   return columns.entries().map(([, written]) => {
     const column = asDict(written);
     const name = textAt(column, 'name') ?? '';
-    if (context.dialect.type === 'bigquery' && name.includes('.'))
+    if (context.adapter.hasNestedColumns && name.includes('.'))
       throw unsupported('a contract with nested columns');
     const constraints = listAt(column, 'constraints').flatMap(
       (constraint) => render(context, asDict(constraint), false) ?? [],
     );
-    const shown = truthy(column.get('quote') ?? false) ? quote(context.dialect, name) : name;
+    const shown = truthy(column.get('quote') ?? false) ? quote(context.adapter, name) : name;
     return [shown, textAt(column, 'data_type'), ...constraints].join(' ');
   });
 }
@@ -26,19 +26,12 @@ export function renderModelConstraints(context: Context, constraints: readonly D
   });
 }
 
-/** dbt leaves these out, with a warning. */
-const UNSUPPORTED: Record<string, readonly string[]> = {
-  trino: ['check', 'unique', 'primary_key', 'foreign_key'],
-  bigquery: ['check', 'unique'],
-};
-
 function render(context: Context, constraint: Dict, isOfModel: boolean): string | undefined {
-  const adapterType = context.dialect.type;
+  const { unsupportedConstraints, keySuffix } = context.adapter;
   const type = textAt(constraint, 'type') ?? '';
-  if (UNSUPPORTED[adapterType]?.includes(type)) return undefined;
+  if (unsupportedConstraints.includes(type)) return undefined;
   const expression = textAt(constraint, 'expression') || undefined;
   const columns = isOfModel && `(${listAt(constraint, 'columns').map(str).join(', ')})`;
-  const unenforced = adapterType === 'bigquery' && 'not enforced';
   switch (type) {
     case 'check':
       return expression && `check (${expression})`;
@@ -47,10 +40,10 @@ function render(context: Context, constraint: Dict, isOfModel: boolean): string 
     case 'unique':
       return words('unique', expression, columns);
     case 'primary_key':
-      return words('primary key', expression, columns, unenforced);
+      return words('primary key', expression, columns, keySuffix);
     case 'foreign_key': {
       const target = referenced(context, constraint) ?? expression;
-      return target && words(columns && `foreign key ${columns}`, 'references', target, unenforced);
+      return target && words(columns && `foreign key ${columns}`, 'references', target, keySuffix);
     }
     default:
       return expression;
@@ -61,8 +54,7 @@ function referenced(context: Context, constraint: Dict): string | undefined {
   const [to, columns] = [textAt(constraint, 'to'), listAt(constraint, 'to_columns').map(str)];
   if (!to || columns.length === 0) return undefined;
   const parts = context.render(`{{ ${to} }}`).split('.');
-  // DuckDB refuses a database in a foreign key.
-  const kept = context.dialect.type === 'duckdb' ? parts.slice(-2) : parts;
+  const kept = context.adapter.omitsDatabaseInForeignKey ? parts.slice(-2) : parts;
   return `${kept.join('.')} (${columns.join(', ')})`;
 }
 

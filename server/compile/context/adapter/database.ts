@@ -11,29 +11,24 @@ import { EMPTY_TABLE, Table } from './table';
 
 /** What dbt's adapter does in Python when a template asks about the warehouse, or changes it. */
 export class Database {
-  /** These adapters answer through their macros, which we run. The others are asked in Python. */
-  private readonly answersInSql: boolean;
   /** What the queries of the adapter's own macros are for. Their SQL would mean nothing to the user. */
   private purpose: string | undefined;
 
   constructor(
     protected readonly context: Context,
     protected readonly link: Link,
-  ) {
-    this.answersInSql = ['trino', 'duckdb', 'postgres'].includes(context.dialect.type);
-  }
+  ) {}
 
   /** `adapter.execute`: a response and a table. */
   execute(sql: string, fetch: boolean, _autoBegin = false): Tuple {
-    const { type } = this.context.dialect;
-    const isEmpty = splitStatements(sql, type).length === 0;
-    const reads = !isEmpty && isRead(sql, type);
+    const { adapter, configuration } = this.context;
+    const isEmpty = splitStatements(sql, adapter.dialect).length === 0;
+    const reads = !isEmpty && isRead(sql, adapter.dialect);
     if (!reads && !isEmpty) this.link.write(sql);
     const result = reads ? this.link.read(sql, this.purpose) : undefined;
-    const table =
-      result && fetch ? Table.from(result, type, this.context.configuration.isAtLeast('1.7')) : EMPTY_TABLE;
+    const table = result && fetch ? Table.from(result, adapter, configuration.isAtLeast('1.7')) : EMPTY_TABLE;
     const count = BigInt(result?.rows.length ?? 0);
-    return new Tuple([response(...this.context.dialect.responseTo(count)), table]);
+    return new Tuple([response(...adapter.responseTo(count)), table]);
   }
 
   /** Only a plan follows transactions. */
@@ -46,8 +41,8 @@ export class Database {
   }
 
   getRelation(wanted: Path): Relation | null {
-    const { dialect } = this.context;
-    if (!this.answersInSql) {
+    const { adapter } = this.context;
+    if (!adapter.introspectsWithMacros) {
       const found = this.callPython(
         'get_relation',
         PARTS.map((part) => wanted[part]),
@@ -59,16 +54,16 @@ export class Database {
       PARTS.every((part) => {
         const [name, actual] = [wanted[part], stored[part]];
         if (name === null) return true;
-        if (!isExact || (dialect.type === 'duckdb' && !dialect.quoting[part]))
+        if (!isExact || (adapter.ignoresCaseOf === 'unquoted' && !adapter.quoting[part]))
           return fold(actual) === fold(name);
-        return sameName(dialect, actual, dialect.quoting[part] ? name : name.toLowerCase());
+        return sameName(adapter, actual, adapter.quoting[part] ? name : name.toLowerCase());
       });
     const near = this.listRelations(wanted, wanted.identifier).filter(({ fields }) =>
       matches(fields.path, false),
     );
     const inexact = near.find(({ fields }) => !matches(fields.path, true));
     if (inexact) {
-      const searched = Relation.create(dialect, wanted).str();
+      const searched = Relation.create(adapter, wanted).str();
       throw new JinjaError(
         'raised',
         `dbt looked for ${searched} and found ${inexact.str()}, and will not guess which is meant.`,
@@ -84,15 +79,15 @@ export class Database {
 
   /** @param identifier Leaves out the others, which in a large schema saves making them. */
   listRelations({ database, schema }: Path, identifier: string | null = null): Relation[] {
-    const { dialect } = this.context;
-    const relation = Relation.create(dialect, { database, schema, identifier: null }).withoutIdentifier();
-    if (!this.answersInSql) {
+    const { adapter } = this.context;
+    const relation = Relation.create(adapter, { database, schema, identifier: null }).withoutIdentifier();
+    if (!adapter.introspectsWithMacros) {
       return iterate(this.callPython('list_relations_without_caching', [relation]) ?? []).map(expectRelation);
     }
     const question =
       identifier === null
         ? `What does ${relation.str()} hold?`
-        : `Does ${Relation.create(dialect, { database, schema, identifier }).str()} exist?`;
+        : `Does ${Relation.create(adapter, { database, schema, identifier }).str()} exist?`;
     const listed = this.askThroughMacro(question, 'list_relations_without_caching', {
       schema_relation: relation,
     });
@@ -104,12 +99,13 @@ export class Database {
         const [catalog = '', name = '', namespace = '', type = ''] = row.map(str);
         const path = { database: catalog, schema: namespace, identifier: name };
         const quoted = { database: true, schema: true, identifier: true };
-        return Relation.create(dialect, path, isRelationType(type) ? type : 'external', quoted);
+        return Relation.create(adapter, path, isRelationType(type) ? type : 'external', quoted);
       });
   }
 
   getColumns(relation: Value): Value[] {
-    if (!this.answersInSql) return iterate(this.callPython('get_columns_in_relation', [relation]) ?? []);
+    if (!this.context.adapter.introspectsWithMacros)
+      return iterate(this.callPython('get_columns_in_relation', [relation]) ?? []);
     try {
       const question = `Which columns does ${str(relation)} have?`;
       return iterate(this.askThroughMacro(question, 'get_columns_in_relation', { relation }));
@@ -118,37 +114,35 @@ export class Database {
         error instanceof DbtError &&
         error.code === 'warehouse-error' &&
         /does not exist/i.test(error.message);
-      if (isMissing && this.context.dialect.type !== 'postgres') return [];
+      if (isMissing && !this.context.adapter.raisesOnMissingRelation) return [];
       throw error;
     }
   }
 
   getColumnsOfQuery(sql: string): Value[] {
-    const { dialect } = this.context;
-    if (dialect.type !== 'trino' && dialect.type !== 'duckdb') {
+    const { adapter } = this.context;
+    if (!adapter.queryColumnsFrom)
       return iterate(this.callPython('get_column_schema_from_query', [sql]) ?? []);
-    }
-    const query = dialect.type === 'duckdb' ? `DESCRIBE (${sql})` : sql;
-    if (!isRead(sql, dialect.type))
+    if (!isRead(sql, adapter.dialect))
       throw new JinjaError('raised', 'Only a query that reads can be asked for its columns.');
-    const result = this.link.read(query);
-    if (dialect.type === 'duckdb') {
-      return (result?.rows ?? []).map(
-        ([name, type]) => new Column(dialect, { name: String(name), dtype: String(type) }),
+    if (adapter.queryColumnsFrom === 'describe') {
+      return (this.link.read(`DESCRIBE (${sql})`)?.rows ?? []).map(
+        ([name, type]) => new Column(adapter, { name: String(name), dtype: String(type) }),
       );
     }
-    return (result?.columns ?? []).map(({ name, type }) => {
-      return new Column(dialect, {
+    return (this.link.read(sql)?.columns ?? []).map(({ name, type }) => {
+      return new Column(adapter, {
         name,
-        dtype: translateType(dialect, type.replace(/\(.*/s, '').toUpperCase()),
+        dtype: translateType(adapter, type.replace(/\(.*/s, '').toUpperCase()),
       });
     });
   }
 
   schemaExists(database: Value, schema: Value): boolean {
-    if (!this.answersInSql) return this.callPython('check_schema_exists', [database, schema]) === true;
+    if (!this.context.adapter.introspectsWithMacros)
+      return this.callPython('check_schema_exists', [database, schema]) === true;
     const path = { database: str(database), schema: str(schema), identifier: 'INFORMATION_SCHEMA' };
-    const informationSchema = Relation.create(this.context.dialect, path).informationSchema(null);
+    const informationSchema = Relation.create(this.context.adapter, path).informationSchema(null);
     const [row] = iterate(
       this.context.callMacro('check_schema_exists', { information_schema: informationSchema, schema }),
     );
@@ -157,14 +151,14 @@ export class Database {
 
   /** Widens each text column of `to` that is narrower than its namesake in `from`. */
   expandColumnTypes(from: Relation, to: Relation): null {
-    if (['duckdb', 'bigquery'].includes(this.context.dialect.type)) return null;
+    if (!this.context.adapter.expandsColumnTypes) return null;
     const columnsOf = (relation: Relation): Column[] =>
       this.getColumns(relation).filter((each) => each instanceof Column);
     const [wider, narrower] = [columnsOf(from), columnsOf(to)];
     for (const column of wider) {
       const { name } = column.fields;
       if (!narrower.find(({ fields }) => fields.name === name)?.canExpandTo(column)) continue;
-      const type = stringType(this.context.dialect, column.stringSize);
+      const type = stringType(this.context.adapter, column.stringSize);
       this.change('alter_column_type', { relation: to, column_name: name, new_column_type: type });
     }
     return null;
@@ -182,7 +176,7 @@ export class Database {
 
   /** A change that the adapter makes through a macro, whose statements then reach `execute`. */
   change(macro: string, kwargs: Record<string, Value>): null {
-    if (this.answersInSql) this.context.callMacro(macro, kwargs);
+    if (this.context.adapter.introspectsWithMacros) this.context.callMacro(macro, kwargs);
     else this.link.write(`-- adapter.${macro}(${Object.values(kwargs).map(str).join(', ')})`);
     return null;
   }
@@ -191,7 +185,7 @@ export class Database {
   callPython(name: string, args: Value[], kwargs: ReadonlyMap<string, Value> = new Map()): Value | undefined {
     const named = Object.fromEntries([...kwargs].map(([key, value]) => [key, toPython(value)]));
     const answer = this.link.call({ name, args: args.map(toPython), kwargs: named });
-    return answer === undefined ? undefined : fromPython(this.context.dialect, answer);
+    return answer === undefined ? undefined : fromPython(this.context.adapter, answer);
   }
 
   private askThroughMacro(question: string, macro: string, kwargs: Record<string, Value>): Value {

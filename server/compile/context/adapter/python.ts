@@ -1,7 +1,7 @@
+import type { AdapterRecord } from '../../../adapters';
 import { Dict, str, type Value } from '../../../jinja';
 import { asDict, fromJson, itemsOf, toJson, type Json, type QuotingPolicy } from '../../../project';
 import { Column } from './column';
-import type { Dialect } from './dialect';
 import { Relation, type Path } from './relation';
 
 /** A value as the helper that runs the user's adapter takes it. See `AdapterCall`. */
@@ -22,9 +22,9 @@ export function toPython(value: Value): Json {
   return itemsOf(value)?.map(toPython) ?? toJson(value);
 }
 
-export function fromPython(dialect: Dialect, json: Json): Value {
+export function fromPython(adapter: AdapterRecord, json: Json): Value {
   if (json === null || typeof json !== 'object') return fromJson(json);
-  if (Array.isArray(json)) return json.map((item) => fromPython(dialect, item));
+  if (Array.isArray(json)) return json.map((item) => fromPython(adapter, item));
   if (json.$relation) {
     const {
       database = null,
@@ -33,18 +33,18 @@ export function fromPython(dialect: Dialect, json: Json): Value {
       type,
       quote_policy: quoting,
     } = json.$relation as Path & { type: string | null; quote_policy?: QuotingPolicy };
-    return Relation.create(dialect, { database, schema, identifier }, type, quoting);
+    return Relation.create(adapter, { database, schema, identifier }, type, quoting);
   }
   if (json.$column) {
     const column = json.$column as Record<string, Json>;
-    return new Column(dialect, {
+    return new Column(adapter, {
       name: String(column.name),
       dtype: String(column.dtype),
-      described: asDict(fromPython(dialect, column)),
+      described: asDict(fromPython(adapter, column)),
       charSize: fromJson(column.char_size ?? null),
       precision: fromJson(column.numeric_precision ?? null),
       scale: fromJson(column.numeric_scale ?? null),
     });
   }
-  return new Dict(Object.entries(json).map(([key, item]) => [key, fromPython(dialect, item)]));
+  return new Dict(Object.entries(json).map(([key, item]) => [key, fromPython(adapter, item)]));
 }

@@ -1,3 +1,4 @@
+import { type AdapterRecord, quote } from '../../../adapters';
 import {
   boundMethod,
   Builtin,
@@ -13,7 +14,6 @@ import {
   type Value,
 } from '../../../jinja';
 import { define, type QuotingPolicy } from '../../../project';
-import { quote, type Dialect } from './dialect';
 import { Attributes } from '../../../base/objects';
 import {
   checkType,
@@ -39,47 +39,48 @@ export class Relation extends PyObject {
   override readonly isMapping = true;
 
   constructor(
-    readonly dialect: Dialect,
+    readonly adapter: AdapterRecord,
     readonly fields: RelationFields,
   ) {
     super();
   }
 
   static create(
-    dialect: Dialect,
+    adapter: AdapterRecord,
     path: Path,
     type: string | null = null,
     quoting: Partial<QuotingPolicy> = {},
   ): Relation {
-    const quotePolicy = { ...dialect.quoting, ...quoting };
-    return new Relation(dialect, { path, type, quotePolicy, includePolicy: dialect.includePolicy });
+    const quotePolicy = { ...adapter.quoting, ...quoting };
+    return new Relation(adapter, { path, type, quotePolicy, includePolicy: adapter.includePolicy });
   }
 
   get typeName(): string {
-    return this.fields.informationView === undefined
-      ? `${this.dialect.classPrefix}Relation`
-      : 'InformationSchema';
+    return this.fields.informationView === undefined ? `${this.adapter.title}Relation` : 'InformationSchema';
   }
 
   with(changes: Partial<RelationFields>): Relation {
-    return new Relation(this.dialect, { ...this.fields, ...changes });
+    return new Relation(this.adapter, { ...this.fields, ...changes });
   }
 
   /** An information schema is dbt's own class, whatever the adapter. */
-  get traits(): Pick<Dialect, 'requiresAlias' | 'renameableTypes' | 'replaceableTypes' | 'relationFields'> {
-    return this.fields.informationView === undefined ? this.dialect : BASE_TRAITS;
+  get traits(): Pick<
+    AdapterRecord,
+    'requiresAlias' | 'renameableTypes' | 'replaceableTypes' | 'relationFields'
+  > {
+    return this.fields.informationView === undefined ? this.adapter : BASE_TRAITS;
   }
 
   setting(name: Setting): Value {
     const value = this.fields.settings?.[name];
     if (value !== undefined) return value;
-    if (name === 'quote_character') return this.dialect.quoteCharacter;
+    if (name === 'quote_character') return this.adapter.quoteCharacter;
     return name === 'require_alias' ? this.traits.requiresAlias : name === 'dbt_created' ? false : null;
   }
 
   quoted(name: string): string {
     const mark = this.fields.settings?.quote_character;
-    return quote(mark === undefined ? this.dialect : { ...this.dialect, quoteCharacter: str(mark) }, name);
+    return quote(mark === undefined ? this.adapter : { ...this.adapter, quoteCharacter: str(mark) }, name);
   }
 
   withoutIdentifier(): Relation {
@@ -92,20 +93,12 @@ export class Relation extends PyObject {
 
   informationSchema(view: string | null): Relation {
     const { path, includePolicy, quotePolicy } = this.fields;
-    const isBigQuery = this.dialect.type === 'bigquery';
-    const include = isBigQuery
-      ? {
-          ...includePolicy,
-          schema: !!view && !view.startsWith('SCHEMATA'),
-          identifier: view !== '__TABLES__',
-        }
+    const own = this.adapter.informationSchemaPolicy?.(view);
+    const include = own
+      ? { ...includePolicy, ...own }
       : { database: path.database !== null, schema: false, identifier: true };
-    return new Relation(this.dialect, {
-      path: {
-        database: path.database,
-        schema: isBigQuery ? path.schema : null,
-        identifier: 'INFORMATION_SCHEMA',
-      },
+    return new Relation(this.adapter, {
+      path: { database: path.database, schema: own ? path.schema : null, identifier: 'INFORMATION_SCHEMA' },
       type: 'view',
       includePolicy: include,
       quotePolicy: { ...quotePolicy, identifier: false },
@@ -151,11 +144,11 @@ export class Relation extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    const attribute = ATTRIBUTES.get(name);
+    const attribute = ATTRIBUTES.get(this.adapter.relationAliases[name] ?? name);
     if (attribute) return attribute(this);
     return (
       boundMethod(METHODS, this, name) ??
-      classAttribute(this.dialect, name) ??
+      classAttribute(this.adapter, name) ??
       refuseUnwritten(this.typeName, name)
     );
   }
@@ -192,14 +185,14 @@ const BASE_TRAITS = { requiresAlias: true, renameableTypes: [], replaceableTypes
 export class RelationClass extends PyObject {
   readonly typeName = 'RelationProxy';
 
-  constructor(private readonly dialect: Dialect) {
+  constructor(private readonly adapter: AdapterRecord) {
     super();
   }
 
   override getAttr(name: string): Value | undefined {
-    const { dialect } = this;
-    const attribute = name === 'create' ? creator(dialect, dialect.quoting) : classAttribute(dialect, name);
-    const instance = Relation.create(dialect, { database: null, schema: null, identifier: null });
+    const { adapter } = this;
+    const attribute = name === 'create' ? creator(adapter, adapter.quoting) : classAttribute(adapter, name);
+    const instance = Relation.create(adapter, { database: null, schema: null, identifier: null });
     if (attribute !== undefined || instance.getAttr(name) === undefined) return attribute;
     throw unsupported(`'${name}' of the class Relation`);
   }
@@ -214,17 +207,17 @@ export function ephemeralName(identifier: string): string {
   return `__dbt__cte__${identifier}`;
 }
 
-function classAttribute(dialect: Dialect, name: string): Value | undefined {
+function classAttribute(adapter: AdapterRecord, name: string): Value | undefined {
   switch (name) {
     // Called on a relation and not on `api.Relation`, it knows nothing of the project's quoting.
     case 'create':
-      return creator(dialect, dialect.quotePolicy);
+      return creator(adapter, adapter.quotePolicy);
     case 'add_ephemeral_prefix':
       return define('add_ephemeral_prefix(name)', (identifier = null) => ephemeralName(str(identifier)));
     case 'get_default_quote_policy':
-      return define('get_default_quote_policy()', () => policyObject(dialect.quotePolicy));
+      return define('get_default_quote_policy()', () => policyObject(adapter.quotePolicy));
     case 'get_default_include_policy':
-      return define('get_default_include_policy()', () => policyObject(dialect.includePolicy));
+      return define('get_default_include_policy()', () => policyObject(adapter.includePolicy));
     case 'get_relation_type':
       return new Attributes('RelationType', TYPES);
     case 'scd_args':
@@ -236,14 +229,14 @@ function classAttribute(dialect: Dialect, name: string): Value | undefined {
   }
 }
 
-function creator(dialect: Dialect, quoting: QuotingPolicy): Builtin {
+function creator(adapter: AdapterRecord, quoting: QuotingPolicy): Builtin {
   return new Builtin('create', (args, kwargs) => {
     const [database, schema, identifier, type] = [...PARTS, 'type'].map(
       (name, index) => args[index] ?? kwargs.get(name),
     );
     const path = { database: pathPart(database), schema: pathPart(schema), identifier: pathPart(identifier) };
     const changes = new Map([...kwargs].filter(([key]) => key !== 'path')).set('type', type ?? null);
-    return checkType(incorporate(Relation.create(dialect, path, null, quoting), changes));
+    return checkType(incorporate(Relation.create(adapter, path, null, quoting), changes));
   });
 }
 
@@ -259,12 +252,8 @@ const partOf =
   (part: Part) =>
   (self: Relation): string | null =>
     self.fields.path[part];
-const onBigQuery =
-  (part: Part) =>
-  (self: Relation): Value | undefined =>
-    self.dialect.type === 'bigquery' ? self.fields.path[part] : undefined;
 const ownField =
-  (name: Dialect['relationFields'][number]) =>
+  (name: AdapterRecord['relationFields'][number]) =>
   (self: Relation): Value | undefined =>
     self.traits.relationFields.includes(name) ? (self.fields[name] ?? null) : undefined;
 
@@ -275,8 +264,6 @@ const ATTRIBUTES = new Map<string, (self: Relation) => Value | undefined>(
     identifier: partOf('identifier'),
     table: partOf('identifier'),
     name: partOf('identifier'),
-    project: onBigQuery('database'),
-    dataset: onBigQuery('schema'),
     is_table: isType('table'),
     is_view: isType('view'),
     is_cte: isType('cte'),
@@ -293,7 +280,7 @@ const ATTRIBUTES = new Map<string, (self: Relation) => Value | undefined>(
     location: ownField('location'),
     can_be_renamed: (self: Relation) => self.traits.renameableTypes.includes(self.fields.type ?? ''),
     can_be_replaced: (self: Relation) => self.traits.replaceableTypes.includes(self.fields.type ?? ''),
-    relation_max_name_length: ({ dialect: { maxNameLength } }: Relation) =>
+    relation_max_name_length: ({ adapter: { maxNameLength } }: Relation) =>
       maxNameLength === undefined
         ? undefined
         : define('relation_max_name_length()', () => BigInt(maxNameLength)),

@@ -1,4 +1,5 @@
 /** What a relation holds, and how a template's arguments change it. */
+import type { AdapterRecord } from '../../../adapters';
 import {
   JinjaError,
   str,
@@ -9,8 +10,7 @@ import {
   type Kwargs,
   type Value,
 } from '../../../jinja';
-import { asDict, define, isVerifiedAdapter, type QuotingPolicy } from '../../../project';
-import type { Dialect } from './dialect';
+import { asDict, define, type QuotingPolicy } from '../../../project';
 import { Attributes } from '../../../base/objects';
 import type { Relation } from './relation';
 
@@ -110,7 +110,7 @@ export function incorporate(relation: Relation, changes: Kwargs): Relation {
 
 function checkNameLength(relation: Relation): Relation {
   const {
-    dialect: { maxNameLength = Infinity },
+    adapter: { maxNameLength = Infinity },
     fields: { type, path },
   } = relation;
   if (type === null || [...(path.identifier ?? '')].length <= maxNameLength) return relation;
@@ -120,18 +120,17 @@ function checkNameLength(relation: Relation): Relation {
 /** `create` and `incorporate` read their arguments as data, so they check the type. Other adapters add types. */
 export function checkType(relation: Relation): Relation {
   const {
-    dialect,
+    adapter,
     fields: { type },
   } = relation;
-  if (type === null || isRelationType(type) || !dialect.checksRelationTypes) return relation;
+  if (type === null || isRelationType(type) || !adapter.checksRelationTypes) return relation;
   throw new JinjaError('value', `'${type}' is not a type of relation.`);
 }
 
 export function replace(relation: Relation, changes: Kwargs): Relation {
   const fields = relation.toDict();
   const unknown = [...changes.keys()].find((key) => !fields.has(key));
-  if (unknown === undefined || !isVerifiedAdapter(relation.dialect.type))
-    return incorporate(relation, changes);
+  if (unknown === undefined || !relation.adapter.isVerified) return incorporate(relation, changes);
   throw new JinjaError('type', `A relation has no field '${unknown}'.`);
 }
 
@@ -147,7 +146,7 @@ export function matches(relation: Relation, wanted: readonly (Value | undefined)
   const isExact = searched.every((each) =>
     truthy(relation.setting('dbt_created')) && !quotePolicy[each.part]
       ? isNear(each)
-      : sameName(relation.dialect, path[each.part], each.name),
+      : sameName(relation.adapter, path[each.part], each.name),
   );
   if (isExact || !searched.every(isNear)) return isExact;
   throw new JinjaError(
@@ -173,6 +172,6 @@ export function policyObject(policy: QuotingPolicy): Attributes {
   return new Attributes('Policy', { ...policy, get: getPart, get_part: getPart });
 }
 
-export function sameName(dialect: Dialect, stored: string | null, wanted: string): boolean {
-  return dialect.type === 'trino' ? stored?.toLowerCase() === wanted.toLowerCase() : stored === wanted;
+export function sameName(adapter: AdapterRecord, stored: string | null, wanted: string): boolean {
+  return adapter.ignoresCaseOf === 'all' ? stored?.toLowerCase() === wanted.toLowerCase() : stored === wanted;
 }

@@ -1,3 +1,4 @@
+import type { AdapterRecord } from '../../../adapters';
 import {
   boundMethod,
   Builtin,
@@ -40,14 +41,14 @@ export class Table extends PyObject {
   }
 
   /** Before dbt 1.7, integers too were decimals. */
-  static from(result: QueryResult, adapterType: string, hasIntegers: boolean): Table {
+  static from(result: QueryResult, adapter: AdapterRecord, hasIntegers: boolean): Table {
     let table = tables.get(result);
     if (!table) {
       const columns = result.columns.map((column): ResultColumn =>
         column.kind === 'integer' && !hasIntegers ? { ...column, kind: 'decimal' } : column,
       );
       const data = result.rows.map((row) =>
-        columns.map((column, index) => valueOf(row[index] ?? null, column, adapterType)),
+        columns.map((column, index) => valueOf(row[index] ?? null, column, adapter)),
       );
       const types = columns.map(({ kind }, index) =>
         data.some((row) => row[index] !== null) ? (AGATE_TYPES[kind] ?? 'Text') : 'Integer',

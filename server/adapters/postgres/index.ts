@@ -1,0 +1,84 @@
+import { dialect, TAGGED_DOLLARS, words } from '../../sql/dialect';
+import { INDEX_METHODS } from '../methods';
+import { type AdapterRecord, nulls } from '../record';
+
+export const POSTGRES_LEXICON = {
+  escapeStrings: true,
+  dollarQuotes: TAGGED_DOLLARS,
+  nestedComments: true,
+} as const;
+
+export const POSTGRES = dialect('postgresql', POSTGRES_LEXICON, {
+  sqlfluffName: 'postgres',
+  checksNames: true,
+  lowercases: 'unquoted',
+  reservedWords:
+    words(`analyse analyze any array asc both check collate column constraint current_user default
+    deferrable desc do fetch foreign grant ilike initially lateral leading offset only placing primary
+    references returning similar some trailing unique user verbose window`),
+  pseudoColumns: /^(?:ctid|tableoid|[xc]m(?:in|ax)|user)$/i,
+  lateralAliases: false,
+  rowVariables: true,
+  castsKeepNames: true,
+  valuesColumns: { prefix: 'column', first: 1 },
+  aliasNamesElement: true,
+});
+
+export const postgres: Partial<AdapterRecord> = {
+  isVerified: true,
+  dialect: POSTGRES,
+  configure(setup) {
+    const autocommit = setup.target.get('autocommit') === true;
+    const skips = setup.hasFlag('postgres_skip_autocommit_transaction_statements', '1.0');
+    const transactions = {
+      canRollBack: true,
+      // Later releases of dbt-postgres leave BEGIN to the driver.
+      sendsBegin: !setup.adapterSourceHas('postgres/connections.py', 'def add_begin_query'),
+      driverBegins: !autocommit,
+      scriptsAreAtomic: true,
+      commitNeedsBegin: !(autocommit && skips),
+    };
+    return { transactions };
+  },
+  aliases: { dbname: 'database', pass: 'password' },
+  targetKeys: {
+    ...nulls('host port user database schema'),
+    connect_timeout: 10,
+    ...nulls('role search_path'),
+    keepalives_idle: 0,
+    ...nulls('sslmode sslcert sslkey sslrootcert'),
+    application_name: 'dbt',
+    autocommit: false,
+    retries: 1,
+  },
+  requiredKeys: ['host', 'port', 'user', 'database', 'schema'],
+  replaceableTypes: ['view', 'table'],
+  renameableTypes: ['view', 'table'],
+  maxNameLength: 63,
+  omitsSize: (dtype, hasSize) => dtype === 'text' || (dtype === 'character varying' && !hasSize),
+  methods: INDEX_METHODS,
+  hiddenMethods: ['list_relations_without_caching', 'valid_incremental_strategies'],
+  responseTo: (count) => [`SELECT ${count}`, 'SELECT', count],
+  parsesJson: true,
+  introspectsWithMacros: true,
+  raisesOnMissingRelation: true,
+  unsupportedStrategies: ['insert_overwrite'],
+  appendsByDefault: 'without-key',
+  storedColumn: (column) => column,
+  columnsQuery: (relation) =>
+    `select attname::text, pg_catalog.format_type(atttypid, atttypmod) from pg_catalog.pg_attribute
+where attrelid = pg_catalog.to_regclass('${relation.replaceAll("'", "''")}') and attnum > 0 and not attisdropped
+order by attnum`,
+  validationPrefix: 'explain\n',
+  fingerprintQuery(relation) {
+    const half = (start: number): string => `sum(('x' || substr(digest, ${start}, 16))::bit(64)::bigint)`;
+    // `offset 0` keeps the planner from hashing each row twice.
+    const digests = `select md5(row(scanned.*)::text) as digest from ${relation} as scanned offset 0`;
+    return `select count(*), ${half(1)}, ${half(17)} from (${digests}) as digests`;
+  },
+  volatileFunctions: (ask) =>
+    ask(
+      "select distinct proname from pg_catalog.pg_proc where provolatile = 'v' or pronamespace <> 'pg_catalog'::regnamespace",
+    ),
+  hasClockStrings: true,
+};

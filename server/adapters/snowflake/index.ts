@@ -1,0 +1,24 @@
+import { dialect, words } from '../../sql/dialect';
+import type { AdapterRecord } from '../record';
+
+const LEXICON = {
+  backslashEscapes: true,
+  dollarQuotes: /\$\$/y,
+  lineComment: /(?:--|\/\/)[^\r\n]*/y,
+} as const;
+
+export const snowflake: Partial<AdapterRecord> = {
+  dialect: dialect('snowflake', LEXICON, {
+    checksNames: true,
+    reservedWords:
+      words(`alter any check column connect current delete drop following grant ilike increment insert
+    minus of qualify regexp revoke rlike row rows sample set some start trigger unique update whenever`),
+    pseudoColumns: /^(?:metadata\$.*|level|connect_by_\w+)$/i,
+    uppercases: true,
+    sequenceFields: true,
+    joinAliases: true,
+    valuesColumns: { prefix: 'column', first: 1 },
+    quotesSeedColumns: false,
+  }),
+  appendsByDefault: 'without-key',
+};
