@@ -63,3 +63,35 @@ function cycles(imports: readonly Import[]): string[] {
       .map(([target, { from, to }]) => `${source} and ${target} are on a cycle: ${from} imports ${to}.`),
   );
 }
+
+/** The folders that may name an adapter: the records, and the drivers. */
+const ADAPTER_FOLDERS = /^server\/(adapters|warehouse\/trino|warehouse\/adapter\/python)\//;
+
+/** A comment, a string, a regular expression or an identifier. A `/` after an operand divides. */
+const TOKEN =
+  /\/\/.*|\/\*[^]*?\*\/|(?<quote>['"`])(?<text>(?:\\[^]|[^\\])*?)\k<quote>|(?<=(?:[(,=:[!&|?>]|return)\s*)(?<pattern>\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^\\/\n])+\/)|(?<identifier>[A-Za-z_]\w*)/g;
+
+/** Finds code that names an adapter outside those folders. Comments and messages may. Paths are from the repository. */
+export function adapterNameViolations(
+  sources: ReadonlyMap<string, string>,
+  types: readonly string[],
+): string[] {
+  const isType = (word: string): boolean => types.includes(word.toLowerCase());
+  // A name may span two words, as in `isDuckDb`.
+  const hasType = (code: string): boolean => {
+    const words = code.replace(/\\\w/g, ' ').match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
+    return words.some((word, index) => isType(word) || isType(word + words[index + 1]));
+  };
+  const mentions = (code: string): string[] =>
+    [...code.matchAll(TOKEN)].flatMap(({ 0: token, groups: { quote, text, pattern, identifier } = {} }) => {
+      if (text === undefined) return hasType(pattern ?? identifier ?? '') ? [token] : [];
+      const isName = text.split(/[\s,|]+/).every(isType) || /\/adapters\/\w+/.test(text);
+      const embedded = quote === '`' ? (text.match(/(?<=\$\{)[^}]*/g) ?? []) : [];
+      return isName ? [token] : embedded.flatMap(mentions);
+    });
+  return [...sources]
+    .filter(([file]) => !ADAPTER_FOLDERS.test(file))
+    .flatMap(([file, code]) =>
+      mentions(code).map((token) => `${file} names an adapter in ${token}. Use a field of its record.`),
+    );
+}

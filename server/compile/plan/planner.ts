@@ -100,7 +100,7 @@ export class Planner {
       if (isSkipped) this.recording.skipRest();
       const context = this.contextFor(this.node);
       if (this.options.extent === 'hooks') this.runOnlyHooks(context);
-      else this.materialize(context, this.compile(exists));
+      else this.runMaterialization(context, this.compile(exists));
     });
   }
 
@@ -199,7 +199,7 @@ export class Planner {
     return (this.build.sql = compiled.sql ?? '');
   }
 
-  private materialize(context: Context, sql: string): void {
+  private runMaterialization(context: Context, sql: string): void {
     const { materialized: name, recording } = this;
     const macro = this.indexes.macros.materialization(name);
     if (!macro) {
