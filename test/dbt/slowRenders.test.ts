@@ -1,7 +1,7 @@
 // What is asserted is the order of the answers, not their times.
 import { expect, test } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver';
-import { temporaryFolder } from '../support';
+import { dbtPath, temporaryFolder } from '../support';
 import { LanguageServer } from '../support/languageServer';
 import { DEFAULT_FILES } from '../support/workspace';
 
@@ -78,4 +78,30 @@ test('endless renders hold up no other file, and an edit or a cancellation ends 
 
   for (const name of slow) await server.edit(`models/${name}.sql`, 'select 3');
   expect(await waiting).toEqual(['select 3', 'select 3', 'from "lake"."dev"."inner"']);
+});
+
+test('builds that wait for an endless render can be cancelled, and start no dbt', async () => {
+  const folder = temporaryFolder({
+    ...DEFAULT_FILES,
+    'models/parsing.sql': `${ENDLESS}select 1`,
+    'models/quick.sql': 'select 0',
+  });
+  const server = await LanguageServer.start(folder, { settings: { dbtPath: dbtPath() } });
+  const nodeIds = ['model.shop.quick'];
+  const { job } = await server.request('headwater/prepareBuild', { root: folder, action: 'build', nodeIds });
+  const builds = ['first', 'second'].map((runId) => {
+    const cancellation = new CancellationTokenSource();
+    const result = server.connection.sendRequest('headwater/build', { runId, job }, cancellation.token);
+    return { cancellation, result };
+  });
+  await server.request('headwater/preview', { uri: server.uri('models/quick.sql') });
+  for (const { cancellation, result } of builds.toReversed()) {
+    cancellation.cancel();
+    expect(await result).toMatchObject({ status: 'cancelled', nodes: [] });
+  }
+  const waiting = await server.request('headwater/preview', {
+    uri: server.uri('models/parsing.sql'),
+    noWait: true,
+  });
+  expect(waiting?.problem?.code).toBe('still-rendering');
 });

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { abortable } from '../../base/pacer';
 import { dottedName } from '../../project';
 import { currentTarget, type DbtEvent, type DbtOutcome, type DbtRequest, type NodeResult } from '../../dbt';
 import type { BuildJob, BuildResult } from '../../protocol/build';
@@ -84,9 +85,14 @@ export class Builds extends EventEmitter<BuildEvents> {
       } else listener.onLine?.(terminalLine(event));
     };
     // A selection waits for the index, and a later run must not overtake it meanwhile.
-    const request = this.lastPrepared.then(() => ownRequest ?? dbtRequestFor(this.session, job));
-    this.lastPrepared = Promise.allSettled([request]);
-    const outcome = await this.session.runner.run({ ...(await request), signal: listener.signal, onEvent });
+    const { signal } = listener;
+    const prepared = this.lastPrepared.then(() => ownRequest ?? dbtRequestFor(this.session, job, signal));
+    this.lastPrepared = Promise.allSettled([prepared]);
+    const request = await abortable(prepared, signal).catch((error: unknown) => {
+      if (!signal?.aborted) throw error;
+    });
+    if (!request) return undefined;
+    const outcome = await this.session.runner.run({ ...request, signal, onEvent });
     if (!start) return undefined;
 
     // Placing an error compiles the node, and wants the warehouse's answers from before the build.

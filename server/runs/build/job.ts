@@ -34,10 +34,14 @@ export function isProtected({ settings }: RunHost, target: string | undefined): 
   return settings.protectedTargets.some((name) => name.toLowerCase() === target?.toLowerCase());
 }
 
-export async function dbtRequestFor(session: RunHost, job: BuildJob): Promise<DbtRequest> {
+export async function dbtRequestFor(
+  session: RunHost,
+  job: BuildJob,
+  signal?: AbortSignal,
+): Promise<DbtRequest> {
   const nodes = nodesOf(session, job.nodeIds);
   const action = ACTIONS[job.action];
-  const selection = await selectionArguments(session, nodes, action);
+  const selection = await selectionArguments(session, nodes, signal, action);
   const command = commandOf(job.action, nodes);
   return {
     command,
@@ -50,10 +54,11 @@ export async function dbtRequestFor(session: RunHost, job: BuildJob): Promise<Db
 export async function selectionArguments(
   { project, dbt }: RunHost,
   nodes: readonly Node[],
+  signal: AbortSignal | undefined,
   { upstream, downstream }: Pick<Action, 'upstream' | 'downstream'> = {},
 ): Promise<string[]> {
   if (nodes.length === 0) return [];
-  await project.index();
+  await project.index({ signal });
   const hasWildcards = dbt.kind !== 'python' || isAtLeast(dbt.installation.version, 1, 5);
   return ['--select', ...selectorsFor(project, nodes, { upstream, downstream, hasWildcards })];
 }

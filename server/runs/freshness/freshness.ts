@@ -34,7 +34,7 @@ export class Freshness {
       nodeIds: [...nodeIds],
     });
     const job = { ...prepared.job, target: agreedTarget ?? prepared.job.target };
-    const request = await dbtRequestFor(session, job);
+    const request = await dbtRequestFor(session, job, signal);
     // The age is in no event, only in this file; our own copy leaves the user's target/sources.json alone.
     return inTemporaryFolder(async (folder) => {
       const output = path.join(folder, 'sources.json');

@@ -229,8 +229,12 @@ class SkippingBuild {
       action,
       nodeIds: nodes.map(({ id }) => id),
     });
-    const request = await dbtRequestFor(session, job);
-    const [, ...premature] = await selectionArguments(session, schedule.prematureTests(nodes));
+    const request = await dbtRequestFor(session, job, this.listener.signal);
+    const [, ...premature] = await selectionArguments(
+      session,
+      schedule.prematureTests(nodes),
+      this.listener.signal,
+    );
     const args = [...(request.args ?? []), ...(premature.length > 0 ? ['--exclude', ...premature] : [])];
     const run = await buildsOf(session).runUnrecorded(job, this.listener, { ...request, args });
     if (run) {
