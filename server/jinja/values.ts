@@ -31,6 +31,8 @@ export abstract class PyObject {
   declare readonly isMapping?: boolean;
   /** Only for a subclass of str. */
   asText?(): string;
+  /** Only for a subclass of int. */
+  asInteger?(): bigint;
   /** Only for a number: the int that it equals, or else the nearest float. */
   asNumber?(): bigint | number;
   /** `format(value, specification)`, for a specification that is not empty. */

@@ -80,9 +80,6 @@ const NEVER_REFUSED = /: (model|graph|target|selected_resources)\b(?!.*\.begin\.
 const UNORDERED =
   /: (selected_resources|graph\.\w+|invocation_args_dict|exceptions|modules\.\w+)$|\.\w+able_relations$/;
 
-/** The one known difference: Python prints a flag by its name, and we print its number. */
-const REGEX_FLAG = /: modules\.re\.[A-Z]+$/;
-
 class Walk {
   readonly differences: string[] = [];
   readonly refused: string[] = [];
@@ -114,7 +111,6 @@ class Walk {
 
   private compareValue(path: string, tree: Tree, value: Value) {
     const { type, text, callable, result, items, list, members = {} } = tree;
-    if (REGEX_FLAG.test(path)) return this.expect(path, 'int', jinja.typeName(value));
     // An object that refuses to be printed still has its members compared.
     if (text !== undefined) this.compare(path, {}, () => (this.expect(path, text, str(value)), null));
     if (list) this.compareList(path, list, jinja.iterate(value));

@@ -6,7 +6,7 @@ import { parseFloatText, parseIntegerText, roundNumber, toFloat, truncate } from
 import { applySign, OPERATORS } from '../python/operators';
 import { isNumeric, repr, textOf, truthy, typeName } from '../python/protocols';
 import { Undefined } from '../python/undefined';
-import type { Value } from '../values';
+import { PyObject, type Value } from '../values';
 
 const SIZE_PREFIXES = 'KMGTPEZY';
 
@@ -41,7 +41,7 @@ export const NUMBER_FILTERS = methodTable<Value, boolean>({
 /** `float(value)`; undefined where Python raises TypeError or ValueError. */
 function asFloat(value: Value): number | undefined {
   if (value instanceof Undefined) throw value.error();
-  if (value instanceof Decimal) return Number(value.asNumber());
+  if (value instanceof PyObject && value.asNumber) return Number(value.asNumber());
   if (isNumeric(value)) return toFloat(value);
   const text = textOf(value);
   return text === undefined ? undefined : parseFloatText(text);

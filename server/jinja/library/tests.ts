@@ -25,7 +25,8 @@ export const TESTS = methodTable<Value, boolean>({
   'boolean()': (value) => typeof value === 'boolean',
   'true()': (value) => value === true,
   'false()': (value) => value === false,
-  'integer()': (value) => typeof value === 'bigint',
+  'integer()': (value) =>
+    typeof value === 'bigint' || (value instanceof PyObject && value.asInteger !== undefined),
   'float()': (value) => typeof value === 'number',
   'number()': (value) => isNumeric(value) || (value instanceof PyObject && value.asNumber !== undefined),
   'string()': (value) => textOf(value) !== undefined,

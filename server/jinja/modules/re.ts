@@ -1,5 +1,5 @@
 /** `modules.re`. */
-import { refuseMember, valueError } from '../errors';
+import { refuseMember, unsupported, valueError } from '../errors';
 import { checkStringLength } from '../limits';
 import { Dict, Tuple } from '../python/collections';
 import {
@@ -11,7 +11,8 @@ import {
   methodTable,
   type Bound,
 } from '../python/functions';
-import { call, repr, textOf } from '../python/protocols';
+import { OPERATORS } from '../python/operators';
+import { call, compare, equals, repr, textOf } from '../python/protocols';
 import { PyIterator, slice } from '../python/sequences';
 import { PyObject, type Value } from '../values';
 import { missingMembers } from './missing';
@@ -29,6 +30,35 @@ const FLAG_NAMES = {
   ASCII: 'a',
 } as const;
 const CACHED_PATTERNS = 512;
+
+/** An int that prints as its name. */
+class Flag extends PyObject {
+  readonly typeName = 'RegexFlag';
+
+  constructor(
+    private readonly name: string,
+    private readonly value: bigint,
+  ) {
+    super();
+  }
+
+  override asInteger = (): bigint => this.value;
+  override asNumber = this.asInteger;
+  override truthy = (): boolean => this.value !== 0n;
+  override repr = (): string => `re.${this.name}`;
+  override equals = (other: Value): boolean => equals(this.value, other);
+  override compare = (other: Value): number => compare(this.value, other);
+
+  override getAttr(name: string): Value {
+    if (name === 'name' || name === 'value') return this[name];
+    throw unsupported(`RegexFlag.${name}`);
+  }
+
+  override operate(operator: string, other: Value, reflected: boolean): Value | undefined {
+    const apply = OPERATORS[operator as keyof typeof OPERATORS];
+    return reflected ? apply?.(other, this.value) : apply?.(this.value, other);
+  }
+}
 
 class Pattern extends PyObject {
   readonly typeName = 're.Pattern';
@@ -103,10 +133,11 @@ export const RE_MODULE = new Dict([
     ...shortcut('subn', 'repl, string, count?'),
   }),
   ...missingMembers('re', 'Match Pattern RegexFlag error template'),
-  ['NOFLAG', 0n],
-  ...Object.entries(FLAG_NAMES).flatMap(([name, letter]) =>
-    [name, letter.toUpperCase()].map((key) => [key, BigInt(REGEX_FLAGS[letter])] as const),
-  ),
+  ['NOFLAG', new Flag('NOFLAG', 0n)],
+  ...Object.entries(FLAG_NAMES).flatMap(([name, letter]) => {
+    const flag = new Flag(name, BigInt(REGEX_FLAGS[letter]));
+    return [name, letter.toUpperCase()].map((key) => [key, flag] as const);
+  }),
 ]);
 
 /** The module's function for a pattern's method: the pattern comes first and the flags last. */

@@ -142,6 +142,7 @@ export function expectText(value: Value | undefined): string {
 
 export function expectInteger(value: Value | undefined): number {
   if (typeof value === 'bigint' || typeof value === 'boolean') return Number(value);
+  if (value instanceof PyObject && value.asInteger) return Number(value.asInteger());
   if (value instanceof Undefined) throw value.error();
   throw typeError(`'${typeName(value ?? null)}' object cannot be interpreted as an integer`);
 }
