@@ -11,12 +11,8 @@ import {
 import type { NodeLineage, ResolvedNode } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { queryNodeAt, spanOf, sqlOffsets } from '../../analysis/columns/positions';
+import type { Cursor } from '../meaning/site';
 import type { ColumnId } from '../../analysis/columns/types';
-
-export interface Cursor {
-  file: string;
-  offset: number;
-}
 
 /** What the cursor is on. `span` is its name in the file. */
 export type SqlSymbol = { model: ResolvedNode; span: Span } & (

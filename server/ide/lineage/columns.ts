@@ -1,3 +1,4 @@
+import { memoize } from '../../base/memo';
 import type { Node } from '../../project';
 import type {
   ColumnReference,
@@ -34,10 +35,9 @@ export class ColumnView {
   static async open(analysis: Analysis, focus: Node | undefined, signal?: AbortSignal): Promise<ColumnView> {
     const graph = analysis.columns.graph(signal);
     const parseError = focus && (await graph.lineage(focus)).query?.parseError;
-    const last = lastDrawn.get(analysis);
-    const drawn = last && last.focusId === focus?.id ? last : { focusId: focus?.id, columns: new Map() };
-    lastDrawn.set(analysis, drawn);
-    return new ColumnView(graph, drawn, parseError && analysis.project.redact(parseError));
+    const history = historyOf(analysis);
+    if (history.drawn.focusId !== focus?.id) history.drawn = { focusId: focus?.id, columns: new Map() };
+    return new ColumnView(graph, history.drawn, parseError && analysis.project.redact(parseError));
   }
 
   async columnsOf(nodes: readonly Node[]): Promise<Record<string, NodeColumns>> {
@@ -123,11 +123,11 @@ function withoutImpliedEdges(edges: readonly ColumnEdge[]): ColumnEdge[] {
   return edges.filter((edge) => hasColumn(edge) || !joined.has(nodesOf(edge)));
 }
 
-/** What was drawn when the SQL in focus last parsed. It is the view's history, which no memo could compute. */
+/** What was drawn when the SQL in focus last parsed. */
 interface LastDrawn {
-  focusId: string | undefined;
+  focusId?: string;
   columns: Map<string, NodeColumns>;
   path?: { key: string; path: TracedPath };
 }
 
-const lastDrawn = new WeakMap<Analysis, LastDrawn>();
+const historyOf = memoize((_: Analysis): { drawn: LastDrawn } => ({ drawn: { columns: new Map() } }));
