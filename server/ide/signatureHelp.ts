@@ -1,8 +1,8 @@
 import type { Project } from '../project';
-import { calledNode, callsAround, type CallSite } from './meaning/callSite';
-import { documented, type Entity, type Parameter } from './meaning/entity';
-import { entityOf } from './meaning/names';
-import { siteAt, type Cursor } from './meaning/site';
+import { calledNode, callsAround, type CallSite } from './semantics/callSite';
+import { documented, type Entity, type Parameter } from './semantics/entity';
+import { entityOf } from './semantics/names';
+import { siteAt, type Cursor } from './semantics/site';
 import { symbolsOf } from '../analysis/symbols';
 import { treasureDataCallAt } from './treasureData';
 

@@ -4,10 +4,10 @@ import { Code } from '../sql';
 import { timeFiltersIn, type TimeWindow } from '../adapters';
 import { queryNodeAt, sqlOffsets } from '../analysis/columns/positions';
 import type { Analysis } from '../analysis';
-import { entitiesOf, type Entity } from './meaning/entity';
-import { TREASURE_DATA } from './meaning/glossary';
-import type { Site } from './meaning/site';
-import { sqlOf } from './meaning/tokens';
+import { entitiesOf, type Entity } from './semantics/entity';
+import { TREASURE_DATA } from './semantics/builtinDocs';
+import type { Site } from './semantics/site';
+import { sqlOf } from './semantics/tokens';
 import { touches } from '../analysis/symbols/calls';
 
 export const TREASURE_DATA_FUNCTIONS = entitiesOf(TREASURE_DATA, 'function');

@@ -7,7 +7,7 @@ import { hoverAt } from '../ide/columns/hover';
 import { definitionAt, referencesAt } from '../ide/columns/navigation';
 import { queryNodesIn } from '../analysis/columns/positions';
 import { validateNode } from '../runs/execute/validate';
-import { isInsideTag } from '../ide/meaning/tokens';
+import { isInsideTag } from '../ide/semantics/tokens';
 import { PREVIEW_CTE_COMMAND } from '../protocol/columns';
 import { SEVERITIES } from './convert';
 import type { Cursor, Server } from './server';

@@ -9,7 +9,7 @@ import {
 import { type Choice, completionsAt } from '../ide/completion';
 import { hoverAt } from '../ide/hover';
 import { type Locate, Writer } from '../ide/hover/writer';
-import { parameterLabel, signatureOf } from '../ide/meaning/entity';
+import { parameterLabel, signatureOf } from '../ide/semantics/entity';
 import { type Signature, signatureAt } from '../ide/signatureHelp';
 import type { Project } from '../project';
 import { serveNavigation } from './navigation';

@@ -3,7 +3,7 @@ import { prepareBuild } from '../../server/runs/build/job';
 import type { Settings } from '../../server/workspace/settings';
 import { buildSkippingUnchanged } from '../../server/runs/skipping';
 import { takeFingerprint } from '../../server/runs/skipping/fingerprint';
-import { Judge } from '../../server/runs/skipping/judge';
+import { Judge } from '../../server/runs/skipping/skipChecker';
 import type { Decision } from '../../server/protocol/skipping';
 import { runDbt } from './dbt';
 import { dbtPath } from './warm';

@@ -9,7 +9,7 @@ import {
   type ResourceType,
   type Span,
 } from '../../project';
-import { CONFIG_KEYS, CONFIG_VALUES } from './configGlossary';
+import { CONFIG_KEYS, CONFIG_VALUES } from './configDocs';
 import { spellingsOf } from '../../analysis/symbols';
 import { argumentOf, calleeOf, insideQuotes, stringOf } from '../../analysis/symbols/calls';
 import { pythonOf } from './source';

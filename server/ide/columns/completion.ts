@@ -2,7 +2,7 @@ import { choicesAt, quotedIfNeeded } from '../../sql';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { descriptionOf } from './hover';
 import { queryNodeAt, sqlOffsets } from '../../analysis/columns/positions';
-import type { Cursor } from '../meaning/site';
+import type { Cursor } from '../semantics/site';
 
 export interface ColumnCompletion {
   kind: 'column' | 'table';

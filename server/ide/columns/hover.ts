@@ -4,7 +4,7 @@ import { code, codeBlock, escaped, listed } from '../markdown';
 import type { NodeLineage } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { copyChain } from '../../analysis/columns/service';
-import type { Cursor } from '../meaning/site';
+import type { Cursor } from '../semantics/site';
 import { isOutput, symbolAt } from './symbols';
 import { Tracer } from '../../analysis/columns/trace';
 import type { ColumnId } from '../../analysis/columns/types';

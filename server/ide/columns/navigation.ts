@@ -3,7 +3,7 @@ import { type Column, CONSTANT, findColumn, type Range, sameName } from '../../s
 import type { NodeLineage, ResolvedNode } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
-import type { Cursor } from '../meaning/site';
+import type { Cursor } from '../semantics/site';
 import { isOutput, symbolAt } from './symbols';
 import type { ColumnId } from '../../analysis/columns/types';
 

@@ -11,7 +11,7 @@ import {
 import type { NodeLineage, ResolvedNode } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { queryNodeAt, spanOf, sqlOffsets } from '../../analysis/columns/positions';
-import type { Cursor } from '../meaning/site';
+import type { Cursor } from '../semantics/site';
 import type { ColumnId } from '../../analysis/columns/types';
 
 /** What the cursor is on. `span` is its name in the file. */

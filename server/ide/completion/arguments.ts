@@ -1,9 +1,9 @@
 /** The strings that dbt's own functions take. */
 import type { Syntax } from '../../jinja';
-import type { CallSite } from '../meaning/callSite';
-import { inventoryOf, isReferableKind, type Listed } from '../meaning/inventory';
-import { innerMacros } from '../meaning/names';
-import { configKeyOf, nodeAround, type Site } from '../meaning/site';
+import type { CallSite } from '../semantics/callSite';
+import { inventoryOf, isReferableKind, type Listed } from '../semantics/nameIndex';
+import { innerMacros } from '../semantics/names';
+import { configKeyOf, nodeAround, type Site } from '../semantics/site';
 import { calleeOf, positionalArguments, settingsOf, stringOf, touches } from '../../analysis/symbols/calls';
 import { valueIn } from '../../analysis/symbols/wrappers';
 import { symbolsOf } from '../../analysis/symbols';

@@ -9,8 +9,8 @@ import { describeSetting } from '../hover/config';
 import { describeEntity } from '../hover/entities';
 import { describeNode, describeSource } from '../hover/nodes';
 import { shownValue } from '../hover/writer';
-import { macroEntity, parameterLabel, shortNameOf, type Entity } from '../meaning/entity';
-import { inventoryOf, type Listed, listTables } from '../meaning/inventory';
+import { macroEntity, parameterLabel, shortNameOf, type Entity } from '../semantics/entity';
+import { inventoryOf, type Listed, listTables } from '../semantics/nameIndex';
 import type { Choice } from './types';
 
 /** Where the completion was asked for. */

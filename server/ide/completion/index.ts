@@ -1,5 +1,5 @@
 import type { Project } from '../../project';
-import { siteAt, type Cursor } from '../meaning/site';
+import { siteAt, type Cursor } from '../semantics/site';
 import { fragmentAt, symbolsOf, type Document } from '../../analysis/symbols';
 import { parseDocument } from '../../analysis/symbols/document';
 import { completeTemplate } from './template';

@@ -1,6 +1,6 @@
 import type { Token } from '../../jinja/syntax/tokens';
-import type { Site } from '../meaning/site';
-import { tokensOf } from '../meaning/tokens';
+import type { Site } from '../semantics/site';
+import { tokensOf } from '../semantics/tokens';
 import type { Choice } from './types';
 
 const BLOCKS = [

@@ -1,10 +1,10 @@
 import type { Range, Syntax } from '../../jinja';
 import type { Token } from '../../jinja/syntax/tokens';
-import { calledNode, callsAround, type CallSite } from '../meaning/callSite';
-import { documented, macroEntity, type Entity } from '../meaning/entity';
-import { entityOf, filters, membersOf, namesAt, seesMacros, tests } from '../meaning/names';
-import type { Site } from '../meaning/site';
-import { tagBefore } from '../meaning/tokens';
+import { calledNode, callsAround, type CallSite } from '../semantics/callSite';
+import { documented, macroEntity, type Entity } from '../semantics/entity';
+import { entityOf, filters, membersOf, namesAt, seesMacros, tests } from '../semantics/names';
+import type { Site } from '../semantics/site';
+import { tagBefore } from '../semantics/tokens';
 import { calleeOf, insideQuotes, positionalArguments, touches } from '../../analysis/symbols/calls';
 import { TREASURE_DATA_FUNCTIONS, treasureDataWordAt } from '../treasureData';
 import { keysFor, stringChoices } from './arguments';

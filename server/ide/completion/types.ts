@@ -1,6 +1,6 @@
 import type { Span } from '../../project';
 import type { Writer } from '../hover/writer';
-import type { Entity } from '../meaning/entity';
+import type { Entity } from '../semantics/entity';
 
 export interface Choice {
   label: string;

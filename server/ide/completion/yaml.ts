@@ -1,10 +1,10 @@
 import type { KeyPath } from '../../project';
 import type { FolderKind } from '../../project/packages';
 import { describeEntity } from '../hover/entities';
-import { documented, entitiesOf, macroEntity } from '../meaning/entity';
-import { GLOBALS } from '../meaning/glossary';
-import { inventoryOf } from '../meaning/inventory';
-import { configKeyOf, configuredByKey, testTakingKey, yamlSiteAt, type YamlSite } from '../meaning/site';
+import { documented, entitiesOf, macroEntity } from '../semantics/entity';
+import { GLOBALS } from '../semantics/builtinDocs';
+import { inventoryOf } from '../semantics/nameIndex';
+import { configKeyOf, configuredByKey, testTakingKey, yamlSiteAt, type YamlSite } from '../semantics/site';
 import type { Document } from '../../analysis/symbols';
 import { testStepOf } from '../../analysis/symbols/document';
 import { meaningInYaml } from '../../analysis/symbols/yamlMentions';

@@ -16,7 +16,7 @@ import { listed } from '../markdown';
 import { locateOrigin, locateSetting } from '../../analysis/plans/places';
 import { configValues } from '../adapter/configKeys';
 import { hookPhasesOf, USUAL_PHASES } from '../adapter/hookPhases';
-import { CONFIG_KEYS } from '../adapter/configGlossary';
+import { CONFIG_KEYS } from '../adapter/configDocs';
 import { readersOf } from '../navigation/definition';
 import { paragraphs, table, type Writer } from './writer';
 

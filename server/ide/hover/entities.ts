@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { unique, type IndexedMacro } from '../../project';
 import { hasFile, implementationOf } from '../adapter/dispatch';
-import { documented, shortNameOf, signatureOf, type Entity } from '../meaning/entity';
+import { documented, shortNameOf, signatureOf, type Entity } from '../semantics/entity';
 import { macrosRunBy } from '../navigation/definition';
 import type { Watched } from './watch';
 import { paragraphs, type Writer } from './writer';

@@ -1,7 +1,7 @@
 import { Builtin, JinjaError, walk, type Range, type Syntax, type Value } from '../../jinja';
 import { deepCopy, type Node } from '../../project';
 import type { Analysis } from '../../analysis';
-import { nodeAround, type Site } from '../meaning/site';
+import { nodeAround, type Site } from '../semantics/site';
 import { touches } from '../../analysis/symbols/calls';
 import { localAt } from '../../analysis/symbols/locals';
 

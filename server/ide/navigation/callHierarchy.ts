@@ -12,8 +12,8 @@ import {
   startOf,
 } from '../../project';
 import { hasFile } from '../adapter/dispatch';
-import { nodeAround, nodeInCode, type Cursor } from '../meaning/site';
-import { subjectAt } from '../meaning/subject';
+import { nodeAround, nodeInCode, type Cursor } from '../semantics/site';
+import { subjectAt } from '../semantics/subject';
 import { macroTarget, nodeTarget, symbolsOf, type Target } from '../../analysis/symbols';
 import { touches } from '../../analysis/symbols/calls';
 import type { NamedItem } from './outline';

@@ -11,10 +11,10 @@ import { configReads } from '../adapter/configKeys';
 import { hasFile, implementationOf, implementationsOf, isInForce } from '../adapter/dispatch';
 import type { PythonMember } from '../adapter/pythonOutline';
 import { pythonOf } from '../adapter/source';
-import { entryOf, type Entity } from '../meaning/entity';
-import { contextMember } from '../meaning/names';
-import { nodeAround, type Cursor } from '../meaning/site';
-import { subjectAt, type Subject } from '../meaning/subject';
+import { entryOf, type Entity } from '../semantics/entity';
+import { contextMember } from '../semantics/names';
+import { nodeAround, type Cursor } from '../semantics/site';
+import { subjectAt, type Subject } from '../semantics/subject';
 import { symbolsOf, type Target } from '../../analysis/symbols';
 import { nameRange } from '../../analysis/symbols/calls';
 

@@ -2,7 +2,7 @@ import { children, type Range, type Syntax } from '../../jinja';
 import type { Span } from '../../project';
 import { ctesInFile } from '../columns/ctes';
 import type { Analysis } from '../../analysis';
-import { parameterLabel, parametersOf } from '../meaning/entity';
+import { parameterLabel, parametersOf } from '../semantics/entity';
 import { symbolsOf, type Document, type Fragment } from '../../analysis/symbols';
 import { calleeOf, nameRange } from '../../analysis/symbols/calls';
 import { listOf, pairsOf, scalarAt, valueAt, type YamlNode } from '../../base/yaml';

@@ -1,7 +1,7 @@
 import { walk } from '../../jinja';
 import type { Project, Span } from '../../project';
-import { nodeAround, type Cursor, type Site } from '../meaning/site';
-import { subjectAt, type Subject } from '../meaning/subject';
+import { nodeAround, type Cursor, type Site } from '../semantics/site';
+import { subjectAt, type Subject } from '../semantics/subject';
 import { nodeTarget, symbolsOf, type Target } from '../../analysis/symbols';
 import { localAt, type Local } from '../../analysis/symbols/locals';
 import { placesOf } from './definition';

@@ -1,7 +1,7 @@
 import type { Place, Project, Span } from '../../project';
 import { symbolsOf } from '../../analysis/symbols';
 import { hasFile } from '../adapter/dispatch';
-import { inventoryOf, listTables } from '../meaning/inventory';
+import { inventoryOf, listTables } from '../semantics/nameIndex';
 import type { ItemKind } from './outline';
 
 export interface Found {

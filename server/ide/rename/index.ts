@@ -4,14 +4,14 @@ import { type Node, type Project, type Span, Pacer } from '../../project';
 import { isInstalledFile } from '../../project/ownership';
 import { type SymbolKind, symbolsOf, type Target } from '../../analysis/symbols';
 import { scalarAt } from '../../base/yaml';
-import { findBuiltNames } from './builtNames';
+import { findBuiltNames } from './dynamicNames';
 import { distinctSpans, replaceNames, requirePlainName, requireValidYaml } from './edits';
 import { draftLocal, localUseAt } from './locals';
 import { draftMacro, familyOf, requireJinjaName } from './macros';
 import { draftModel, stemOf, suffixOf } from './models';
 import { RenamedFiles } from './renamedFiles';
 import { draftSource, draftTable } from './sources';
-import { tryOut } from './trial';
+import { tryOut } from './verify';
 import { type Doubt, type Draft, type Leftover, type Move, RenameRefusal, type Renaming } from './types';
 import { addKey } from './yamlEdits';
 

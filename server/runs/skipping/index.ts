@@ -7,11 +7,11 @@ import { buildsOf, notStarted, type RunListener } from '../build/builds';
 import { dbtRequestFor, nodesOf, prepareBuild, selectionArguments } from '../build/job';
 import type { FinishedRun } from '../history/store';
 import type { RunHost } from '../host';
-import { doubtOfKind, doubtOfRun, isPlain } from './doubts';
+import { doubtOfKind, doubtOfRun, isPlain } from './rebuildReasons';
 import { environmentDigest, projectHooks } from './environment';
 import { asOneRun } from './history';
-import { Judge, type Verdict } from './judge';
-import { storedParents } from './recipe';
+import { Judge, type Verdict } from './skipChecker';
+import { storedParents } from './compiledBuild';
 import { noteLine, summaryLines } from './report';
 import { Schedule } from './schedule';
 

@@ -1,7 +1,7 @@
 import { isEphemeral, isTest, type Node, type Project, unique } from '../../project';
 import type { Decision } from '../../protocol/skipping';
 import { relativesOf } from '../../project/relatives';
-import { storedParents } from './recipe';
+import { storedParents } from './compiledBuild';
 
 /** A node and its descendants, with how far each has come. */
 export class Schedule {

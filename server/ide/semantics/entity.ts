@@ -12,7 +12,7 @@ import {
 import type { PythonClass, PythonMember } from '../adapter/pythonOutline';
 import { spellingsOf } from '../../analysis/symbols';
 import type { Local } from '../../analysis/symbols/locals';
-import type { Glossary } from './glossary';
+import type { Glossary } from './builtinDocs';
 
 /** Whatever a name in a template stands for. Completion, signature help and hover all show these. */
 export interface Entity {

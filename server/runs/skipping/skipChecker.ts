@@ -8,12 +8,12 @@ import { type Warehouse, WarehouseCache } from '../../warehouse';
 import { deferOptions } from '../../analysis/defer';
 import { select } from '../../project/select';
 import type { RunHost } from '../host';
-import { doubtOfRecipe, doubtOfSent } from './doubts';
+import { doubtOfRecipe, doubtOfSent } from './rebuildReasons';
 import { configDigest, environmentDigest } from './environment';
 import { digestOf, doubtfulFunctions } from './fingerprint';
-import { type Recipe, recipeOf } from './recipe';
+import { type Recipe, recipeOf } from './compiledBuild';
 import { type BuildRecord, BuildRecords } from './records';
-import { Scans } from './scans';
+import { Scans } from './fingerprintCache';
 
 export interface Verdict {
   skips: boolean;

@@ -12,7 +12,7 @@ import {
   type Surroundings,
   unsteadyInputOf,
 } from '../../analysis/inputs/hiddenInputs';
-import type { Recipe } from './recipe';
+import type { Recipe } from './compiledBuild';
 
 /** Whether dbt's building of it can change nothing but its own relation. */
 export function isPlain({ config, language }: Node): boolean {

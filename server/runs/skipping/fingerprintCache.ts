@@ -3,7 +3,7 @@ import type { AdapterRecord } from '../../adapters';
 import { dottedName, type Node } from '../../project';
 import type { Warehouse } from '../../warehouse';
 import { takeFingerprint } from './fingerprint';
-import type { Input } from './recipe';
+import type { Input } from './compiledBuild';
 
 /** The fingerprints of one build. A table is scanned once, until something may have changed it. */
 export class Scans {

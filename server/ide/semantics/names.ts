@@ -8,7 +8,7 @@ import { pythonOf } from '../adapter/source';
 import { calleeOf } from '../../analysis/symbols/calls';
 import { isVisible, localAt, type Local } from '../../analysis/symbols/locals';
 import { entitiesOf, macroEntity, parametersOf, pythonEntity, type Entity } from './entity';
-import { FILTERS, GLOBALS, MEMBERS } from './glossary';
+import { FILTERS, GLOBALS, MEMBERS } from './builtinDocs';
 import { nodeAround, type Site } from './site';
 
 /** For a variable, an attribute, a filter or a test. */
