@@ -22,7 +22,7 @@ import { lineIndex, rangeIn } from './convert';
 import type { Cursor, Server } from './server';
 import { lookUp } from './sidebar';
 
-/** With the library that edits YAML, which nothing else needs. */
+/** Loaded on first use, since nothing else needs the authoring code. */
 const load = (): Promise<typeof Authoring> => import('../ide/authoring');
 
 export function register(server: Server): void {
@@ -86,7 +86,7 @@ function serveEdits(server: Server): void {
 
 function serveFormatting(server: Server): void {
   const { connection } = server;
-  server.negotiations.push(() => {
+  server.onCapabilities.push(() => {
     // Declared for every document, it would compete with the user's YAML formatter.
     if (!server.clientCapabilities.textDocument?.formatting?.dynamicRegistration) {
       return server.declare({ documentFormattingProvider: true });
@@ -109,12 +109,12 @@ function serveFormatting(server: Server): void {
     }),
   );
 
-  const said = new Set<string>();
-  /** An editor would show a failed request without its reason. */
+  const shown = new Set<string>();
+  /** Shows the error as a message, since an editor would report a failed request without its reason. */
   function explain(error: Error): void {
     // Format on save would otherwise repeat this at each save.
-    if (said.has(error.message)) return server.log(error.message);
-    if (error instanceof NoFormatter) said.add(error.message);
+    if (shown.has(error.message)) return server.log(error.message);
+    if (error instanceof NoFormatter) shown.add(error.message);
     const message = asText(server.workspace.redact(error.message));
     void connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Warning, message });
   }
@@ -148,7 +148,7 @@ async function actionsAt(
 }
 
 function toClientEdit(server: Server, edit: Authoring.FileEdit, after: string): AuthoringEdit {
-  const { file, isNew, changes, sharedAnchors, doubt } = edit;
+  const { file, isNew, changes, sharedAnchors, incompleteReason } = edit;
   const [{ start, text } = { start: 0, text: '' }] = changes;
   const changed = { start: start + text.length - text.trimStart().length, end: start + text.length };
   return {
@@ -157,7 +157,7 @@ function toClientEdit(server: Server, edit: Authoring.FileEdit, after: string): 
     edits: isNew ? [] : toTextEdits(server, file, changes),
     changed: rangeIn(lineIndex(after), changed),
     sharedAnchors,
-    doubt,
+    doubt: incompleteReason,
   };
 }
 

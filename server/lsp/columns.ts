@@ -102,7 +102,7 @@ function serveValidation(server: Server): void {
   });
 }
 
-/** Sorted as the tables have them. */
+/** Keeps the columns in the order that their tables have them. */
 function toCompletionItem(completion: ColumnCompletion, index: number): CompletionItem {
   const { kind, name, insertText, type, from, description } = completion;
   return {

@@ -11,7 +11,7 @@ import { MemoMap } from '../base/memo';
 import { type Files, isInside, type Node, type Span } from '../project';
 import type { NodeSummary } from '../protocol/workspace';
 
-/** Between the editor's URIs and positions and the analysis's real paths and offsets. */
+/** Converts between the editor's URIs and positions and the analysis's real paths and offsets. */
 export class Converter {
   /** An editor knows a file by the path it opened, which may run through a symbolic link. */
   private readonly openedAs = new Map<string, string>();

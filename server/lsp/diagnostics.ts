@@ -14,7 +14,7 @@ export class Diagnostics {
     private readonly redact: (text: string) => string,
   ) {}
 
-  /** Replaces what `source` says about one file. */
+  /** Replaces one source's diagnostics for one file. */
   set(source: string, file: string, diagnostics: readonly Diagnostic[]): void {
     const byFile = this.sources.get(source) ?? new Map<string, readonly Diagnostic[]>();
     this.sources.set(source, byFile);
@@ -23,7 +23,7 @@ export class Diagnostics {
     this.publish(file);
   }
 
-  /** Replaces all that `source` says. A source that speaks for one project has the root in its name. */
+  /** Replaces all of a source's diagnostics. A source for one project has the project's root in its name. */
   replace(source: string, byFile: ReadonlyMap<string, readonly Diagnostic[]>): void {
     const files = new Set([...(this.sources.get(source)?.keys() ?? []), ...byFile.keys()]);
     for (const file of files) this.set(source, file, byFile.get(file) ?? []);

@@ -3,7 +3,7 @@ import type { WorkDoneProgressServerReporter } from 'vscode-languageserver';
 import type { ProjectSession } from '../workspace/session';
 import type { Server } from './server';
 
-/** Catching up with one edit is over before this, and should not flash a progress item. */
+/** No progress is shown for this long, so that indexing after one edit does not flash an item. */
 const QUIET_MS = 400;
 
 /** Brings a project's whole index up to date, showing progress if that takes a while. */

@@ -39,7 +39,7 @@ function exit(code = watchDog.shutdownReceived ? 0 : 1): void {
 
 reader.onClose(() => exit());
 for (const event of ['disconnect', 'SIGTERM', 'SIGINT', 'SIGHUP']) process.once(event, () => exit());
-// A fault in one feature's background work must not end the others, nor print a secret as Node would.
+// An error in one feature's background work must not stop the server, or print a secret as Node would.
 process.on('unhandledRejection', (error) => server.logError(error));
 process.on('uncaughtException', (error) => server.logError(error));
 parseSqlInThreads(new URL('parser.worker.js', import.meta.url));

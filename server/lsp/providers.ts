@@ -86,7 +86,7 @@ function askAll<Params extends DocumentParams, Item>(
   return async (params, signal) => {
     const cursor = server.cursor(params);
     if (!cursor) return [];
-    // One provider's fault must not cost the user the answers of the others.
+    // One provider's error must not discard the answers of the others.
     const answers = await Promise.allSettled(providers.map(async (ask) => ask(cursor, params, signal)));
     return answers.flatMap((answer) => {
       if (answer.status === 'fulfilled') return answer.value ?? [];

@@ -8,7 +8,7 @@ import type { Server } from './server';
 
 export function register(server: Server): void {
   const { connection, convert } = server;
-  /** The editor announces the moves of our own edit as it does the user's. */
+  /** The moves in our last rename, which the editor reports just like the user's own. */
   let ownMoves = new Map<string, string>();
 
   function subjectOf(params: TextDocumentPositionParams): ReturnType<typeof subjectAt> {
@@ -29,7 +29,7 @@ export function register(server: Server): void {
 
   async function follow({ oldUri, newUri }: FileRename, signal: AbortSignal): Promise<Renaming | undefined> {
     const from = convert.toPath(oldUri);
-    // Not the real path of the file itself: where the disk ignores case, that may be the old one.
+    // Resolve only the folder: on a case-insensitive disk, the file's real path may be the old name.
     const { fsPath } = URI.parse(newUri);
     const to = join(server.workspace.files.real(dirname(fsPath)), basename(fsPath));
     const session = server.workspace.sessionFor(from);
@@ -46,7 +46,7 @@ export function register(server: Server): void {
 
   const filters = [{ scheme: 'file', pattern: { glob: '**/*.{sql,py,csv}', matches: 'file' as const } }];
   server.declare({ workspace: { fileOperations: { willRename: { filters }, didRename: { filters } } } });
-  server.negotiations.push(() => {
+  server.onCapabilities.push(() => {
     const canPrepare = server.clientCapabilities.textDocument?.rename?.prepareSupport;
     server.declare({ renameProvider: canPrepare ? { prepareProvider: true } : true });
   });
@@ -61,7 +61,7 @@ export function register(server: Server): void {
       answer([await subjectOf(params).rename(params.newName.trim(), signal)]),
     ),
   );
-  // The file watcher is slower, and until it speaks every new ref would be marked as unknown.
+  // Do not wait for the file watcher, or every new ref would be marked as unknown until it reports.
   connection.workspace.onDidRenameFiles(({ files }) =>
     server.workspace.changedOnDisk(
       files.flatMap(({ oldUri, newUri }) => [oldUri, newUri].map((uri) => convert.toPath(uri))),

@@ -39,7 +39,7 @@ export class Server {
   /** Empty until the client has sent `initialize`. */
   clientCapabilities: ClientCapabilities = {};
   /** Run once the client's capabilities are known, in time to `declare` what depends on them. */
-  readonly negotiations: (() => void)[] = [];
+  readonly onCapabilities: (() => void)[] = [];
   /** Settles when the first projects have been found. Requests wait for it. */
   started: Promise<void> = Promise.resolve();
 
@@ -82,7 +82,7 @@ export class Server {
     void this.connection.sendNotification(method, params);
   }
 
-  /** Gives a standard request the same care: `connection.onRenameRequest(server.handler(...))`. */
+  /** Adds the wait for startup, cancellation and redaction: `connection.onRenameRequest(server.handler(...))`. */
   handler<Params, Result>(
     handle: (params: Params, signal: AbortSignal) => Result | Promise<Result>,
   ): (params: Params, token: CancellationToken) => Promise<Result> {

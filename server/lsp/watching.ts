@@ -19,7 +19,7 @@ export function watchFiles(server: Server): void {
         ? { baseUri: URI.file(folder).toString(), pattern }
         : `${URI.file(folder).path}/${pattern}`,
     }));
-    // Not just dbt's file types: a folder that is moved or deleted is reported by its name alone.
+    // Watch every path, since a moved or deleted folder is reported only by its own name.
     return [{ globPattern: '**/*' }, ...outside];
   }
 
@@ -44,7 +44,7 @@ export function watchFiles(server: Server): void {
     if (causes.has('disk') || causes.has('save') || causes.has('options')) update();
   });
   connection.onDidChangeWatchedFiles(({ changes }) => {
-    // A link that changed is known by its own path, and what it now leads to by the real one.
+    // Report both paths of a symbolic link: its own, and that of its new target.
     workspace.changedOnDisk(
       changes.flatMap(({ uri }) => [...new Set([URI.parse(uri).fsPath, convert.toPath(uri)])]),
     );

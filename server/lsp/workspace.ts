@@ -39,7 +39,7 @@ export function serveWorkspace(server: Server): void {
     const options: InitializationOptions = params.initializationOptions ?? {};
     server.clientCapabilities = params.capabilities;
     if (options.translations) l10n.config({ contents: options.translations });
-    for (const negotiate of server.negotiations) negotiate();
+    for (const listener of server.onCapabilities) listener();
     folderUris = initialFolders(params);
     host = { trusted: options.trusted ?? true, interpreters: options.interpreters };
     if (options.storageDir) workspace.storageDir = options.storageDir;

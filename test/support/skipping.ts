@@ -3,7 +3,7 @@ import { prepareBuild } from '../../server/runs/build/job';
 import type { Settings } from '../../server/workspace/settings';
 import { buildSkippingUnchanged } from '../../server/runs/skipping';
 import { takeFingerprint } from '../../server/runs/skipping/fingerprint';
-import { Judge } from '../../server/runs/skipping/skipChecker';
+import { SkipChecker } from '../../server/runs/skipping/skipChecker';
 import type { Decision } from '../../server/protocol/skipping';
 import { runDbt } from './dbt';
 import { dbtPath } from './warm';
@@ -29,7 +29,7 @@ export async function buildSkipping(fixture: Fixture, name: string): Promise<Rec
 
 /** What a build would say of a table now, without running dbt. */
 export async function reasonFor(fixture: Fixture, name: string): Promise<string> {
-  const { skips, reason } = await new Judge(fixture.session, () => {}).judge(fixture.node(name));
+  const { skips, reason } = await new SkipChecker(fixture.session, () => {}).check(fixture.node(name));
   return skips ? 'skipped' : reason;
 }
 

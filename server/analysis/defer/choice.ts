@@ -51,7 +51,7 @@ export function deferChoice({
   };
 }
 
-/** dbt wants the folder, and people pick the file. */
+/** Accepts the manifest's path as well as its folder, which is what dbt takes. */
 function folderOf(setting: string): string {
   return path.basename(setting) === MANIFEST_FILE ? path.dirname(setting) : setting;
 }

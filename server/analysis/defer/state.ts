@@ -12,7 +12,7 @@ export interface State {
 }
 
 export const MANIFEST_FILE = 'manifest.json';
-const MOST_MANIFEST_MEGABYTES = 500;
+const MAX_MANIFEST_MEGABYTES = 500;
 
 /** Parses the folder's manifest when it has changed. Throws a `DbtError` that says what is wrong with it. */
 export function readState(folder: string): State {
@@ -55,10 +55,10 @@ function describeFile(file: string): { stamp: string; size: number } {
   }
 }
 
-/** The state, or the end of a sentence about the file. */
+/** Returns the state, or an error message that follows the file's name. */
 function parseManifest(file: string, size: number): State | string {
-  if (size > MOST_MANIFEST_MEGABYTES * 1024 * 1024)
-    return `is larger than ${MOST_MANIFEST_MEGABYTES} MB, the limit.`;
+  if (size > MAX_MANIFEST_MEGABYTES * 1024 * 1024)
+    return `is larger than ${MAX_MANIFEST_MEGABYTES} MB, the limit.`;
   let manifest: Manifest | null;
   try {
     manifest = JSON.parse(readFileSync(file, 'utf8')) as Manifest | null;

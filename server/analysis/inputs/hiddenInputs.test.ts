@@ -4,10 +4,10 @@ import { isRead } from '../../sql/statements';
 import { hiddenInputOf, hiddenInputOfHook } from './hiddenInputs';
 
 const PARENT = '"lake"."dev"."parent"';
-const surroundings = {
+const context = {
   adapter: adapterOf('trino'),
   relations: [PARENT],
-  doubtfulFunctions: new Set(['rate']),
+  volatileFunctions: new Set(['rate']),
 };
 const withParent = (sql: string) => sql.replaceAll('PARENT', PARENT);
 
@@ -19,7 +19,7 @@ test.each([
   'select * from (values (1, 2), (3, 4)) as t (a, b)',
   "select 'now()', p.random, cast(a as timestamp with time zone), b from PARENT p -- from other",
 ])('nothing is hidden in %s', (sql) => {
-  expect(hiddenInputOf(withParent(sql), surroundings)).toBeUndefined();
+  expect(hiddenInputOf(withParent(sql), context)).toBeUndefined();
 });
 
 test.each([
@@ -40,7 +40,7 @@ test.each([
   ['select rate(1)', 'function rate()'],
   ['select tools.convert(1)', 'function convert()'],
 ])('%s hides %s', (sql, expected) => {
-  const found = hiddenInputOf(withParent(sql), surroundings);
+  const found = hiddenInputOf(withParent(sql), context);
   expect(`${found?.kind} ${found?.name}`).toBe(expected);
 });
 
@@ -55,7 +55,7 @@ test.each([
   ['call system.sync()', 'write'],
 ])('the hook %s hides %s', (sql, kind) => {
   const own = { relation: '"lake"."dev"."own"', schema: 'dev', alias: 'own' };
-  expect(hiddenInputOfHook(withParent(sql), own, surroundings)?.kind).toBe(kind);
+  expect(hiddenInputOfHook(withParent(sql), own, context)?.kind).toBe(kind);
 });
 
 test("BigQuery's fingerprint query is one that we let through as a read", () => {

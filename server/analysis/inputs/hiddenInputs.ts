@@ -9,38 +9,41 @@ export interface HiddenInput {
   name: string;
 }
 
-export interface Surroundings {
+export interface SqlContext {
   adapter: AdapterRecord;
   /** The relations that are fingerprinted, as `ref` and `source` print them. */
   relations: readonly string[];
-  doubtfulFunctions: ReadonlySet<string>;
+  volatileFunctions: ReadonlySet<string>;
 }
 
-/** Works on tokens, so that SQL which no parser of ours takes is judged too. It errs towards finding one. */
-export function hiddenInputOf(sql: string, surroundings: Surroundings): HiddenInput | undefined {
-  const { adapter, relations } = surroundings;
+/**
+ * Finds a hidden input from tokens, so that it also works on SQL that we cannot parse. When unsure, it
+ * reports one.
+ */
+export function hiddenInputOf(sql: string, context: SqlContext): HiddenInput | undefined {
+  const { adapter, relations } = context;
   const tokens = withoutRelations(
     codeOf(sql, adapter),
     relations.map((relation) => codeOf(relation, adapter)),
   );
   for (const index of tokens.keys()) {
-    const found = hiddenInputAt(tokens, index, surroundings);
+    const found = hiddenInputAt(tokens, index, context);
     if (found) return found;
   }
   const table = firstUnknownTable(tokens);
   return table === undefined ? undefined : { kind: 'table', name: table };
 }
 
-/** For a statement of a hook, which may change the model's own table and no other. */
+/** Like `hiddenInputOf`, for a hook's statement, which may write only to the model's own table. */
 export function hiddenInputOfHook(
   sql: string,
   own: { relation: string; schema: string; alias: string },
-  surroundings: Surroundings,
+  context: SqlContext,
 ): HiddenInput | undefined {
-  const tokens = codeOf(sql, surroundings.adapter);
+  const tokens = codeOf(sql, context.adapter);
   const words = tokens.map(({ kind, value }) => (kind === 'quoted' ? '' : value));
   if (CHANGES_NO_ROWS.test(words.slice(0, 3).join(' '))) return undefined;
-  const withOwn = { ...surroundings, relations: [...surroundings.relations, own.relation] };
+  const withOwn = { ...context, relations: [...context.relations, own.relation] };
   if (['select', '('].includes(words[0] ?? '') && !words.includes('into')) return hiddenInputOf(sql, withOwn);
 
   const start = words.findIndex((word) => !BEFORE_TARGET.has(word));
@@ -56,12 +59,12 @@ export function hiddenInputOfHook(
   return { kind: 'write', name: sql.slice(tokens[0]?.start, tokens[end]?.end).replace(/\s+/g, ' ') };
 }
 
-/** The clock, a random value or the session, wherever the statement's tables are. */
-export function unsteadyInputOf(sql: string, adapter: AdapterRecord): HiddenInput | undefined {
+/** Finds a use of the clock, a random value or the session, ignoring which tables the statement reads. */
+export function nondeterministicInputOf(sql: string, adapter: AdapterRecord): HiddenInput | undefined {
   const tokens = codeOf(sql, adapter);
-  const surroundings = { adapter, relations: [], doubtfulFunctions: new Set<string>() };
+  const context = { adapter, relations: [], volatileFunctions: new Set<string>() };
   return tokens
-    .map((_, index) => hiddenInputAt(tokens, index, surroundings))
+    .map((_, index) => hiddenInputAt(tokens, index, context))
     .find((found) => found && ['clock', 'random', 'session'].includes(found.kind));
 }
 
@@ -97,7 +100,7 @@ const BUILT_IN_NAMESPACES = wordSet('pg_catalog safe net hll_count');
 function hiddenInputAt(
   tokens: readonly CodeToken[],
   index: number,
-  { adapter, doubtfulFunctions }: Surroundings,
+  { adapter, volatileFunctions }: SqlContext,
 ): HiddenInput | undefined {
   const { kind, value, text } = tokens[index] as CodeToken;
   if (kind === 'string' && adapter.hasClockStrings && CLOCK_STRING.test(text))
@@ -121,7 +124,7 @@ function hiddenInputAt(
   // BigQuery may quote a whole dotted name at once.
   const isDotted =
     word.includes('.') || (previous === '.' && !BUILT_IN_NAMESPACES.has(tokens[index - 2]?.value ?? ''));
-  return isDotted || doubtfulFunctions.has(word) ? { kind: 'function', name } : undefined;
+  return isDotted || volatileFunctions.has(word) ? { kind: 'function', name } : undefined;
 }
 
 function hasOneArgument(tokens: readonly CodeToken[], opener: number): boolean {

@@ -1,9 +1,6 @@
 import type { CodeToken } from './hiddenInputs';
 
-/**
- * The first thing that stands where a table does and is not a known relation, a CTE in scope, or a
- * function that only unfolds its arguments.
- */
+/** The first table reference that is not a known relation, a CTE in scope, or a function such as `unnest`. */
 export function firstUnknownTable(tokens: readonly CodeToken[]): string | undefined {
   const levels: Level[] = [{ ctes: new Set() }];
   const words = tokens.map(({ kind, value }, index) =>
@@ -32,7 +29,7 @@ export function firstUnknownTable(tokens: readonly CodeToken[]): string | undefi
   return undefined;
 }
 
-/** What is open at one depth of brackets. */
+/** The parser's state at one depth of brackets. */
 interface Level {
   ctes: Set<string>;
   with?: WithList;
@@ -53,13 +50,13 @@ const OPENERS = new Set(['(', '[', '{']);
 const CLOSERS = new Set([')', ']', '}']);
 const QUERY_STARTS = new Set(['select', 'with', 'values', 'from', 'table', 'pivot', 'unpivot']);
 const FUNCTIONS_WITH_FROM = new Set(['extract', 'trim', 'substring', 'overlay']);
-const UNFOLDING_FUNCTION =
+const UNNESTING_FUNCTION =
   /^(unnest|range|generate_(series|subscripts)|(regexp_split|string)_to_table|jsonb?_(each|tree|array_elements|object_keys|to_record|table)\w*)$/;
 
 function isKnown({ kind, value }: CodeToken, next: string | undefined, levels: readonly Level[]): boolean {
   if (kind === 'relation') return true;
   if (next === '.' || kind === 'string') return false;
-  return next === '(' ? UNFOLDING_FUNCTION.test(value) : levels.some(({ ctes }) => ctes.has(value));
+  return next === '(' ? UNNESTING_FUNCTION.test(value) : levels.some(({ ctes }) => ctes.has(value));
 }
 
 function noteCteName(level: Level, list: WithList, { kind, value }: CodeToken): void {

@@ -8,7 +8,7 @@ export function conditionNames(mention: Mention): Set<string> {
   for (const [index, node] of path.entries()) {
     const guard = guardOf(node);
     if (!guard || guard === path[index + 1]) continue;
-    // A condition with no name in it, such as `false`, guards all the same.
+    // The empty name marks a guard that reads no name, such as `false`.
     names.add('');
     walk(guard, (part) => {
       if (part.typename === 'Symbol') names.add(part.value);

@@ -53,7 +53,7 @@ function codeFragments(file: string, text: string, kind: DocumentKind): Fragment
   );
 }
 
-/** dbt never shows Jinja what lies between blocks, but a block that is being typed is among that. */
+/** Also parses the text between blocks when the file has an error, since a half-typed block is there. */
 function blockRanges(text: string, tags: readonly string[]): Range[] {
   const { blocks, errors } = findBlocks(text, tags);
   if (errors.length === 0) return blocks;
@@ -121,7 +121,7 @@ function stringFragments(file: string, outer: Fragment): Fragment[] {
   return fragments;
 }
 
-/** A piece of a concatenation is not a template on its own. */
+/** The strings of a hook, leaving out parts of a concatenation, which are not templates on their own. */
 function wholeStrings(hook: Syntax.Node): Syntax.Node[] {
   if (hook.typename === 'Array' || hook.typename === 'Group' || hook.typename === 'Dict')
     return hook.children.flatMap(wholeStrings);

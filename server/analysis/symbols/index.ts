@@ -46,7 +46,7 @@ class SymbolIndex {
     );
     const mentions = [...document.fragments.flatMap(templateMentions), ...yamlMentions(document)];
     return { document, mentions };
-  }, KEPT_FILES);
+  }, MAX_PARSED_FILES);
   /** The index of uses. It is kept for every file, so it holds no syntax tree. */
   private readonly summaries = new MemoMap((file): Summary => {
     const mentions = this.mentionsIn(file)
@@ -69,19 +69,19 @@ class SymbolIndex {
     return this.parsed.get(file)?.document;
   }
 
-  /** This parses nothing. */
+  /** The kind of a file, found without parsing it. */
   kindOf(file: string): DocumentKind | undefined {
     return this.origin.get(file)?.kind;
   }
 
   /** In the order of the text. */
   occurrencesIn(file: string): readonly Occurrence[] {
-    // While the tree is at hand: the check of the project thus prepares the search for references.
+    // Index the file while its tree is in memory, so that checking the project prepares Find References.
     this.summaries.get(file);
     return this.resolveWhere(file, () => true);
   }
 
-  /** A name inside an expression comes before the name that the expression builds. */
+  /** The innermost occurrence at an offset: in `ref(prefix())`, the macro and not the model. */
   occurrenceAt(file: string, offset: number): Occurrence | undefined {
     return this.resolveWhere(file, ({ span }) => touches(span, offset)).at(-1);
   }
@@ -94,8 +94,8 @@ class SymbolIndex {
     return this.search(target, (file) => this.mentionsIn(file));
   }
 
-  /** The same without their syntax trees, which makes it far quicker. */
-  placesNaming(target: Target): Pick<Occurrence, 'span' | 'role'>[] {
+  /** Like `occurrencesOf`, but read from the index, so it is far quicker and gives no syntax trees. */
+  referencesTo(target: Target): Pick<Occurrence, 'span' | 'role'>[] {
     return this.search(target, (file) => this.summaries.get(file).mentions);
   }
 
@@ -128,7 +128,7 @@ class SymbolIndex {
     return spans.filter((span, index) => !isDeepStrictEqual(span, spans[index - 1]));
   }
 
-  /** In the order of the text. Those in calls of wrappers depend on other files, so the parse does not hold them. */
+  /** A file's mentions in text order. Wrapper arguments are added here, because they depend on other files. */
   private mentionsIn(file: string): Mention[] {
     const parsed = this.parsed.get(file);
     if (!parsed) return [];
@@ -188,7 +188,7 @@ class SymbolIndex {
   }
 }
 
-/** Its full name, and the short one of a test, a materialization or an implementation. */
+/** A macro's full name, and its short name if it is a test, a materialization or a dispatch implementation. */
 export function spellingsOf({ kind, name, nameSpan }: IndexedMacro): string[] {
   if (kind === 'materialization')
     return [name.slice(kind.length + 1).slice(0, nameSpan.end - nameSpan.start)];
@@ -208,8 +208,8 @@ interface Origin {
   owner: Package['kind'];
 }
 
-/** The trees of a whole project would take more memory than its index. */
-const KEPT_FILES = 100;
+/** Limits the syntax trees in memory, since those of a whole project would be larger than its index. */
+const MAX_PARSED_FILES = 100;
 
 function listFiles(project: Project): Map<string, Origin> {
   const origins = new Map<string, Origin>();

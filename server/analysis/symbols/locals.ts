@@ -10,7 +10,7 @@ export interface Local extends Range {
   scope: Syntax.Node;
   /** For a plain `set` or `with`, what is assigned; for a parameter, its default. */
   value?: Syntax.Expression;
-  /** Jinja binds it unasked, as it does `loop`. Its range is that of the binder's opening tag. */
+  /** Jinja binds the name itself, as with `loop`. The range is then the binder's opening tag. */
   isImplicit?: boolean;
 }
 

@@ -4,7 +4,7 @@ import type { YamlScalar } from '../../base/yaml';
 /** The kind of string, which decides how it spells special characters. */
 type Escaping = YamlScalar['style'] | 'python';
 
-/** Between the offsets of a string's decoded text and those of the text that holds it. */
+/** Maps offsets between a string's decoded value and the source text that contains the string. */
 export interface OffsetMap {
   toOuter(offset: number): number;
   fromOuter(offset: number): number;

@@ -10,7 +10,7 @@ type Scope = Pick<Document, 'file' | 'packageName'>;
 export function resolve(project: Project, document: Scope, mention: Mention): Occurrence | undefined {
   const target = mention.isDynamic ? undefined : targetOf(project, document, mention);
   if (target) return { ...mention, kind: mention.role === 'config' ? target.kind : mention.kind, target };
-  // A wrapper may test a name before it uses it, so only a render can call it unknown.
+  // A wrapper may check that a name exists before using it, so an unknown one is not reported here.
   if (mention.wrapper) return undefined;
   if (mention.role === 'config' || (mention.kind === 'var' && mention.role === 'definition'))
     return undefined;
@@ -64,7 +64,7 @@ function targetOf(project: Project, document: Scope, mention: Mention): Target |
   return macro && macroTarget(macro);
 }
 
-/** A disabled node is still where its name leads. */
+/** Resolves to a disabled node too, so that navigation still reaches it. */
 function nodeOf(project: Project, { packageName, file }: Scope, mention: Mention): Node | undefined {
   const { graph, nodes } = project.indexes;
   const { kind, role, name, qualifier, version, fqn } = mention;

@@ -67,7 +67,7 @@ export interface Mention {
   wrapper?: { isShared: boolean };
   /** For `config`: the keys down to this one, below the section. */
   fqn?: readonly string[];
-  /** For a name in a template: that, and the call if there is one. */
+  /** For a name in a template: the template, and the call if the name is called or is an argument. */
   fragment?: Fragment;
   call?: Syntax.FunCall;
 }

@@ -21,7 +21,7 @@ interface Parameter {
   index: number;
   keyword: string;
   defaultValue?: Input;
-  /** It takes a list of names. */
+  /** The parameter takes a list of names. */
   isList?: boolean;
   /** The macro uses it for something else too. */
   isShared?: boolean;
@@ -56,8 +56,8 @@ export class Wrappers {
         const name = stringOf(literal);
         if (!literal || name === undefined) return [];
         const span = fragment.toFile(insideQuotes(fragment.source, literal));
-        const meaning = { kind: forwarding.kind, name, qualifier, version: version ?? undefined };
-        return [{ ...meaning, role: 'use', span, isDynamic: false, fragment, call, wrapper: { isShared } }];
+        const named = { kind: forwarding.kind, name, qualifier, version: version ?? undefined };
+        return [{ ...named, role: 'use', span, isDynamic: false, fragment, call, wrapper: { isShared } }];
       });
     });
     const identity = ({ kind: each, span, qualifier }: Mention): string =>
@@ -69,7 +69,7 @@ export class Wrappers {
     if (!macro || macro.owner.kind === 'builtin' || callers.includes(macro)) return [];
     const { tree } = macro.template;
     const definition = tree.children.find((node) => node.typename === 'Macro');
-    if (!definition || definition.args.length === 0 || callers.length > DEEPEST_NESTING) return [];
+    if (!definition || definition.args.length === 0 || callers.length > MAX_NESTING) return [];
     const locals = localsOf(tree);
     const uses: (Local | undefined)[] = [];
     const calls: Syntax.FunCall[] = [];
@@ -135,7 +135,7 @@ export function valueIn(call: Syntax.FunCall, input: Input | undefined): string 
   return given ? constantOf(given) : valueIn(call, input.defaultValue);
 }
 
-const DEEPEST_NESTING = 4;
+const MAX_NESTING = 4;
 
 /** The arguments of `ref` or `source` itself. Undefined for any other call. */
 function direct(call: Syntax.FunCall): Forwarding[] | undefined {

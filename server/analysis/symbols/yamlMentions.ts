@@ -7,20 +7,20 @@ import { eachScalar, scalarAt, valueAt, type YamlScalar } from '../../base/yaml'
 export function yamlMentions(document: Document): Mention[] {
   const mentions: Mention[] = [];
   eachScalar(document.yaml, (scalar, path, isKey) => {
-    const meaning = scalar.value && meaningInYaml(document, path, isKey);
-    if (meaning) mentions.push(mentionOf(document.file, scalar, meaning));
+    const nameClass = scalar.value && classifyYamlName(document, path, isKey);
+    if (nameClass) mentions.push(mentionOf(document.file, scalar, nameClass));
   });
   return mentions;
 }
 
-export type Meaning = Pick<Mention, 'kind' | 'role' | 'qualifier' | 'fqn' | 'hasDefault'>;
+export type NameClass = Pick<Mention, 'kind' | 'role' | 'qualifier' | 'fqn' | 'hasDefault'>;
 
 /** What kind of name a key or a value at a path is, if any. */
-export function meaningInYaml(
+export function classifyYamlName(
   { kind, yaml }: Pick<Document, 'kind' | 'yaml'>,
   path: KeyPath,
   isKey: boolean,
-): Meaning | undefined {
+): NameClass | undefined {
   const [section, index = 0, third, fourth] = path;
   const last = path.at(-1);
   if (kind === 'project') {
@@ -74,15 +74,15 @@ export function meaningInYaml(
 
 const NODE_SECTIONS = ['models', 'seeds', 'snapshots', 'analyses', 'data_tests', 'functions'];
 
-function use(kind: SymbolKind): Meaning {
+function use(kind: SymbolKind): NameClass {
   return { kind, role: 'use' };
 }
 
-function mentionOf(file: string, { value, start, end }: YamlScalar, meaning: Meaning): Mention {
-  if (hasJinja(value)) return { ...meaning, name: '', span: { file, start, end }, isDynamic: true };
-  const dot = meaning.kind === 'test' || meaning.kind === 'macro' ? value.indexOf('.') : -1;
+function mentionOf(file: string, { value, start, end }: YamlScalar, nameClass: NameClass): Mention {
+  if (hasJinja(value)) return { ...nameClass, name: '', span: { file, start, end }, isDynamic: true };
+  const dot = nameClass.kind === 'test' || nameClass.kind === 'macro' ? value.indexOf('.') : -1;
   return {
-    ...meaning,
+    ...nameClass,
     ...(dot >= 0 && { qualifier: value.slice(0, dot) }),
     name: value.slice(dot + 1),
     span: { file, start: start + dot + 1, end },

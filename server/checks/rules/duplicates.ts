@@ -4,7 +4,7 @@ import { truthy } from '../../jinja';
 import { type Node, type Project, textAt, warningAt } from '../../project';
 import type { Finding } from '../types';
 import type { Analysis } from '../../analysis';
-import { unsteadyInputOf } from '../../analysis/inputs/hiddenInputs';
+import { nondeterministicInputOf } from '../../analysis/inputs/hiddenInputs';
 import { setConfigFix } from '../configEdit';
 import { placeInModel } from '../../analysis/plans/places';
 import { offlinePlan } from '../../analysis/plans/planning';
@@ -25,7 +25,7 @@ export function duplicateFindings(analysis: Analysis, node: Node, runs: readonly
 
   const tests = uniqueTestsOf(project, node);
   // A log of runs, or a slice that a var chooses, is meant to grow.
-  const isLog = unsteadyInputOf(first.sql, adapter) || DIFFERS_BY_RUN.test(node.rawCode);
+  const isLog = nondeterministicInputOf(first.sql, adapter) || DIFFERS_BY_RUN.test(node.rawCode);
   if (isLog && tests.length === 0) return [];
   const hasKey = truthy(node.config.get('unique_key') ?? null);
   const reason = hasKey

@@ -59,7 +59,7 @@ export const CONFIG_KEYS: Record<string, string> = {
 
 const BOOLEAN = [true, false];
 
-/** Those that dbt checks in Python, where no macro lists them. */
+/** The allowed values of keys that dbt validates in Python, so that no macro lists them. */
 export const CONFIG_VALUES: Record<string, (string | boolean)[]> = {
   access: ['private', 'protected', 'public'],
   batch_size: ['hour', 'day', 'month', 'year'],

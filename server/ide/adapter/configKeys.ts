@@ -78,7 +78,10 @@ export function configValues(project: Project, key: string): (string | boolean)[
   return unique([...python.stringsReturnedBy('valid_incremental_strategies'), ...compared, ...custom]);
 }
 
-/** In dbt's macros, the adapter's, and the materializations of the project and its packages. */
+/**
+ * The config reads in dbt's and the adapter's macros, and in the materializations of the project and its
+ * packages.
+ */
 export function configReads(project: Project, key?: string): ConfigRead[] {
   const byKey = readsByKey(project);
   return key === undefined ? [...byKey.values()].flat() : (byKey.get(key) ?? []);

@@ -9,7 +9,7 @@ export function implementationOf(project: Project, macro: IndexedMacro, fromPack
   return dispatchedBy(project, macro, fromPackage)[0] ?? macro;
 }
 
-/** The one that runs, then those that it hides, then those for other adapters. */
+/** Lists the implementation that runs, then those that it overrides, then those for other adapters. */
 export function implementationsOf(
   project: Project,
   macro: IndexedMacro,
@@ -48,7 +48,7 @@ export function implementationsOf(
   return unique([...candidates, ...others]);
 }
 
-/** For a call of `adapter.dispatch`. The one that runs comes first. */
+/** The implementations that an `adapter.dispatch` call considers, starting with the one that runs. */
 export function candidatesOf(
   project: Project,
   call: Syntax.FunCall,
@@ -58,12 +58,12 @@ export function candidatesOf(
   return project.dispatchCandidates(name, stringOf(argumentOf(call, 1, 'macro_namespace')), fromPackage);
 }
 
-/** False for a macro that another hides on this target. */
-export function isInForce(project: Project, macro: IndexedMacro): boolean {
+/** False for a macro that another overrides on this target. */
+export function isActive(project: Project, macro: IndexedMacro): boolean {
   return implementationsOf(project, macro, project.name())[0] === macro;
 }
 
-/** False for the stand-ins that serve when no dbt is installed. */
+/** False for the fallback macros that are used when no dbt is installed. */
 export function hasFile(macro: IndexedMacro): boolean {
   return isAbsolute(macro.file);
 }

@@ -71,7 +71,7 @@ function statementsOf(text: string): { code: string; start: number; indent: numb
   });
 }
 
-/** At each separator outside brackets and strings, up to a bracket that closes nothing. */
+/** Splits at each separator outside brackets and strings, and stops at an unmatched closing bracket. */
 function split(text: string, separator: string): { part: string; start: number }[] {
   const parts = [];
   let [depth, start] = [0, 0];

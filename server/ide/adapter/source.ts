@@ -51,14 +51,14 @@ class InstalledPython {
     return [...wrapped, ...this.members(adapter).filter(({ name }) => names.has(name))];
   }
 
-  /** The public ones, each from the class that has the last word on it. */
+  /** A class's public members, each taken from the most derived class that defines it. */
   members(owner: PythonClass | undefined): PythonMember[] {
     const all = this.ancestry(owner).flatMap(({ members }) => [...members.values()]);
     const nearest = new Map(all.toReversed().map((member) => [member.name, member]));
     return all.filter((member) => !member.name.startsWith('_') && nearest.get(member.name) === member);
   }
 
-  /** The one in force, then those that it overrides. */
+  /** A member's active definition, followed by those that it overrides. */
   definitions(owner: PythonClass | undefined, name: string): PythonMember[] {
     return this.ancestry(owner).flatMap(({ members }) => members.get(name) ?? []);
   }
@@ -92,7 +92,7 @@ class InstalledPython {
     );
   }
 
-  /** A class comes before its bases, and a shared base after all that derive from it. */
+  /** Approximates Python's method resolution order: a shared base comes after all classes that derive from it. */
   private ancestry(owner: PythonClass | undefined, depth = 0): PythonClass[] {
     if (!owner || depth > MAX_HOPS) return [];
     const bases = owner.bases.flatMap((name) => this.ancestry(this.classIn(owner.module, name), depth + 1));
@@ -121,7 +121,7 @@ class InstalledPython {
 
   private module(name: string, from?: PythonModule): PythonModule | undefined {
     const dots = name.length - name.replace(/^\.+/, '').length;
-    // Other libraries, such as dbt_common, add only what templates have no use for.
+    // Skip other libraries, such as dbt_common, since templates use nothing from them.
     if (dots === 0 && !name.startsWith('dbt.')) return undefined;
     const roots =
       from && dots > 0
@@ -132,7 +132,7 @@ class InstalledPython {
   }
 }
 
-/** Stops imports that go round in a circle. */
+/** Limits recursion, so that circular imports end. */
 const MAX_HOPS = 10;
 
 function stringsIn(source: string): string[] {

@@ -43,7 +43,7 @@ describe('a staging model', () => {
       await editFor(session.analysis, node('raw.LineItems'), { kind: 'generateStaging', path: 'models/x' }),
     ).toMatchObject({
       changes: [{ text: "select *\nfrom {{ source('raw', 'LineItems') }}\n" }],
-      doubt: expect.stringContaining('warehouse'),
+      incompleteReason: expect.stringContaining('warehouse'),
     });
   });
 

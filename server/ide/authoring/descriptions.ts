@@ -3,7 +3,7 @@ import type { InheritableDescription } from '../../protocol/authoring';
 import { copyChain } from '../../analysis/columns/service';
 import type { Analysis } from '../../analysis';
 import { documentedColumn, type Owner, ownerOf } from './entries';
-import { asDescription, docsBlockOf, typedFor } from './literals';
+import { asDescription, docsBlockOf, plainTextOf } from './literals';
 import { type FileEdit, requireEditable, writeProperties } from './properties';
 
 export interface Inheritance extends InheritableDescription {
@@ -24,7 +24,7 @@ export function descriptionToEdit(
   const call = docsBlockOf(written);
   const block = call && project.indexes.docs.find(call.name, node.packageName, call.packageName);
   if (block) return { span: block.span };
-  const text = typedFor(written);
+  const text = plainTextOf(written);
   if (!owner || (text !== undefined && !text.includes('\n'))) return { text: text ?? '' };
   return { span: project.locate(below(owner.place, 'description')) };
 }

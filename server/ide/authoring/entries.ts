@@ -57,7 +57,7 @@ export function ownerOf(project: Project, node: Node, keys: readonly string[]): 
     : entry;
 }
 
-/** Where the entry of an undocumented node belongs, by the habit of its neighbours. */
+/** Chooses the file for an undocumented node's entry, following the convention of nearby entries. */
 export function fileForNewEntry(project: Project, node: Node): string {
   const { properties } = project.indexes;
   const files = properties.keys().flatMap((key) => properties.file(key) ?? []);
@@ -76,13 +76,13 @@ export function fileForNewEntry(project: Project, node: Node): string {
     .filter(({ origin }) => origin.package.kind === 'root')
     .flatMap((file) => file.entries.filter((entry) => entry.section === section));
   const near = entries.filter(({ place }) => dirname(place.file) === folder);
-  const [fullest = []] = [
+  const [largest = []] = [
     ...groupBy(near.length > 0 ? near : entries, ({ place }) => place.file).values(),
   ].sort((a, b) => b.length - a.length);
-  const [example] = fullest;
+  const [example] = largest;
   const exampleName = basename(example?.place.file ?? '');
   const [, prefix, stem, extension] = /^(_*)(.*)(\.ya?ml)$/.exec(exampleName) ?? [];
-  if (fullest.length === 1 && stem === example?.name)
+  if (largest.length === 1 && stem === example?.name)
     return join(folder, `${prefix}${node.name}${extension}`);
   if (example && near.length > 0) return example.place.file;
   return join(folder, stem === 'schema' ? exampleName : `_${section}.yml`);

@@ -24,21 +24,22 @@ export async function generateYaml(
     return undefined;
   }
   const additions = lacking.map(({ name, type }) => ({ column: name, dataType: type }));
-  return { ...writeProperties(analysis.project, node, additions), doubt: reason };
+  return { ...writeProperties(analysis.project, node, additions), incompleteReason: reason };
 }
 
 /** Named and placed like the project's other staging models, those of the same source first. Needs the index. */
 export function stagingPath(project: Project, table: Node): string {
   const all = project
     .nodes()
-    .flatMap((node) => (node.resourceType === 'source' ? habitsOf(project, node) : []));
+    .flatMap((node) => (node.resourceType === 'source' ? conventionsOf(project, node) : []));
   const own = all.filter(({ source }) => source === table.sourceName);
   const pattern =
-    commonest((own.length > 0 ? own : all).map((habit) => habit.pattern)) ?? 'stg_{source}__{table}';
+    mostCommon((own.length > 0 ? own : all).map((convention) => convention.pattern)) ??
+    'stg_{source}__{table}';
   const folders = modelFolders(project.files, project.configuration.root);
   const isBesideModels = folders.some((it) => it !== dirname(table.file) && isInside(table.file, it));
   const folder =
-    commonest(own.map((habit) => habit.folder)) ??
+    mostCommon(own.map((convention) => convention.folder)) ??
     (isBesideModels ? dirname(table.file) : join(folders[0] ?? project.root, 'staging'));
   const name = pattern
     .replace('{source}', snakeCase(table.sourceName ?? ''))
@@ -62,7 +63,13 @@ export async function generateStaging(
   );
   const list = items.length > 0 ? `\n${items.map((item) => `    ${item}`).join(',\n')}` : ' *';
   const text = `select${list}\nfrom {{ ${callOf(project, table)} }}\n`;
-  return { file, isNew: true, changes: [{ start: 0, end: 0, text }], sharedAnchors: [], doubt: reason };
+  return {
+    file,
+    isNew: true,
+    changes: [{ start: 0, end: 0, text }],
+    sharedAnchors: [],
+    incompleteReason: reason,
+  };
 }
 
 async function freshColumns(analysis: Analysis, node: Node, signal?: AbortSignal): Promise<NodeColumns> {
@@ -88,7 +95,10 @@ function requireFreePath(project: Project, file: string): void {
 }
 
 /** How the models that read nothing but this table are named after it. */
-function habitsOf(project: Project, table: Node): { source?: string; pattern: string; folder: string }[] {
+function conventionsOf(
+  project: Project,
+  table: Node,
+): { source?: string; pattern: string; folder: string }[] {
   const [source, name] = [snakeCase(table.sourceName ?? ''), snakeCase(table.name)];
   return project.children(table).flatMap((model) => {
     const isStaging = model.resourceType === 'model' && project.parents(model).length === 1;
@@ -98,7 +108,7 @@ function habitsOf(project: Project, table: Node): { source?: string; pattern: st
   });
 }
 
-/** A name that needs quotes gets a plain one, if that is free. */
+/** Gives a snake-case alias to each column that needs quotes, unless the alias is taken. */
 function selectItems(names: readonly string[], dialect: SqlDialect): string[] {
   const taken = new Set(names.map((name) => name.toLowerCase()));
   return names.map((name) => {
@@ -118,6 +128,6 @@ function snakeCase(name: string): string {
   return words.trim().replaceAll(' ', '_').toLowerCase();
 }
 
-function commonest(values: readonly string[]): string | undefined {
+function mostCommon(values: readonly string[]): string | undefined {
   return [...groupBy(values, (value) => value).values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }

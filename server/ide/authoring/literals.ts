@@ -12,8 +12,8 @@ export function asDescription(text: string): string {
     .join('');
 }
 
-/** What was typed to get this description. Undefined when it has Jinja of its own. */
-export function typedFor(description: string): string | undefined {
+/** The inverse of `asDescription`. Undefined when the description has other Jinja. */
+export function plainTextOf(description: string): string | undefined {
   const text = description.replace(/\{\{ '(\{[{%#])' \}\}/g, '$1');
   return asDescription(text) === description ? text : undefined;
 }

@@ -13,8 +13,8 @@ export interface FileEdit {
   isNew: boolean;
   changes: TextChange[];
   sharedAnchors: string[];
-  /** Why the columns that were written may not be all. */
-  doubt?: string;
+  /** Why some columns may be missing from the edit. */
+  incompleteReason?: string;
 }
 
 /** What to write about a node or a column. The description may hold Jinja. */
@@ -97,7 +97,7 @@ function changesTo({ values, place }: Owner, { description, test }: Addition, te
 function fieldsOf({ description, dataType, test }: Addition, testKey: string): Record<string, Json> {
   return {
     ...(description !== undefined && { description }),
-    // Inferred types and the catalog's differ in case. Only the names of fields need theirs.
+    // Inferred types and the catalog's differ in case, so use lower case unless the type has field names.
     ...(dataType !== undefined && {
       data_type: asLiteral(/["`'<]/.test(dataType) ? dataType : dataType.toLowerCase()),
     }),

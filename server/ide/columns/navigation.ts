@@ -83,11 +83,11 @@ async function placeOf(
 
 async function usesDownstream(graph: ColumnGraph, start: ColumnId): Promise<Span[]> {
   const spans: Span[] = [];
-  const givers = new Set([start.node]);
-  for (const id of givers) {
-    const giver = graph.project.node(id);
+  const providers = new Set([start.node]);
+  for (const id of providers) {
+    const provider = graph.project.node(id);
     const isTheirs = (column: Column): boolean => column.table === id && sameName(column.name, start.column);
-    for (const reader of giver ? await graph.readersOf(giver) : []) {
+    for (const reader of provider ? await graph.readersOf(provider) : []) {
       if (mentions(reader, start.column)) {
         const { ranges } = usesWithin(await graph.resolve(reader.node), isTheirs, start.column);
         spans.push(...ranges.flatMap((range) => spanIn(graph, reader, range) ?? []));
@@ -97,13 +97,13 @@ async function usesDownstream(graph: ColumnGraph, start: ColumnId): Promise<Span
       const isCopied = inputs.some(
         (input) => input.kind === 'copy' && input.table === id && sameName(input.column, start.column),
       );
-      if (isCopied) givers.add(reader.node.id);
+      if (isCopied) providers.add(reader.node.id);
     }
   }
   return spans;
 }
 
-/** A name with quotes in it is written otherwise, so it may be anywhere. */
+/** Whether the SQL may name the column. A name with quotes is escaped in SQL, so it always may. */
 function mentions({ compiled }: NodeLineage, name: string): boolean {
   return /["`\\]/.test(name) || !!compiled?.sql?.toLowerCase().includes(name.toLowerCase());
 }
@@ -139,7 +139,7 @@ function spanIn(graph: ColumnGraph, { compiled }: NodeLineage, range: Range): Sp
   return compiled && spanOf(graph.project, compiled, range);
 }
 
-/** A loop in the template writes the same text several times. */
+/** Removes duplicate spans, which a loop in the template produces. */
 function distinct(spans: readonly Span[]): Span[] {
   return [...new Map(spans.map((span) => [`${span.start}:${span.file}`, span])).values()];
 }

@@ -60,7 +60,7 @@ export async function nodeColumnAt(graph: ColumnGraph, cursor: Cursor): Promise<
   return input && { node: input.table, column: input.column };
 }
 
-/** Whether the node gives this column of one of its selects, unchanged and under the same name. */
+/** Whether the node outputs this column of one of its selects, unchanged and under the same name. */
 export function isOutput({ query }: NodeLineage, column: Column): boolean {
   const output = query && findColumn(query.built, column.name)?.column;
   if (!output || !sameName(output.name, column.name)) return false;

@@ -1,7 +1,7 @@
 /** The strings that dbt's own functions take. */
 import type { Syntax } from '../../jinja';
 import type { CallSite } from '../semantics/callSite';
-import { inventoryOf, isReferableKind, type Listed } from '../semantics/nameIndex';
+import { nameIndexOf, isReferableKind, type NodeName } from '../semantics/nameIndex';
 import { innerMacros } from '../semantics/names';
 import { configKeyOf, nodeAround, type Site } from '../semantics/site';
 import { calleeOf, positionalArguments, settingsOf, stringOf, touches } from '../../analysis/symbols/calls';
@@ -12,7 +12,7 @@ import type { Choice } from './types';
 
 /** Undefined where the argument is free text. */
 export function stringChoices(
-  asker: offer.Asker,
+  context: offer.CompletionContext,
   site: Site,
   { call, index, argument }: CallSite,
 ): Choice[] | undefined {
@@ -23,97 +23,97 @@ export function stringChoices(
   switch (calleeOf(call)) {
     case 'ref':
       if (keyword === 'v' || keyword === 'version')
-        return offer.versionChoices(asker, positional.at(-1) ?? '');
-      return keyword ? undefined : nodesOrPackages(asker, positional, index, isReferableKind);
+        return offer.versionChoices(context, positional.at(-1) ?? '');
+      return keyword ? undefined : nodesOrPackages(context, positional, index, isReferableKind);
     case 'function':
-      return nodesOrPackages(asker, positional, index, ({ kind }) => kind === 'function');
+      return nodesOrPackages(context, positional, index, ({ kind }) => kind === 'function');
     case 'source':
       return index === 0
-        ? offer.sourceChoices(asker)
+        ? offer.sourceChoices(context)
         : index === 1
-          ? offer.tableChoices(asker, first)
+          ? offer.tableChoices(context, first)
           : undefined;
     case 'var':
     case 'var.has_var':
-      return index === 0 ? offer.varChoices(asker) : undefined;
+      return index === 0 ? offer.varChoices(context) : undefined;
     case 'doc':
-      return offer.docChoices(asker, index === 1 ? first : undefined);
+      return offer.docChoices(context, index === 1 ? first : undefined);
     case 'metric':
-      return asker.project.indexes.properties
+      return context.project.indexes.properties
         .entriesOf('metrics')
         .map(({ name }) => ({ label: name, kind: 'value' }));
     case 'adapter.dispatch':
       if (keyword ? keyword === 'macro_name' : index === 0)
-        return offer.dispatchChoices(asker, innerMacros(site));
+        return offer.dispatchChoices(context, innerMacros(site));
       return offer.packageChoices(
-        asker.project.packages().map(({ kind, name }) => (kind === 'builtin' ? 'dbt' : name)),
+        context.project.packages().map(({ kind, name }) => (kind === 'builtin' ? 'dbt' : name)),
       );
     case 'config.get':
     case 'config.require':
-      return index === 0 ? keysFor(asker, site, call) : undefined;
+      return index === 0 ? keysFor(context, site, call) : undefined;
     case 'config': {
       const settings = settingsOf(site.fragment.source, call);
       if (!keyword && settings.some(({ key }) => touches(key, site.offset)))
-        return keysFor(asker, site, call);
+        return keysFor(context, site, call);
       const setting = settings.find(({ value }) => touches(value, site.offset));
       const isDirect = setting?.value.typename === 'Literal' || setting?.value.typename === 'Symbol';
-      const values = isDirect ? offer.configValueChoices(asker, configKeyOf(setting.name)) : [];
+      const values = isDirect ? offer.configValueChoices(context, configKeyOf(setting.name)) : [];
       return values.length > 0 ? values : undefined;
     }
   }
-  return wrapperChoices(asker, call, keyword ?? index);
+  return wrapperChoices(context, call, keyword ?? index);
 }
 
 /** For a macro that passes the argument on to `ref` or `source`. */
 function wrapperChoices(
-  asker: offer.Asker,
+  context: offer.CompletionContext,
   call: Syntax.FunCall,
   argument: string | number,
 ): Choice[] | undefined {
-  const forwarding = symbolsOf(asker.project)
-    .wrappers.forwardings(call, asker.packageName)
+  const forwarding = symbolsOf(context.project)
+    .wrappers.forwardings(call, context.packageName)
     .find(({ name }) => !name.isList && (name.keyword === argument || name.index === argument));
   if (!forwarding) return undefined;
   const qualifier = valueIn(call, forwarding.qualifier) ?? undefined;
-  if (forwarding.kind === 'source') return offer.sourceChoices(asker);
-  if (forwarding.kind === 'table') return offer.tableChoices(asker, qualifier);
+  if (forwarding.kind === 'source') return offer.sourceChoices(context);
+  if (forwarding.kind === 'table') return offer.tableChoices(context, qualifier);
   return offer.nodeChoices(
-    asker,
+    context,
     (each) => isReferableKind(each) && (qualifier ?? each.packageName) === each.packageName,
   );
 }
 
-/** Those that the call does not set yet. */
-export function keysFor(asker: offer.Asker, site: Site, call: Syntax.FunCall): Choice[] {
+/** The config keys that the call does not set yet. */
+export function keysFor(context: offer.CompletionContext, site: Site, call: Syntax.FunCall): Choice[] {
   const { project, document, fragment, offset } = site;
   const type = nodeAround(project, document, fragment.toFile(call).start)?.resourceType ?? 'model';
   const others = settingsOf(fragment.source, call).filter(({ key }) => !touches(key, offset));
   return offer.configKeyChoices(
-    asker,
+    context,
     type,
     calleeOf(call) === 'config' ? others.map(({ name }) => configKeyOf(name)) : [],
   );
 }
 
-/** Of two names, the first is a package's. */
+/** Completes a node, or a package where the call has two arguments and the cursor is in the first. */
 function nodesOrPackages(
-  asker: offer.Asker,
+  context: offer.CompletionContext,
   names: (string | undefined)[],
   index: number,
-  isWanted: (listed: Listed) => boolean,
+  isWanted: (node: NodeName) => boolean,
 ): Choice[] | undefined {
-  const isSelf = ({ kind, place }: Listed): boolean =>
-    kind === 'model' && !('path' in place) && place.file === asker.file;
+  const isSelf = ({ kind, place }: NodeName): boolean =>
+    kind === 'model' && !('path' in place) && place.file === context.file;
   const nodes = (inPackage?: string): Choice[] =>
     offer.nodeChoices(
-      asker,
+      context,
       (each) => isWanted(each) && !isSelf(each) && (inPackage ?? each.packageName) === each.packageName,
     );
   if (index > 0) return index === 1 && names[0] ? nodes(names[0]) : undefined;
-  const packages = inventoryOf(asker.project)
+  const packages = nameIndexOf(context.project)
     .nodes()
     .filter(isWanted)
     .map(({ packageName }) => packageName);
   if (names.length > 1) return offer.packageChoices(packages);
-  return [...nodes(), ...offer.packageChoices(packages.filter((name) => name !== asker.packageName))];
+  return [...nodes(), ...offer.packageChoices(packages.filter((name) => name !== context.packageName))];
 }

@@ -1,4 +1,4 @@
-/** What can be named, apart from where it is being typed. */
+/** Completion candidates for each kind of name, independent of the syntax around the cursor. */
 import * as l10n from '@vscode/l10n';
 import { str } from '../../jinja';
 import { versionsOf } from '../../project/nodes/versions';
@@ -10,32 +10,32 @@ import { describeEntity } from '../hover/entities';
 import { describeNode, describeSource } from '../hover/nodes';
 import { shownValue } from '../hover/writer';
 import { macroEntity, parameterLabel, shortNameOf, type Entity } from '../semantics/entity';
-import { inventoryOf, type Listed, listTables } from '../semantics/nameIndex';
+import { nameIndexOf, type NodeName, listTables } from '../semantics/nameIndex';
 import type { Choice } from './types';
 
 /** Where the completion was asked for. */
-export interface Asker {
+export interface CompletionContext {
   project: Project;
   packageName: string;
   file: string;
 }
 
-const LONGEST_NOTE = 40;
+const MAX_NOTE_LENGTH = 40;
 
-/** A disabled one comes last, but is offered: another target may enable it. */
+/** Disabled nodes are offered last, since another target may enable them. */
 export function nodeChoices(
-  { project, packageName }: Asker,
-  isWanted: (listed: Listed) => boolean,
+  { project, packageName }: CompletionContext,
+  isWanted: (node: NodeName) => boolean,
 ): Choice[] {
   const disabled = new Set(
     project.lastDisabled.flatMap((node) =>
       node.version === undefined ? [`${node.packageName} ${node.name}`] : [],
     ),
   );
-  const byName = groupBy(inventoryOf(project).nodes().filter(isWanted), ({ name }) => name);
+  const byName = groupBy(nameIndexOf(project).nodes().filter(isWanted), ({ name }) => name);
   return [...byName].map(([name, same]): Choice => {
     const { kind, packageName: owner } =
-      same.find((each) => each.packageName === project.name()) ?? (same[0] as Listed);
+      same.find((each) => each.packageName === project.name()) ?? (same[0] as NodeName);
     const isDisabled = same.every((each) => disabled.has(`${each.packageName} ${name}`));
     return {
       label: name,
@@ -56,7 +56,7 @@ export function packageChoices(names: Iterable<string>): Choice[] {
   return [...new Set(names)].map((label) => ({ label, kind: 'package', note: l10n.t('package'), rank: 3 }));
 }
 
-export function versionChoices({ project }: Asker, model: string): Choice[] {
+export function versionChoices({ project }: CompletionContext, model: string): Choice[] {
   return project.indexes.properties
     .entriesNamed('models', model)
     .flatMap(versionsOf)
@@ -67,7 +67,7 @@ export function versionChoices({ project }: Asker, model: string): Choice[] {
     }));
 }
 
-export function sourceChoices({ project }: Asker): Choice[] {
+export function sourceChoices({ project }: CompletionContext): Choice[] {
   return [...groupBy(project.indexes.properties.entriesOf('sources'), ({ name }) => name)].map(
     ([name, entries]) => ({
       label: name,
@@ -77,7 +77,7 @@ export function sourceChoices({ project }: Asker): Choice[] {
   );
 }
 
-export function tableChoices({ project }: Asker, sourceName = ''): Choice[] {
+export function tableChoices({ project }: CompletionContext, sourceName = ''): Choice[] {
   const tables = project.indexes.properties.entriesNamed('sources', sourceName).flatMap(listTables);
   return tables.map(({ name }) => ({
     label: name,
@@ -89,18 +89,18 @@ export function tableChoices({ project }: Asker, sourceName = ''): Choice[] {
   }));
 }
 
-export function varChoices({ project, packageName }: Asker): Choice[] {
-  return inventoryOf(project)
+export function varChoices({ project, packageName }: CompletionContext): Choice[] {
+  return nameIndexOf(project)
     .vars(packageName)
     .map(({ name, value }) => ({
       label: name,
       kind: 'var',
-      note: shownValue(project, value).slice(0, LONGEST_NOTE).toWellFormed(),
+      note: shownValue(project, value).slice(0, MAX_NOTE_LENGTH).toWellFormed(),
       describe: (write) => describeVar(write, name, packageName),
     }));
 }
 
-export function docChoices({ project, packageName }: Asker, inPackage?: string): Choice[] {
+export function docChoices({ project, packageName }: CompletionContext, inPackage?: string): Choice[] {
   const blocks = project.docs().filter((block) => inPackage === undefined || block.packageName === inPackage);
   return blocks.map(({ name, packageName: owner, contents }) => ({
     label: name,
@@ -112,7 +112,7 @@ export function docChoices({ project, packageName }: Asker, inPackage?: string):
 }
 
 /** The names that have an implementation for this adapter. */
-export function dispatchChoices({ project }: Asker, inFile: readonly Entity[]): Choice[] {
+export function dispatchChoices({ project }: CompletionContext, inFile: readonly Entity[]): Choice[] {
   const prefixes = [...project.configuration.adapter.types, 'default'].map((type) => `${type}__`);
   return [...project.macros(), ...inFile].flatMap(({ name }): Choice[] => {
     const prefix = prefixes.find((each) => name.startsWith(each));
@@ -120,25 +120,25 @@ export function dispatchChoices({ project }: Asker, inFile: readonly Entity[]): 
   });
 }
 
-export function testChoices(asker: Asker): Choice[] {
+export function testChoices(context: CompletionContext): Choice[] {
   const isTest = ({ name }: IndexedMacro): boolean => name.startsWith('test_');
-  return asker.project
+  return context.project
     .macros()
     .filter(isTest)
     .map((macro) => {
-      const isForeign = macro.owner.kind === 'installed' && macro.packageName !== asker.packageName;
+      const isFromPackage = macro.owner.kind === 'installed' && macro.packageName !== context.packageName;
       const name = macro.kind === 'test' ? shortNameOf(macro) : macro.name.slice('test_'.length);
       return {
-        label: isForeign ? `${macro.packageName}.${name}` : name,
+        label: isFromPackage ? `${macro.packageName}.${name}` : name,
         kind: 'test',
-        rank: Number(isForeign),
-        describe: (write) => describeEntity(write, macroEntity(macro), asker.packageName),
+        rank: Number(isFromPackage),
+        describe: (write) => describeEntity(write, macroEntity(macro), context.packageName),
       };
     });
 }
 
 export function configKeyChoices(
-  { project }: Asker,
+  { project }: CompletionContext,
   type: ResourceType,
   taken: readonly string[] = [],
 ): Choice[] {
@@ -152,7 +152,7 @@ export function configKeyChoices(
     }));
 }
 
-export function configValueChoices({ project }: Asker, key: string): Choice[] {
+export function configValueChoices({ project }: CompletionContext, key: string): Choice[] {
   return configValues(project, key).map((value, rank) => ({
     label: String(value),
     kind: typeof value === 'boolean' ? 'keyword' : 'value',
@@ -162,7 +162,7 @@ export function configValueChoices({ project }: Asker, key: string): Choice[] {
 
 /** @param isCalled Brackets follow already, so none are added. */
 export function entityChoice(
-  { project, packageName }: Asker,
+  { project, packageName }: CompletionContext,
   entity: Entity,
   isCalled: boolean,
   label = entity.name,
@@ -181,7 +181,7 @@ export function entityChoice(
     note:
       value === undefined
         ? macro?.packageName
-        : shownValue(project, value).slice(0, LONGEST_NOTE).toWellFormed(),
+        : shownValue(project, value).slice(0, MAX_NOTE_LENGTH).toWellFormed(),
     snippet: needsBrackets ? `${label}(${named ?? stops})` : undefined,
     opens: needsBrackets && parameters.length > 0 ? (named ? 'suggestions' : 'signature') : undefined,
     describe: (write) =>

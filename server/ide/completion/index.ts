@@ -12,13 +12,13 @@ export type { Choice, Completions } from './types';
 export function completionsAt(project: Project, { file, offset }: Cursor): Completions | undefined {
   const document = symbolsOf(project).document(file);
   if (!document) return undefined;
-  const asker = { project, file, packageName: document.packageName };
+  const context = { project, file, packageName: document.packageName };
   const site = siteAt(project, withStringClosed(document, offset), offset);
   const isYaml = document.kind === 'properties' || document.kind === 'project';
   const found = site
-    ? completeTemplate(asker, site)
+    ? completeTemplate(context, site)
     : isYaml
-      ? completeYaml(asker, document, offset)
+      ? completeYaml(context, document, offset)
       : undefined;
   const seen = new Set<string>();
   const choices = found?.choices
@@ -27,7 +27,7 @@ export function completionsAt(project: Project, { file, offset }: Cursor): Compl
   return found && choices && { span: found.span, choices };
 }
 
-/** An argument whose closing quote is not typed yet would pair with some later quote, and take in all between. */
+/** Closes a half-typed string, which would otherwise run to the next quote in the file. */
 function withStringClosed(document: Document, offset: number): Document {
   const { file, text, kind, packageName } = document;
   const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset);

@@ -36,7 +36,7 @@ export function tagChoices(site: Site, opener: Token): Choice[] {
   return words.map((label, rank) => ({ label, kind: 'keyword', rank }));
 }
 
-/** Outermost first. They are counted in the tokens, as a block that is being typed has no end in the tree. */
+/** The open blocks, outermost first. They are read from tokens, since a half-typed block has no end in the tree. */
 function openBlocks({ fragment }: Site, opener: Token): string[] {
   const tokens = tokensOf(fragment);
   const open: string[] = [];

@@ -8,11 +8,11 @@ import { tagBefore } from '../semantics/tokens';
 import { calleeOf, insideQuotes, positionalArguments, touches } from '../../analysis/symbols/calls';
 import { TREASURE_DATA_FUNCTIONS, treasureDataWordAt } from '../treasureData';
 import { keysFor, stringChoices } from './arguments';
-import { entityChoice, type Asker } from './choices';
+import { entityChoice, type CompletionContext } from './choices';
 import { tagChoices } from './tags';
 import type { Choice, Completions } from './types';
 
-export function completeTemplate(asker: Asker, site: Site): Completions | undefined {
+export function completeTemplate(context: CompletionContext, site: Site): Completions | undefined {
   const { fragment, offset } = site;
   const { source } = fragment;
   const isCalledAfter = ({ end }: Range): boolean => source[end] === '(';
@@ -21,35 +21,35 @@ export function completeTemplate(asker: Asker, site: Site): Completions | undefi
   if (!last) {
     const word = treasureDataWordAt(site);
     const choices = word
-      ? TREASURE_DATA_FUNCTIONS.map((entity) => entityChoice(asker, entity, isCalledAfter(word)))
+      ? TREASURE_DATA_FUNCTIONS.map((entity) => entityChoice(context, entity, isCalledAfter(word)))
       : [];
     return word && { span: fragment.toFile(word), choices };
   }
   if (last.type === 'string' && touches(insideQuotes(source, last), offset))
-    return completeString(asker, site, last);
+    return completeString(context, site, last);
   const isInWord = (last.type === 'symbol' || last.type === 'int') && offset <= last.end;
   const word = isInWord ? last : { start: offset, end: offset };
   const before = isInWord ? tag.slice(0, -1) : tag;
-  return { span: fragment.toFile(word), choices: choicesAfter(asker, site, before, word) };
+  return { span: fragment.toFile(word), choices: choicesAfter(context, site, before, word) };
 }
 
-function completeString(asker: Asker, site: Site, token: Token): Completions | undefined {
+function completeString(context: CompletionContext, site: Site, token: Token): Completions | undefined {
   const { fragment, offset } = site;
   const [around] = callsAround(site);
-  // A piece of a name that is being put together is not a name.
+  // Offer no names inside a string that is only part of a concatenation.
   const isWhole = ['FunCall', 'Keyword', 'Pair'].includes(site.path.at(-2)?.typename ?? '');
-  const choices = around && isWhole ? stringChoices(asker, site, around) : undefined;
+  const choices = around && isWhole ? stringChoices(context, site, around) : undefined;
   const inside = insideQuotes(fragment.source, token);
   // A string that is still open takes in whatever follows on its line.
   const end = offset + fragment.source.slice(offset, inside.end).search(/[\s,)}]|$/);
   return choices && { span: fragment.toFile({ start: inside.start, end }), choices };
 }
 
-function choicesAfter(asker: Asker, site: Site, before: Token[], word: Range): Choice[] {
+function choicesAfter(context: CompletionContext, site: Site, before: Token[], word: Range): Choice[] {
   const [previous, earlier] = [before.at(-1), before.at(-2)];
   const isCalled = site.fragment.source[word.end] === '(';
   const offered = (entities: Entity[]): Choice[] =>
-    entities.map((entity) => ({ ...entityChoice(asker, entity, isCalled), rank: rankOf(entity) }));
+    entities.map((entity) => ({ ...entityChoice(context, entity, isCalled), rank: rankOf(entity) }));
   if (!previous) return [];
   if (previous.type === 'block-start') return tagChoices(site, previous);
   const written = previous.type === 'string' ? '' : previous.value;
@@ -58,7 +58,7 @@ function choicesAfter(asker: Asker, site: Site, before: Token[], word: Range): C
   if (written === '.') {
     const attribute = site.path.findLast((node): node is Syntax.Attribute => node.typename === 'Attribute');
     const members = attribute ? membersOf(site, attribute.target) : [];
-    // Where we have words for some members, those come first, in our order.
+    // Keep the order of `membersOf`, which puts the members that we document first.
     return offered(members).map((choice, index) =>
       members[index]?.macro ? choice : { ...choice, rank: index },
     );
@@ -69,15 +69,15 @@ function choicesAfter(asker: Asker, site: Site, before: Token[], word: Range): C
   const [around] = callsAround(site);
   const startsArgument = around !== undefined && (around.argument?.start ?? word.start) >= word.start;
   if (startsArgument && around.call.typename === 'FunCall' && calleeOf(around.call) === 'config')
-    return keysFor(asker, site, around.call).map((choice) => asKeyword(choice, around));
+    return keysFor(context, site, around.call).map((choice) => asKeyword(choice, around));
   const startsValue =
     startsArgument || (written === '=' && around?.argument?.typename === 'Keyword') || written === ':';
-  const strings = around && startsValue ? (stringChoices(asker, site, around) ?? []) : [];
+  const strings = around && startsValue ? (stringChoices(context, site, around) ?? []) : [];
   return [
     ...strings.map(quoted),
     ...(startsArgument ? parameterChoices(site, around) : []),
     ...offered(namesAt(site)),
-    ...foreignMacros(asker, site, isCalled),
+    ...packageMacros(context, site, isCalled),
     ...keywords(['true', 'false', 'none', 'not']),
   ];
 }
@@ -91,7 +91,7 @@ function endsOperand(before: Token[]): boolean {
   return type === 'operator' ? ')]}'.includes(value) : type !== 'comma' && type !== 'variable-start';
 }
 
-/** What a `set`, a `for` or a definition is about to name. */
+/** Whether the cursor is on a name that a `set`, a `for` or a definition declares. */
 function isNewName(before: Token[]): boolean {
   const [opener, tag, ...rest] = before;
   if (opener?.type !== 'block-start') return false;
@@ -112,7 +112,7 @@ function parameterChoices(site: Site, around: CallSite): Choice[] {
   const named = others.flatMap((each) => (each.typename === 'Keyword' ? [each.name] : []));
   const given = positionalArguments({ args: call.args.slice(0, around.index) }).length;
   const parameters = entity ? (documented(site.project, entity).parameters ?? []) : [];
-  // dbt takes the names that these are given by position alone, and a package's may come first.
+  // These functions take names only by position, and the first may be a package's.
   const takesNames =
     entity?.kind === 'function' && ['ref', 'source', 'doc', 'function'].includes(entity.name);
   return (
@@ -139,19 +139,19 @@ function quoted(choice: Choice): Choice {
   return { ...choice, label, rank: (choice.rank ?? 0) - 100 };
 }
 
-/** So that a package's macro is found by its own name. */
-function foreignMacros(asker: Asker, site: Site, isCalled: boolean): Choice[] {
+/** Offers `package.macro` for other packages' macros, so that typing the macro's name finds it. */
+function packageMacros(context: CompletionContext, site: Site, isCalled: boolean): Choice[] {
   const macros = seesMacros(site) ? site.project.macros() : [];
   return macros
     .filter(
       ({ owner, kind, name }) =>
         owner.kind === 'installed' &&
-        owner.name !== asker.packageName &&
+        owner.name !== context.packageName &&
         kind === 'macro' &&
         !isInternal(name),
     )
     .map((macro) => ({
-      ...entityChoice(asker, macroEntity(macro), isCalled, `${macro.packageName}.${macro.name}`),
+      ...entityChoice(context, macroEntity(macro), isCalled, `${macro.packageName}.${macro.name}`),
       rank: 4,
     }));
 }

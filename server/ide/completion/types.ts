@@ -11,7 +11,7 @@ export interface Choice {
   note?: string;
   /** What is inserted, if not the label. */
   text?: string;
-  /** The same with tab stops, for an editor that has snippets. */
+  /** The inserted text with tab stops, for an editor that supports snippets. */
   snippet?: string;
   /** What the editor should open once it is inserted. */
   opens?: 'suggestions' | 'signature';

@@ -3,21 +3,21 @@ import type { FolderKind } from '../../project/packages';
 import { describeEntity } from '../hover/entities';
 import { documented, entitiesOf, macroEntity } from '../semantics/entity';
 import { GLOBALS } from '../semantics/builtinDocs';
-import { inventoryOf } from '../semantics/nameIndex';
+import { nameIndexOf } from '../semantics/nameIndex';
 import { configKeyOf, configuredByKey, testTakingKey, yamlSiteAt, type YamlSite } from '../semantics/site';
 import type { Document } from '../../analysis/symbols';
 import { testStepOf } from '../../analysis/symbols/document';
-import { meaningInYaml } from '../../analysis/symbols/yamlMentions';
+import { classifyYamlName } from '../../analysis/symbols/yamlMentions';
 import { listOf, pairsOf, parseYamlFile, scalarAt, valueAt, type YamlNode } from '../../base/yaml';
 import * as offer from './choices';
 import type { Choice, Completions } from './types';
 
 /**
- * A half-typed key reads as a value, or breaks the file. So a stand-in takes the word's place, as a key
- * where only a key can stand, and the file is read again to see where that lands.
+ * A half-typed key parses as a value, or not at all. So this replaces the word with a placeholder, adds a
+ * colon where only a key is valid, and parses again to find the placeholder's path.
  */
 export function completeYaml(
-  asker: offer.Asker,
+  context: offer.CompletionContext,
   original: Document,
   offset: number,
 ): Completions | undefined {
@@ -29,20 +29,20 @@ export function completeYaml(
   const opensLine = line.slice(0, line.length - (offset - start)).trim() === '';
   const endsLine = /^[ \t]*(?:\r?\n|$)/.test(text.slice(end, end + 200));
   const needsColon = opensLine && endsLine && !isInBrackets(original.yaml, start);
-  const readWith = (standIn: string): { document: Document; found?: YamlSite } => {
-    const repaired = text.slice(0, start) + standIn + text.slice(end);
+  const readWith = (placeholder: string): { document: Document; found?: YamlSite } => {
+    const repaired = text.slice(0, start) + placeholder + text.slice(end);
     const document = { ...original, text: repaired, yaml: parseYamlFile(repaired).root };
     const found = yamlSiteAt(document, start);
-    return { document, found: found?.scalar.value === STAND_IN ? found : undefined };
+    return { document, found: found?.scalar.value === PLACEHOLDER ? found : undefined };
   };
-  const asWritten = needsColon ? undefined : readWith(STAND_IN);
+  const asWritten = needsColon ? undefined : readWith(PLACEHOLDER);
   // An item of a list is a key too, when there is more below it.
   const { document, found } =
-    asWritten && (asWritten.found || !endsLine) ? asWritten : readWith(`${STAND_IN}:`);
+    asWritten && (asWritten.found || !endsLine) ? asWritten : readWith(`${PLACEHOLDER}:`);
   if (!found) return undefined;
   const choices = found.isKey
-    ? keyChoices(asker, document, found.path)
-    : valueChoices(asker, document, found.path);
+    ? keyChoices(context, document, found.path)
+    : valueChoices(context, document, found.path);
   const finished = (choice: Choice): Choice => ({
     ...choice,
     text: `${choice.label}: `,
@@ -51,7 +51,7 @@ export function completeYaml(
   return { span: { file, start, end }, choices: found.isKey && !hasColon ? choices.map(finished) : choices };
 }
 
-const STAND_IN = 'headwater_cursor';
+const PLACEHOLDER = 'headwater_cursor';
 
 /** Whether the innermost collection at an offset is a list in brackets, whose items need no dash. */
 function isInBrackets(node: YamlNode | undefined, offset: number): boolean {
@@ -60,25 +60,25 @@ function isInBrackets(node: YamlNode | undefined, offset: number): boolean {
   return inner ? isInBrackets(inner, offset) : node?.type === 'list' && node.indent === undefined;
 }
 
-function keyChoices(asker: offer.Asker, document: Document, path: KeyPath): Choice[] {
-  const { project } = asker;
+function keyChoices(context: offer.CompletionContext, document: Document, path: KeyPath): Choice[] {
+  const { project } = context;
   const taken = pairsOf(valueAt(document.yaml, ...path.slice(0, -1))).map(({ key }) =>
     configKeyOf(key.value),
   );
   const type = configuredByKey(document, path);
   if (type) {
-    const keys = offer.configKeyChoices(asker, type, taken);
+    const keys = offer.configKeyChoices(context, type, taken);
     if (document.kind !== 'project') return keys;
-    const folders = foldersBelow(asker, path).filter(({ label }) => !taken.includes(label));
+    const folders = foldersBelow(context, path).filter(({ label }) => !taken.includes(label));
     return [
       ...folders,
       ...keys.map((key) => ({ ...key, label: `+${key.label.replace('_hook', '-hook')}`, rank: 1 })),
     ];
   }
-  const kind = meaningInYaml(document, path, true)?.kind;
-  if (kind === 'test') return offer.testChoices(asker);
-  if (kind === 'var' && document.kind === 'properties') return offer.varChoices(asker);
-  if (kind === 'macro') return macroChoices(asker, true);
+  const kind = classifyYamlName(document, path, true)?.kind;
+  if (kind === 'test') return offer.testChoices(context);
+  if (kind === 'var' && document.kind === 'properties') return offer.varChoices(context);
+  if (kind === 'macro') return macroChoices(context, true);
   const test = testTakingKey(project, document, path);
   const parameters = test ? (documented(project, macroEntity(test)).parameters ?? []) : [];
   const given = ['model', ...(path.includes('columns') ? ['column_name'] : []), ...taken];
@@ -101,27 +101,30 @@ function keyChoices(asker: offer.Asker, document: Document, path: KeyPath): Choi
   ];
 }
 
-function valueChoices(asker: offer.Asker, document: Document, path: KeyPath): Choice[] {
+function valueChoices(context: offer.CompletionContext, document: Document, path: KeyPath): Choice[] {
   const [section = ''] = path;
-  if (configuredByKey(document, path)) return offer.configValueChoices(asker, configKeyOf(path.at(-1)));
-  const meaning = meaningInYaml(document, path, false);
-  if (meaning?.kind === 'test') return offer.testChoices(asker);
-  if (meaning?.kind === 'model' && meaning.role === 'use')
-    return offer.nodeChoices(asker, ({ kind }) => kind === 'model');
-  if (meaning?.role === 'properties') {
+  if (configuredByKey(document, path)) return offer.configValueChoices(context, configKeyOf(path.at(-1)));
+  const nameClass = classifyYamlName(document, path, false);
+  if (nameClass?.kind === 'test') return offer.testChoices(context);
+  if (nameClass?.kind === 'model' && nameClass.role === 'use')
+    return offer.nodeChoices(context, ({ kind }) => kind === 'model');
+  if (nameClass?.role === 'properties') {
     const here = new Set(
       listOf(valueAt(document.yaml, section)).map((entry) => scalarAt(entry, 'name')?.value),
     );
     const isDescribed = (name: string): boolean =>
       here.has(name) ||
-      asker.project.indexes.properties
+      context.project.indexes.properties
         .entriesNamed(section as 'models', name)
-        .some(({ origin }) => origin.file !== asker.file);
+        .some(({ origin }) => origin.file !== context.file);
     const kind = FOLDER_OF_SECTION.get(section);
     const all =
-      meaning.kind === 'macro'
-        ? macroChoices(asker, false)
-        : offer.nodeChoices(asker, (each) => each.kind === kind && each.packageName === asker.packageName);
+      nameClass.kind === 'macro'
+        ? macroChoices(context, false)
+        : offer.nodeChoices(
+            context,
+            (each) => each.kind === kind && each.packageName === context.packageName,
+          );
     return all.filter(({ label }) => !isDescribed(label));
   }
   const key = String(path.findLast((step) => typeof step === 'string'));
@@ -132,10 +135,10 @@ function valueChoices(asker: offer.Asker, document: Document, path: KeyPath): Ch
   const calls = takesRelation && document.kind === 'properties' ? entitiesOf(GLOBALS, 'function') : [];
   return calls
     .filter(({ name }) => name === 'ref' || name === 'source')
-    .map((entity) => offer.entityChoice(asker, entity, false));
+    .map((entity) => offer.entityChoice(context, entity, false));
 }
 
-function macroChoices({ project, packageName }: offer.Asker, isAnyPackage: boolean): Choice[] {
+function macroChoices({ project, packageName }: offer.CompletionContext, isAnyPackage: boolean): Choice[] {
   return project
     .macros()
     .filter(
@@ -152,9 +155,9 @@ function macroChoices({ project, packageName }: offer.Asker, isAnyPackage: boole
 }
 
 /** The packages, folders and nodes that can follow a path of dbt_project.yml. */
-function foldersBelow({ project }: offer.Asker, [section = '', ...steps]: KeyPath): Choice[] {
+function foldersBelow({ project }: offer.CompletionContext, [section = '', ...steps]: KeyPath): Choice[] {
   const above = steps.slice(0, -1);
-  return inventoryOf(project)
+  return nameIndexOf(project)
     .nodes()
     .filter(({ kind }) => kind === FOLDER_OF_SECTION.get(section))
     .flatMap(({ packageName, path = '', name }): Choice[] => {

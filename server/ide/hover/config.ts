@@ -23,7 +23,7 @@ import { paragraphs, table, type Writer } from './writer';
 const HOOK_KINDS: readonly HookKind[] = ['pre-hook', 'post-hook'];
 /** The keys whose layers add up. For any other, the last layer wins. */
 const MERGED_KEYS = ['tags', 'packages', 'meta', 'quoting', 'column_types', 'docs', 'contract', 'grants'];
-const MOST_READERS = 5;
+const MAX_READERS = 5;
 
 /** Every key that something sets, with where, and then the hooks. */
 export function describeConfig(write: Writer, node: Node): string {
@@ -53,7 +53,7 @@ export function describeSetting(write: Writer, written: string, node: Node | und
   const choices = configValues(project, written).map((choice) => write.code(String(choice)));
   const readers = new Map(readersOf(project, written).map(({ macro, span }) => [macro.name, span]));
   const links = [...readers].map(([name, span], index) =>
-    index < MOST_READERS ? write.link(span, name) : '',
+    index < MAX_READERS ? write.link(span, name) : '',
   );
   const body = paragraphs([
     Object.hasOwn(CONFIG_KEYS, written) && write.text(CONFIG_KEYS[written]),
@@ -61,7 +61,7 @@ export function describeSetting(write: Writer, written: string, node: Node | und
       ? describeHooks(write, node, [key])
       : node && value !== undefined && `${write.value(value)} · ${originsOf(write, node, key)}`,
     choices.length > 0 && l10n.t('Choices: {0}', choices.join(', ')),
-    links.length > 0 && l10n.t('Read by {0}', listed(links, MOST_READERS)),
+    links.length > 0 && l10n.t('Read by {0}', listed(links, MAX_READERS)),
   ]);
   return body ? paragraphs([`**${write.text(written)}** · config`, body]) : undefined;
 }

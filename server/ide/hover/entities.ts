@@ -6,7 +6,7 @@ import { macrosRunBy } from '../navigation/definition';
 import type { Watched } from './watch';
 import { paragraphs, type Writer } from './writer';
 
-/** Its signature and documentation, and where the code is that it runs. */
+/** Describes an entity: its signature, its documentation, and the code that it runs. */
 export function describeEntity(write: Writer, undocumented: Entity, fromPackage: string): string {
   const { project } = write;
   const entity = documented(project, undocumented);

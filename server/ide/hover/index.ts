@@ -20,7 +20,7 @@ export interface Hover {
   markdown: string;
 }
 
-/** Asks the warehouse nothing. */
+/** The hover for Jinja and YAML. It never queries the warehouse. */
 export function hoverAt(
   analysis: Analysis,
   cursor: Cursor,

@@ -6,9 +6,9 @@ import { Dict, str } from '../../jinja';
 import { listed } from '../markdown';
 import { paragraphs, table, type Writer } from './writer';
 
-const MOST_COLUMNS = 25;
-const MOST_NAMES = 15;
-const LONGEST_CELL = 90;
+const MAX_COLUMNS = 25;
+const MAX_NAMES = 15;
+const MAX_CELL_LENGTH = 90;
 
 export function describeNode(write: Writer, node: Node): string {
   const { project } = write;
@@ -16,11 +16,11 @@ export function describeNode(write: Writer, node: Node): string {
   const columns = project.columns(node);
   const written = new Map(node.properties?.columns.map((column) => [textAt(column.values, 'name'), column]));
   const rows = columns
-    .slice(0, MOST_COLUMNS)
+    .slice(0, MAX_COLUMNS)
     .map(({ name, dataType, description }) => [
       write.code(name),
       write.text(dataType),
-      write.text(description, LONGEST_CELL),
+      write.text(description, MAX_CELL_LENGTH),
       write.text(testNames(written.get(name)).join(', ')),
     ]);
   const unitTests = project.indexes.properties
@@ -32,19 +32,19 @@ export function describeNode(write: Writer, node: Node): string {
     relationOf(write, node),
     write.text(project.description(node)),
     table([l10n.t('Column'), l10n.t('Type'), l10n.t('Description'), l10n.t('Tests')], rows),
-    columns.length > MOST_COLUMNS && l10n.t('and {0} more columns', columns.length - MOST_COLUMNS),
-    others.length > 0 && l10n.t('Tests: {0}', listed(others, MOST_NAMES)),
+    columns.length > MAX_COLUMNS && l10n.t('and {0} more columns', columns.length - MAX_COLUMNS),
+    others.length > 0 && l10n.t('Tests: {0}', listed(others, MAX_NAMES)),
   ]);
 }
 
-/** For a call that gave several. */
+/** Lists the nodes of a call that resolved to several, as in a loop. */
 export function listNodes(write: Writer, nodes: readonly Node[]): string {
   const lines = nodes
-    .slice(0, MOST_NAMES)
+    .slice(0, MAX_NAMES)
     .map((node) => `- ${headingOf(write, node)} ${node.relationName ? write.code(node.relationName) : ''}`);
   return paragraphs([
     lines.join('\n'),
-    nodes.length > MOST_NAMES && l10n.t('and {0} more', nodes.length - MOST_NAMES),
+    nodes.length > MAX_NAMES && l10n.t('and {0} more', nodes.length - MAX_NAMES),
   ]);
 }
 
@@ -58,11 +58,11 @@ export function describeSource(write: Writer, name: string, entries: readonly En
       below(described.place, 'description'),
     ).text;
   const tables = entries.flatMap(tablesOf).map(({ values }) => textAt(values, 'name') ?? '');
-  const shown = tables.map((each, index) => (index < MOST_NAMES ? write.code(each) : ''));
+  const shown = tables.map((each, index) => (index < MAX_NAMES ? write.code(each) : ''));
   return paragraphs([
     `**${write.text(name)}** · source`,
     write.text(description),
-    tables.length > 0 && l10n.t('Tables: {0}', listed(shown, MOST_NAMES)),
+    tables.length > 0 && l10n.t('Tables: {0}', listed(shown, MAX_NAMES)),
   ]);
 }
 

@@ -6,7 +6,7 @@ import { touches } from '../../analysis/symbols/calls';
 import { localAt } from '../../analysis/symbols/locals';
 
 export interface Watched {
-  /** One for each time that the render came by, up to `MOST_VALUES`. */
+  /** One value for each evaluation of the expression, up to `MAX_VALUES`. */
   values: Value[];
   hasMore: boolean;
   /** Why there is no value, when the expression itself fails. */
@@ -15,7 +15,7 @@ export interface Watched {
   isUncertain: boolean;
 }
 
-const MOST_VALUES = 3;
+const MAX_VALUES = 3;
 const WATCHER = '_headwater_watch';
 
 /**
@@ -29,7 +29,7 @@ export function watch(analysis: Analysis, site: Site, expression: Syntax.Node): 
   const [code, base] = fragment.role === 'code' ? [node.rawCode, node.codeOffset ?? 0] : [fragment.source, 0];
   const repeats = site.path.some(({ typename }) => typename === 'For' || typename === 'Macro');
   const range = { start: expression.start - base, end: expression.end - base };
-  const inPlace = render(analysis, node, code, range, repeats ? MOST_VALUES + 1 : 1);
+  const inPlace = render(analysis, node, code, range, repeats ? MAX_VALUES + 1 : 1);
   if (inPlace || usesLocals(site, expression)) return inPlace;
   const alone = fragment.source.slice(expression.start, expression.end);
   return render(
@@ -59,7 +59,7 @@ function render(
   const rawCode = code.slice(0, start) + call + code.slice(end);
   const values: Value[] = [];
   const watcher = new Builtin(WATCHER, ([value = null]) => {
-    // A list may be appended to later.
+    // Copy the value, since the template may change a list afterwards.
     if (values.push(deepCopy(value)) >= enough)
       throw new JinjaError('limit', 'The rest need not be rendered.');
     return value;
@@ -76,7 +76,7 @@ function render(
       : undefined;
   if (values.length === 0 && !failure) return undefined;
   const isUncertain = unanswered.length > 0 && (asksWarehouse || code.startsWith('is_incremental', start));
-  return { values: values.slice(0, MOST_VALUES), hasMore: values.length > MOST_VALUES, failure, isUncertain };
+  return { values: values.slice(0, MAX_VALUES), hasMore: values.length > MAX_VALUES, failure, isUncertain };
 }
 
 function usesLocals({ fragment }: Site, expression: Syntax.Node): boolean {

@@ -6,46 +6,49 @@ import { code, codeBlock, escaped } from '../markdown';
 /** How the editor opens a place. Lines count from 0. */
 export type Locate = (span: Span) => { uri: string; line: number };
 
-const LONGEST_TEXT = 1000;
-const LONGEST_VALUE = 100;
-const MOST_LINES = 20;
+const MAX_TEXT_LENGTH = 1000;
+const MAX_VALUE_LENGTH = 100;
+const MAX_LINES = 20;
 
-/** Turns a project's text into Markdown. Secrets go first, as escaping or shortening one would hide it from a later search. */
+/**
+ * Turns a project's text into Markdown. Secrets are redacted first, since an escaped or truncated one would
+ * no longer match.
+ */
 export class Writer {
   constructor(
     readonly project: Project,
     private readonly locate: Locate,
   ) {}
 
-  text(text: string | undefined, longest = LONGEST_TEXT): string {
-    return escaped(shortened(this.project.redact(text ?? ''), longest)).replaceAll(/^[ \t]+/gm, '');
+  text(text: string | undefined, maxLength = MAX_TEXT_LENGTH): string {
+    return escaped(shortened(this.project.redact(text ?? ''), maxLength)).replaceAll(/^[ \t]+/gm, '');
   }
 
-  code(text: string, longest = LONGEST_VALUE): string {
-    return code(shortened(this.project.redact(text).trim().replaceAll(/\s+/g, ' '), longest));
+  code(text: string, maxLength = MAX_VALUE_LENGTH): string {
+    return code(shortened(this.project.redact(text).trim().replaceAll(/\s+/g, ' '), maxLength));
   }
 
   block(text: string): string {
-    return codeBlock(shortened(this.project.redact(text), MOST_LINES * LONGEST_VALUE * 2), MOST_LINES);
+    return codeBlock(shortened(this.project.redact(text), MAX_LINES * MAX_VALUE_LENGTH * 2), MAX_LINES);
   }
 
-  /** As Python would show it. */
+  /** Shows a value as Python's `repr` does. */
   value(value: Value): string {
     return this.code(shownValue(this.project, value));
   }
 
-  /** The same, for a value that has the room. */
+  /** Like `value`, with a higher length limit. */
   literal(value: Value): string {
-    return this.code(shownValue(this.project, value), LONGEST_TEXT);
+    return this.code(shownValue(this.project, value), MAX_TEXT_LENGTH);
   }
 
-  /** As it would go into the SQL. */
+  /** Shows a value as it would be rendered into the SQL. */
   output(value: Value): string {
     const text = str(masked(this.project, value));
     return text.trim() === '' ? code("''") : this.block(text);
   }
 
-  /** Labelled with its file and line, unless there is a label. */
+  /** A link to a span. The default label is its file and line. */
   link(span: Span, label?: string): string {
     const { uri, line } = this.locate(span);
     const { root } = this.project;
@@ -60,7 +63,7 @@ export class Writer {
 }
 
 export function shownValue(project: Project, value: Value): string {
-  return shortened(project.redact(repr(masked(project, value))), LONGEST_TEXT);
+  return shortened(project.redact(repr(masked(project, value))), MAX_TEXT_LENGTH);
 }
 
 /** A column that is empty in every row is left out. */
@@ -81,10 +84,10 @@ function masked(project: Project, value: Value): Value {
   return mapScalars(value, (scalar) => (typeof scalar === 'string' ? project.redact(scalar) : scalar));
 }
 
-function shortened(text: string, longest: number): string {
-  return text.length > longest
+function shortened(text: string, maxLength: number): string {
+  return text.length > maxLength
     ? `${text
-        .slice(0, longest)
+        .slice(0, maxLength)
         .toWellFormed()
         .replace(/\uFFFD$/, '')}…`
     : text;

@@ -13,7 +13,7 @@ import { placeWithin } from '../columns/navigation';
 import type { Analysis } from '../../analysis';
 import { awaitIndex, Links } from './links';
 
-const MOST_MATCHES = 30;
+const MAX_MATCHES = 30;
 
 export interface NodeDetails extends Omit<LineageDetails, 'definition' | 'problem'> {
   definition: Span;
@@ -96,7 +96,7 @@ export async function searchNodes(
     .nodes()
     .filter((node) => !isTest(node) && displayName(node).toLowerCase().includes(wanted))
     .sort((a, b) => rank(a) - rank(b) || a.name.length - b.name.length || a.id.localeCompare(b.id))
-    .slice(0, MOST_MATCHES)
+    .slice(0, MAX_MATCHES)
     .map((node) => summarise(project, node));
 }
 

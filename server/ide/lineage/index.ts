@@ -40,7 +40,7 @@ export async function lineageOf(
 
   const drawn = neighbourhood.finish();
   const nodes = drawn.nodes.map(({ node, hidden }) => ({
-    ...summarise(project, links.lastWhole(node)),
+    ...summarise(project, links.lastValid(node)),
     testCount: links.tests(node).length,
     problem: problemOf(analysis, node, node === focus && indexed)?.message,
     hidden,

@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { type Fixture, openFixture } from '../../../test/support/workspace';
 import { ANY_DEPTH, type LineageGraph, type LineageQuery } from '../../protocol/lineage';
 import { detailsOf, lineageOf, searchNodes } from '.';
-import { MOST_NODES } from './neighbourhood';
+import { MAX_NODES } from './neighbourhood';
 
 const SHOP = `
 //- models/sources.yml
@@ -207,8 +207,8 @@ test('hundreds of parents fold into a group, which a column is followed into', a
 });
 
 test('past the limit the graph is cut, and says so', async () => {
-  const graph = await draw(await openFixture(fanIn(MOST_NODES + 5)), 'whole', { selector: '+whole' });
-  expect([graph.nodes.length, graph.truncated]).toEqual([MOST_NODES, true]);
+  const graph = await draw(await openFixture(fanIn(MAX_NODES + 5)), 'whole', { selector: '+whole' });
+  expect([graph.nodes.length, graph.truncated]).toEqual([MAX_NODES, true]);
 });
 
 test('no column is analysed for an opened node that is no longer drawn', async () => {

@@ -3,7 +3,7 @@ import { memoize } from '../../base/memo';
 import { isTest, type Node, type Project } from '../../project';
 import type { Side } from '../../protocol/lineage';
 
-const INDEX_PATIENCE_MS = 150;
+const INDEX_WAIT_MS = 150;
 
 /** By id, each drawn node and its parents as they were when the node last had no error. */
 const lastValidNodesOf = memoize((_: Project) => new Map<string, { node: Node; parentIds: string[] }>());
@@ -15,7 +15,7 @@ const lastValidNodesOf = memoize((_: Project) => new Map<string, { node: Node; p
 export class Links {
   private rememberedChildren: Map<string, Node[]> | undefined;
 
-  /** Without the whole index no child is known, and asking for one would wait for it. */
+  /** @param indexed Whether the index is complete. Until then no children are listed, to avoid waiting for it. */
   constructor(
     private readonly project: Project,
     private readonly indexed: boolean,
@@ -50,8 +50,8 @@ export class Links {
     return lost.flatMap((id) => this.project.node(id) ?? []);
   }
 
-  /** A fault can hide a node's `config()` call too, which would change how it is drawn. */
-  lastWhole(node: Node): Node {
+  /** The node as it was before it broke, since an error can hide the `config()` call that decides how it is drawn. */
+  lastValid(node: Node): Node {
     return (this.isBroken(node) && lastValidNodesOf(this.project).get(node.id)?.node) || node;
   }
 
@@ -76,8 +76,8 @@ export class Links {
   }
 }
 
-/** Whether the whole index is there. Unless `patiently`, an index that takes a while is not waited for. */
-export function awaitIndex(project: Project, patiently: boolean, signal?: AbortSignal): Promise<boolean> {
+/** Resolves to whether the index is complete. Without `waitsForIndex`, it gives up after a short time. */
+export function awaitIndex(project: Project, waitsForIndex: boolean, signal?: AbortSignal): Promise<boolean> {
   const indexed = project.index({ signal }).then(() => true);
-  return patiently ? indexed : Promise.race([indexed, setTimeout(INDEX_PATIENCE_MS, false, { ref: false })]);
+  return waitsForIndex ? indexed : Promise.race([indexed, setTimeout(INDEX_WAIT_MS, false, { ref: false })]);
 }

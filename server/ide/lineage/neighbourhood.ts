@@ -2,9 +2,9 @@ import { displayName, type Node } from '../../project';
 import type { Expansion, LineageEdge, LineageGroup, Side } from '../../protocol/lineage';
 import type { Links } from './links';
 
-export const MOST_NODES = 1000;
+export const MAX_NODES = 1000;
 /** More neighbours than this on one side fold into a group. */
-const MOST_NEIGHBOURS = 25;
+const MAX_NEIGHBOURS = 25;
 
 const SIDES = ['upstream', 'downstream'] as const;
 
@@ -85,7 +85,7 @@ export class Neighbourhood {
       const neighbours = this.links
         .neighbours(node, side)
         .filter((other) => !follows || (side === 'upstream' ? follows(other, node) : follows(node, other)));
-      if (neighbours.length > MOST_NEIGHBOURS && state !== 'unfolded') {
+      if (neighbours.length > MAX_NEIGHBOURS && state !== 'unfolded') {
         this.folded.add(key);
         continue;
       }
@@ -94,7 +94,7 @@ export class Neighbourhood {
   }
 
   private show(node: Node): boolean {
-    if (this.shown.size < MOST_NODES) this.shown.set(node.id, node);
+    if (this.shown.size < MAX_NODES) this.shown.set(node.id, node);
     this.truncated ||= !this.shown.has(node.id);
     return this.shown.has(node.id);
   }

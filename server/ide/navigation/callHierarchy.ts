@@ -26,11 +26,11 @@ export interface Callable extends NamedItem {
 
 export interface Call {
   other: Callable;
-  /** In the caller's file. */
+  /** The call sites, which are in the caller's file. */
   spans: Span[];
 }
 
-/** What is named at the cursor, or else what the cursor is in. */
+/** The macro or node named at the cursor, or else the one whose code contains the cursor. */
 export function callableAt(project: Project, cursor: Cursor): Callable | undefined {
   const subject = subjectAt(project, cursor);
   const named = subject?.kind === 'symbol' ? callableOf(project, subject.target) : undefined;
@@ -42,7 +42,7 @@ export async function callersOf(project: Project, id: string, signal?: AbortSign
   if (!target) return [];
   const indirect = await indirectUses(project, target, signal);
   const uses = symbolsOf(project)
-    .placesNaming(target)
+    .referencesTo(target)
     .filter(({ role }) => role === 'use');
   return grouped(
     [...uses.map(({ span }) => span), ...indirect].map((span) => ({

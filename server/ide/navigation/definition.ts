@@ -8,7 +8,7 @@ import {
   type Span,
 } from '../../project';
 import { configReads } from '../adapter/configKeys';
-import { hasFile, implementationOf, implementationsOf, isInForce } from '../adapter/dispatch';
+import { hasFile, implementationOf, implementationsOf, isActive } from '../adapter/dispatch';
 import type { PythonMember } from '../adapter/pythonOutline';
 import { pythonOf } from '../adapter/source';
 import { entryOf, type Entity } from '../semantics/entity';
@@ -19,7 +19,7 @@ import { symbolsOf, type Target } from '../../analysis/symbols';
 import { nameRange } from '../../analysis/symbols/calls';
 
 export interface Definition {
-  /** What was asked about. */
+  /** The name under the cursor. */
   origin: Span;
   target: Span;
 }
@@ -44,7 +44,7 @@ export function declarationsAt(project: Project, cursor: Cursor): Span[] {
   return place ? [project.locate(place)] : [];
 }
 
-/** The one in force first, then those that it hides and those of other adapters. */
+/** Lists the active implementation first, then those that it overrides and those of other adapters. */
 export function implementationsAt(project: Project, cursor: Cursor): Span[] {
   const subject = subjectAt(project, cursor);
   if (subject?.kind === 'setting') return configReads(project, subject.key).map(({ span }) => span);
@@ -75,7 +75,7 @@ export function macrosRunBy(project: Project, member: PythonMember): IndexedMacr
 
 /** Where the macros that run on this target read a config key. */
 export function readersOf(project: Project, key: string): { macro: IndexedMacro; span: Span }[] {
-  return configReads(project, key).filter(({ macro }) => hasFile(macro) && isInForce(project, macro));
+  return configReads(project, key).filter(({ macro }) => hasFile(macro) && isActive(project, macro));
 }
 
 export function placesOf(project: Project, target: Target): Span[] {
@@ -151,7 +151,7 @@ function definitionsOfEntity(
   return member ? [member.span] : [];
 }
 
-/** A source may be spread over many files: the one that has the table is meant. */
+/** Picks the entry that has the call's table, because one source may be declared in several files. */
 function sourceEntries(
   project: Project,
   { span, occurrence }: Subject & { kind: 'symbol' },

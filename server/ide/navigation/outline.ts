@@ -14,7 +14,7 @@ export interface NamedItem {
   name: string;
   kind: ItemKind;
   detail?: string;
-  /** All of it, which holds `nameSpan`. */
+  /** The whole item, which contains `nameSpan`. */
   span: Span;
   nameSpan: Span;
 }

@@ -23,7 +23,7 @@ export async function referencesAt(
   const target = subject && targetOf(project, subject);
   if (!target) return [];
   const indirect = await indirectUses(project, target, signal);
-  const written = symbolsOf(project).placesNaming(target);
+  const written = symbolsOf(project).referencesTo(target);
   // A model's definition is its file, where its name is not written.
   const file = written.some(({ role }) => role === 'definition') ? [] : placesOf(project, target);
   return [
@@ -48,7 +48,7 @@ export function highlightsAt(project: Project, cursor: Cursor): Reference[] {
 export async function indirectUses(project: Project, target: Target, signal?: AbortSignal): Promise<Span[]> {
   if (target.kind !== 'model' && target.kind !== 'table') return [];
   await project.index({ signal, codeOnly: true });
-  // An edit made meanwhile has replaced the node.
+  // Look the node up again, since an edit during the wait may have replaced it.
   const node = project.node(target.node.id);
   return node ? symbolsOf(project).indirectUsesOf(node) : [];
 }

@@ -1,7 +1,7 @@
 import type { Place, Project, Span } from '../../project';
 import { symbolsOf } from '../../analysis/symbols';
 import { hasFile } from '../adapter/dispatch';
-import { inventoryOf, listTables } from '../semantics/nameIndex';
+import { nameIndexOf, listTables } from '../semantics/nameIndex';
 import type { ItemKind } from './outline';
 
 export interface Found {
@@ -11,7 +11,7 @@ export interface Found {
   span: Span;
 }
 
-const MOST_FOUND = 100;
+const MAX_FOUND = 100;
 /** Larger than any name's length, which only breaks ties within a rank. */
 const RANK_WEIGHT = 1e6;
 
@@ -22,25 +22,25 @@ export function search(project: Project, query: string): Found[] {
   let best: (Omit<Found, 'span'> & { place: Place; score: number })[] = [];
   let cutoff = Infinity;
   const keepBest = (): void => {
-    best = best.sort((a, b) => a.score - b.score).slice(0, MOST_FOUND);
-    cutoff = best[MOST_FOUND - 1]?.score ?? Infinity;
+    best = best.sort((a, b) => a.score - b.score).slice(0, MAX_FOUND);
+    cutoff = best[MAX_FOUND - 1]?.score ?? Infinity;
   };
   const consider = (name: string, kind: ItemKind, packageName: string, place: Place | undefined): void => {
     const rank = rankOf(name.toLowerCase(), wanted);
     if (rank === undefined || !place || !name) return;
     const score = (2 * rank + Number(packageName !== own)) * RANK_WEIGHT + name.length;
     // A short query matches thousands of names, so only those that can still be among the best are kept.
-    if (score < cutoff && best.push({ name, kind, packageName, place, score }) > 2 * MOST_FOUND) keepBest();
+    if (score < cutoff && best.push({ name, kind, packageName, place, score }) > 2 * MAX_FOUND) keepBest();
   };
-  const inventory = inventoryOf(project);
-  for (const { name, packageName, place } of inventory.nodes()) consider(name, 'model', packageName, place);
+  const names = nameIndexOf(project);
+  for (const { name, packageName, place } of names.nodes()) consider(name, 'model', packageName, place);
   for (const source of project.indexes.properties.entriesOf('sources'))
     for (const { qualifiedName, place } of listTables(source))
       consider(qualifiedName, 'table', source.origin.package.name, place);
   for (const macro of project.macros())
     if (hasFile(macro)) consider(macro.name, 'macro', macro.packageName, macro.nameSpan);
   for (const { name, packageName, span } of project.docs()) consider(name, 'doc', packageName, span);
-  for (const { name, place } of inventory.vars(own)) consider(name, 'var', own, place);
+  for (const { name, place } of names.vars(own)) consider(name, 'var', own, place);
   for (const section of ['exposures', 'metrics', 'semantic_models', 'saved_queries', 'unit_tests'] as const)
     for (const { name, origin, place } of project.indexes.properties.entriesOf(section))
       consider(name, 'model', origin.package.name, place);

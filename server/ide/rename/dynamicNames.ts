@@ -5,18 +5,18 @@ import { conditionNames } from '../../analysis/symbols/conditions';
 import { isInstalledFile } from '../../project/ownership';
 import { type Fragment, type Occurrence, type SymbolKind, symbolsOf } from '../../analysis/symbols';
 import { calleeOf, dottedName, stringOf } from '../../analysis/symbols/calls';
-import type { Doubt } from './types';
+import type { RenameWarning } from './types';
 
 /**
  * The expressions that could build one of `names` where parsing would not show it: in a disabled model,
  * in another target's branch, or anywhere for a macro, which leaves no trace in the graph.
  */
-export function findBuiltNames(
+export function findDynamicNames(
   project: Project,
   kinds: readonly SymbolKind[],
   names: readonly string[],
   pacer: Pacer,
-): Promise<Doubt[]> {
+): Promise<RenameWarning[]> {
   const symbols = symbolsOf(project);
   const isMacro = kinds.includes('macro');
   const message = l10n.t("This name is built at run time, and may be '{0}'.", names[0] ?? '');
@@ -25,9 +25,12 @@ export function findBuiltNames(
     const text = project.files.read(file) ?? '';
     const isSpelled = names.some((name) => text.includes(name));
     const fits = (node: Syntax.Node | undefined): boolean => mayBuild(node, names, isSpelled);
-    const built = symbols
+    const dynamic = symbols
       .occurrencesIn(file)
-      .filter((each) => each.isDynamic && kinds.includes(each.kind) && (isMacro || isUnseen(project, each)))
+      .filter(
+        (each) =>
+          each.isDynamic && kinds.includes(each.kind) && (isMacro || isHiddenFromParse(project, each)),
+      )
       .filter((each) => (each.name ? names.includes(each.name) : fits(expressionOf(each))))
       .map(({ span }) => span);
     const lookups = (isMacro ? (symbols.document(file)?.fragments ?? []) : []).flatMap((fragment) =>
@@ -35,11 +38,11 @@ export function findBuiltNames(
         .filter(fits)
         .map((key) => fragment.toFile(key)),
     );
-    return [...built, ...lookups].map((span) => ({ span, message }));
+    return [...dynamic, ...lookups].map((span) => ({ span, message }));
   });
 }
 
-function isUnseen(project: Project, occurrence: Occurrence): boolean {
+function isHiddenFromParse(project: Project, occurrence: Occurrence): boolean {
   const conditions = conditionNames(occurrence);
   if (['target', 'var', 'env_var', 'execute', 'is_incremental'].some((name) => conditions.has(name)))
     return true;
@@ -67,7 +70,10 @@ function macroLookups(project: Project, { tree }: Fragment): Syntax.Node[] {
   return keys;
 }
 
-/** The written pieces must fit. With none, the file must at least hold the name somewhere. */
+/**
+ * Whether an expression could produce one of the names. If it has no literal parts, the file must contain the
+ * name.
+ */
 function mayBuild(node: Syntax.Node | undefined, names: readonly string[], isSpelled: boolean): boolean {
   const pieces = piecesOf(node);
   if (pieces.every((piece) => piece === undefined)) return isSpelled;

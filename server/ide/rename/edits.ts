@@ -33,12 +33,12 @@ export function replaceNames(
       );
       throw new RenameRefusal(message);
     }
-    return { ...span, text: withEnd(name, oldName, newName) };
+    return { ...span, text: replaceSuffix(name, oldName, newName) };
   });
 }
 
-/** A name of which `oldName` is only the end, as in `default__cents`, keeps its start. */
-export function withEnd(name: string, oldName: string, newName: string): string {
+/** Replaces `oldName` at the end of a name, so that `default__cents` keeps its prefix. */
+export function replaceSuffix(name: string, oldName: string, newName: string): string {
   return name.slice(0, name.length - oldName.length) + newName;
 }
 
@@ -57,7 +57,7 @@ export function pathFromRoot(project: Project, file: string): string {
   return relative(project.root, file).replaceAll(sep, '/');
 }
 
-/** One of each, in the order of the text. */
+/** Removes duplicate spans, and sorts the rest by file and offset. */
 export function distinctSpans<Item extends Span>(spans: readonly Item[]): Item[] {
   const byPlace = new Map(spans.map((span) => [`${span.start} ${span.end} ${span.file}`, span]));
   return [...byPlace.values()].sort((a, b) => a.file.localeCompare(b.file) || a.start - b.start);

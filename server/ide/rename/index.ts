@@ -4,15 +4,22 @@ import { type Node, type Project, type Span, Pacer } from '../../project';
 import { isInstalledFile } from '../../project/ownership';
 import { type SymbolKind, symbolsOf, type Target } from '../../analysis/symbols';
 import { scalarAt } from '../../base/yaml';
-import { findBuiltNames } from './dynamicNames';
+import { findDynamicNames } from './dynamicNames';
 import { distinctSpans, replaceNames, requirePlainName, requireValidYaml } from './edits';
-import { draftLocal, localUseAt } from './locals';
-import { draftMacro, familyOf, requireJinjaName } from './macros';
-import { draftModel, stemOf, suffixOf } from './models';
+import { planLocal, localUseAt } from './locals';
+import { planMacro, familyOf, requireJinjaName } from './macros';
+import { planModel, stemOf, suffixOf } from './models';
 import { RenamedFiles } from './renamedFiles';
-import { draftSource, draftTable } from './sources';
-import { tryOut } from './verify';
-import { type Doubt, type Draft, type Leftover, type Move, RenameRefusal, type Renaming } from './types';
+import { planSource, planTable } from './sources';
+import { verifyRename } from './verify';
+import {
+  type RenameWarning,
+  type RenamePlan,
+  type Leftover,
+  type Move,
+  RenameRefusal,
+  type Renaming,
+} from './types';
 import { addKey } from './yamlEdits';
 
 export { type Leftover, type Move, RenameRefusal, type Renaming } from './types';
@@ -29,7 +36,7 @@ export function subjectAt(project: Project, file: string, offset: number): Subje
   const use = localUseAt(project, file, offset);
   if (use) {
     requireEditable(project, use.local.name, file);
-    return { ...subject(project, use.local.name, (name) => draftLocal(project, use, name)), span: use.span };
+    return { ...subject(project, use.local.name, (name) => planLocal(project, use, name)), span: use.span };
   }
   const occurrence = symbolsOf(project).occurrenceAt(file, offset);
   if (!occurrence)
@@ -41,7 +48,7 @@ export function subjectAt(project: Project, file: string, offset: number): Subje
   return { ...found, span: { ...span, start: span.start + Math.max(name.length - found.name.length, 0) } };
 }
 
-/** What else must change when the user renames a file. The file's own move is not among it. */
+/** The edits that follow from the user's renaming a file, without the move itself. */
 export async function followMove(
   project: Project,
   { from, to }: Move,
@@ -90,16 +97,16 @@ function subjectOf(project: Project, target: Target): Subject {
       return nodeSubject(project, target.node);
     case 'source':
       for (const { origin } of target.entries) requireEditable(project, name, origin.file);
-      return subject(project, name, (newName) => draftSource(project, target, newName), ['source']);
+      return subject(project, name, (newName) => planSource(project, target, newName), ['source']);
     case 'macro': {
       const family = familyOf(project, target.macro);
       const kinds: SymbolKind[] = ['macro', 'dispatch', 'materialization'];
       const aliases = family.macros.map((macro) => macro.name);
-      return subject(project, family.name, (newName) => draftMacro(project, family, newName), kinds, aliases);
+      return subject(project, family.name, (newName) => planMacro(project, family, newName), kinds, aliases);
     }
     case 'doc':
       requireEditable(project, name, target.block.span.file);
-      return subject(project, name, (newName) => draftDoc(project, target, newName));
+      return subject(project, name, (newName) => planDoc(project, target, newName));
     case 'var':
       throw new RenameRefusal(l10n.t('A var cannot be renamed, since jobs set it from outside the project.'));
   }
@@ -108,11 +115,11 @@ function subjectOf(project: Project, target: Target): Subject {
 function nodeSubject(project: Project, node: Node): Subject {
   requireEditable(project, node.name, node.file);
   return node.sourceName === undefined
-    ? subject(project, node.name, (newName) => draftModel(project, node, newName), ['model'])
-    : subject(project, node.name, (newName) => draftTable(project, node, newName), ['table']);
+    ? subject(project, node.name, (newName) => planModel(project, node, newName), ['model'])
+    : subject(project, node.name, (newName) => planTable(project, node, newName), ['table']);
 }
 
-function draftDoc(project: Project, target: Target, newName: string): Draft {
+function planDoc(project: Project, target: Target, newName: string): RenamePlan {
   requireJinjaName(newName);
   if (project.docs().some(({ name }) => name === newName))
     throw new RenameRefusal(l10n.t("There is already a docs block named '{0}'.", newName));
@@ -129,43 +136,49 @@ function requireEditable(project: Project, name: string, file: string): void {
 function subject(
   project: Project,
   name: string,
-  draftOf: (newName: string) => Draft,
-  builtKinds: readonly SymbolKind[] = [],
+  planOf: (newName: string) => RenamePlan,
+  dynamicKinds: readonly SymbolKind[] = [],
   aliases: readonly string[] = [],
 ): Subject {
   async function rename(newName: string, signal: AbortSignal): Promise<Renaming> {
     if (newName === name) return { edits: [], moves: [], leftovers: [] };
     const pacer = new Pacer(signal);
-    if (builtKinds.length > 0) {
+    if (dynamicKinds.length > 0) {
       requireValidYaml(project, name);
       await project.index({ signal });
     }
-    const built = builtKinds[0] ? await findBuiltNames(project, builtKinds, [name, ...aliases], pacer) : [];
-    const draft = draftOf(newName);
-    const edits = distinctSpans(draft.edits);
+    const dynamic = dynamicKinds[0]
+      ? await findDynamicNames(project, dynamicKinds, [name, ...aliases], pacer)
+      : [];
+    const plan = planOf(newName);
+    const edits = distinctSpans(plan.edits);
     const texts = edits.map(({ file }) => project.files.read(file));
-    const files = new RenamedFiles(project.files, draft);
-    const doubts = [
-      ...built.map((doubt) => afterEdits(files, edits, doubt)),
-      ...(await tryOut(project, files, draft, pacer)),
+    const files = new RenamedFiles(project.files, plan);
+    const warnings = [
+      ...dynamic.map((warning) => afterEdits(files, edits, warning)),
+      ...(await verifyRename(project, files, plan, pacer)),
     ];
     if (edits.some(({ file }, index) => project.files.read(file) !== texts[index]))
       throw new RenameRefusal(l10n.t('A file changed meanwhile. Rename again.'));
-    return { edits, moves: draft.moves, leftovers: leftoversOf(files, doubts) };
+    return { edits, moves: plan.moves, leftovers: leftoversOf(files, warnings) };
   }
   return { name, rename };
 }
 
-function afterEdits(files: RenamedFiles, edits: Renaming['edits'], { span, message }: Doubt): Doubt {
+function afterEdits(
+  files: RenamedFiles,
+  edits: Renaming['edits'],
+  { span, message }: RenameWarning,
+): RenameWarning {
   const start = edits
     .filter(({ file, end }) => file === span.file && end <= span.start)
     .reduce((offset, edit) => offset + edit.text.length - (edit.end - edit.start), span.start);
   return { span: { file: files.destinationOf(span.file), start, end: start }, message };
 }
 
-/** One for each line. Of two, the later is the surer. */
-function leftoversOf(files: RenamedFiles, doubts: readonly Doubt[]): Leftover[] {
-  const leftovers = doubts.map(({ span: { file, start }, message }) => {
+/** Keeps one warning for each line: the last, since verified warnings follow the guessed ones. */
+function leftoversOf(files: RenamedFiles, warnings: readonly RenameWarning[]): Leftover[] {
+  const leftovers = warnings.map(({ span: { file, start }, message }) => {
     const line = (files.read(file) ?? '').slice(0, start).split('\n').length;
     return { file, line, message };
   });

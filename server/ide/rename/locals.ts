@@ -6,7 +6,7 @@ import { nameRange, touches } from '../../analysis/symbols/calls';
 import { type Local, localAt } from '../../analysis/symbols/locals';
 import { replaceNames } from './edits';
 import { requireJinjaName } from './macros';
-import { type Draft, RenameRefusal } from './types';
+import { type RenamePlan, RenameRefusal } from './types';
 
 export interface LocalUse {
   span: Span;
@@ -23,7 +23,11 @@ export function localUseAt(project: Project, file: string, offset: number): Loca
 }
 
 /** A variable of `set`, `for` or `with`, or a macro's parameter with the keyword arguments that fill it. */
-export function draftLocal(project: Project, { local, fragment, span }: LocalUse, newName: string): Draft {
+export function planLocal(
+  project: Project,
+  { local, fragment, span }: LocalUse,
+  newName: string,
+): RenamePlan {
   requireJinjaName(newName);
   const { name: oldName, scope } = local;
   const names = namesIn(fragment);
@@ -68,7 +72,8 @@ function keywordsFor(
     .macros()
     .find((each) => each.file === file && each.nameSpan.start === definition.name.start);
   const uses = macro ? symbols.occurrencesOf(macroTarget(macro)).filter(({ role }) => role === 'use') : [];
-  // Their arguments come from YAML, from dbt itself, or through a call that any implementation may answer.
+  // Tests, materializations and dispatched macros get arguments from YAML, dbt or a shared call, which cannot
+  // be updated.
   if (definition.tag !== 'macro' || uses.some(({ kind }) => kind !== 'macro'))
     throw new RenameRefusal(l10n.t('The parameters of tests and dispatched macros cannot be renamed.'));
   return uses.flatMap(({ call, fragment }) =>

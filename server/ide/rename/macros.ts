@@ -3,8 +3,8 @@ import { type IndexedMacro, type Project, unique } from '../../project';
 import { isEditable } from '../../project/ownership';
 import { isBuiltinName, macroTarget, type Occurrence, spellingsOf, symbolsOf } from '../../analysis/symbols';
 import { localAt } from '../../analysis/symbols/locals';
-import { pathFromRoot, replaceNames, requirePlainName, withEnd } from './edits';
-import { type Draft, RenameRefusal } from './types';
+import { pathFromRoot, replaceNames, requirePlainName, replaceSuffix } from './edits';
+import { type RenamePlan, RenameRefusal } from './types';
 
 /** The macros that must keep one name between them: one that dispatches, and its implementations. */
 export interface MacroFamily {
@@ -30,14 +30,14 @@ export function familyOf(project: Project, macro: IndexedMacro): MacroFamily {
   return { name, macros, occurrences: own };
 }
 
-export function draftMacro(project: Project, family: MacroFamily, newName: string): Draft {
+export function planMacro(project: Project, family: MacroFamily, newName: string): RenamePlan {
   const { name: oldName, macros, occurrences } = family;
   requireJinjaName(newName);
   requirePlainName(newName);
   for (const macro of macros) requireFreeName(project, macro, oldName, newName);
   const hidden = occurrences.find(({ kind, role, name, qualifier, fragment, span }) => {
     if (kind !== 'macro' || role !== 'use' || qualifier !== undefined || !fragment) return false;
-    return localAt(fragment.locals, withEnd(name, oldName, newName), fragment.fromFile(span.start));
+    return localAt(fragment.locals, replaceSuffix(name, oldName, newName), fragment.fromFile(span.start));
   });
   if (hidden)
     throw new RenameRefusal(
@@ -112,7 +112,7 @@ function isCalledByDbt(project: Project, { name, owner }: IndexedMacro): boolean
 
 function requireFreeName(project: Project, macro: IndexedMacro, oldName: string, newName: string): void {
   const isMaterialization = macro.kind === 'materialization';
-  const name = isMaterialization ? newName : withEnd(macro.name, oldName, newName);
+  const name = isMaterialization ? newName : replaceSuffix(macro.name, oldName, newName);
   const taken = isMaterialization
     ? project.materialization(name)
     : project.findMacro(name, macro.packageName);

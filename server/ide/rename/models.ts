@@ -6,11 +6,11 @@ import { isReferable, type Node, type Project, textAt, unique } from '../../proj
 import { nodeTarget, symbolsOf } from '../../analysis/symbols';
 import { pathFromRoot, replaceNames, requirePlainName } from './edits';
 import { movedFile, type Rewrite, selectorEdits } from './selectors';
-import { type Draft, type Move, RenameRefusal } from './types';
+import { type RenamePlan, type Move, RenameRefusal } from './types';
 import { configPathEdits, type RenamedStep } from './yamlEdits';
 
 /** A model with all its versions, a seed, a snapshot, an analysis, a singular test or a function. */
-export function draftModel(project: Project, node: Node, newName: string): Draft {
+export function planModel(project: Project, node: Node, newName: string): RenamePlan {
   const { name: oldName, packageName, resourceType } = node;
   requirePlainName(newName);
   const taken = project.indexes.nodes
@@ -20,7 +20,7 @@ export function draftModel(project: Project, node: Node, newName: string): Draft
     throw new RenameRefusal(
       l10n.t("The name '{0}' is taken by {1}.", newName, pathFromRoot(project, taken.file)),
     );
-  // Disabled namesakes come along: another target enables them in its place.
+  // Rename disabled nodes of the same name too, since another target may enable them instead.
   const nodes = project.indexes.nodes
     .named(oldName)
     .filter((other) => other.packageName === packageName && other.resourceType === resourceType);
@@ -55,13 +55,16 @@ function moveOf(project: Project, node: Node, newName: string): Move | undefined
   if (suffix === undefined) return undefined;
   const from = node.file;
   const to = join(dirname(from), newName + suffix + extname(from));
-  // Where the disk ignores case, a change of case alone finds the file itself.
+  // On a case-insensitive disk, the new path may be the same file.
   if (existsSync(to) && project.files.real(to) !== from)
     throw new RenameRefusal(l10n.t('{0} already exists.', pathFromRoot(project, to)));
   return { from, to };
 }
 
-/** The name stands in the node's own fqn, twice for a snapshot in a file of its name, and in its unit tests'. */
+/**
+ * The fqn parts that hold the name: in the node (twice for a snapshot in a file of its name) and in its unit
+ * tests.
+ */
 function stepsOf(project: Project, node: Node, moves: readonly Move[]): RenamedStep[] {
   const last = node.fqn.length - 1;
   const movesWithFile = node.resourceType === 'snapshot' && moves.some(({ from }) => from === node.file);
@@ -75,7 +78,7 @@ function stepsOf(project: Project, node: Node, moves: readonly Move[]): RenamedS
   ];
 }
 
-/** A bare name, or a dotted path down to it. One that also selects a folder stays. */
+/** Rewrites a selector that is the node's name or dotted path, unless it also selects a folder. */
 function selectedByName(project: Project, steps: readonly RenamedStep[], newName: string): Rewrite {
   const renamed = new Map<string, string>();
   for (const node of unique(steps.map((step) => step.node))) {

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { Files, groupBy } from '../../project';
 import type { FileContents, ListedFile } from '../../base/files';
 import { applyEdits } from './edits';
-import type { Draft } from './types';
+import type { RenamePlan } from './types';
 
 /** The files as they will be after a rename. Nothing is written. */
 export class RenamedFiles extends Files {
@@ -11,7 +11,7 @@ export class RenamedFiles extends Files {
 
   constructor(
     private readonly base: Files,
-    { edits, moves }: Pick<Draft, 'edits' | 'moves'>,
+    { edits, moves }: Pick<RenamePlan, 'edits' | 'moves'>,
   ) {
     super();
     this.destinations = new Map(moves.map(({ from, to }) => [from, to]));

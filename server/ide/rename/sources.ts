@@ -4,11 +4,11 @@ import type { Replacement } from '../../checks';
 import { nodeTarget, symbolsOf, type Target } from '../../analysis/symbols';
 import { replaceNames, requirePlainName } from './edits';
 import { type Rewrite, selectorEdits } from './selectors';
-import { type Draft, RenameRefusal } from './types';
+import { type RenamePlan, RenameRefusal } from './types';
 import { addKey, configPathEdits } from './yamlEdits';
 
 /** The table in the warehouse keeps its name, through `identifier`. */
-export function draftTable(project: Project, node: Node, newName: string): Draft {
+export function planTable(project: Project, node: Node, newName: string): RenamePlan {
   const { name: oldName, sourceName = '', properties, fqn } = node;
   requirePlainName(newName);
   if (project.indexes.nodes.sourcesNamed(sourceName, newName).length > 0)
@@ -25,11 +25,11 @@ export function draftTable(project: Project, node: Node, newName: string): Draft
 }
 
 /** The schema in the warehouse keeps its name, through `schema`. */
-export function draftSource(
+export function planSource(
   project: Project,
   target: Target & { entries: readonly Entry[] },
   newName: string,
-): Draft {
+): RenamePlan {
   const { name: oldName, entries } = target;
   requirePlainName(newName);
   if (project.indexes.properties.entriesNamed('sources', newName).length > 0)

@@ -20,8 +20,8 @@ export interface Leftover {
   message: string;
 }
 
-/** A rename that has not been tried out yet. */
-export interface Draft {
+/** The edits of a rename, before `verifyRename` has checked them. */
+export interface RenamePlan {
   oldName: string;
   newName: string;
   edits: Replacement[];
@@ -30,7 +30,7 @@ export interface Draft {
   nodes: readonly Node[];
 }
 
-export interface Doubt {
+export interface RenameWarning {
   span: Span;
   message: string;
 }

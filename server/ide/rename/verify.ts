@@ -4,42 +4,48 @@ import { ephemeralName } from '../../compile/context/adapter/relation';
 import { isEphemeral, type Node, type Project, toJson, unique, type Pacer } from '../../project';
 import { pathFromRoot } from './edits';
 import type { RenamedFiles } from './renamedFiles';
-import { type Doubt, type Draft, RenameRefusal } from './types';
+import { type RenameWarning, type RenamePlan, RenameRefusal } from './types';
 import { notWrittenOut } from './yamlEdits';
 
 /**
- * Parses the renamed nodes and their children as they will be. That shows exactly which calls still
- * ask for the old name, however they come by it. The doubts are in the renamed files.
+ * Parses the renamed nodes and their children as they will be, which finds every call that still uses the old
+ * name. The warnings' spans are in the renamed files.
  */
-export async function tryOut(
+export async function verifyRename(
   before: Project,
   files: RenamedFiles,
-  draft: Draft,
+  plan: RenamePlan,
   pacer: Pacer,
-): Promise<Doubt[]> {
-  if (draft.nodes.length === 0) return [];
+): Promise<RenameWarning[]> {
+  if (plan.nodes.length === 0) return [];
   const after = openProject(before.root, files, before.options());
   const { properties } = after.indexes;
   await pacer.each(properties.keys(), (key) => properties.file(key));
-  const changed = await pacer.flatMap(draft.nodes, (node) => compare(before, after, files, draft, node));
-  const children = draft.nodes.flatMap((node) => before.children(node));
+  const changed = await pacer.flatMap(plan.nodes, (node) => compare(before, after, files, plan, node));
+  const children = plan.nodes.flatMap((node) => before.children(node));
   const childFiles = unique(children.map(({ file }) => files.destinationOf(file)));
   const stale = await pacer.flatMap(childFiles, (file) =>
-    after.nodesInFile(file).flatMap((child) => staleCalls(after, draft, child)),
+    after.nodesInFile(file).flatMap((child) => staleCalls(after, plan, child)),
   );
   return [...changed, ...stale];
 }
 
-function compare(before: Project, after: Project, files: RenamedFiles, draft: Draft, node: Node): Doubt[] {
-  const { oldName, newName } = draft;
+function compare(
+  before: Project,
+  after: Project,
+  files: RenamedFiles,
+  plan: RenamePlan,
+  node: Node,
+): RenameWarning[] {
+  const { oldName, newName } = plan;
   const siblings = (project: Project, file: string): Node[] =>
     project.nodesInFile(file).filter(({ resourceType }) => resourceType === node.resourceType);
   const [olds, news] = [siblings(before, node.file), siblings(after, files.destinationOf(node.file))];
   const renamed = news[olds.indexOf(node)];
-  const spreads = olds.some((old, index) => !draft.nodes.includes(old) && news[index]?.id !== old.id);
+  const spreads = olds.some((old, index) => !plan.nodes.includes(old) && news[index]?.id !== old.id);
   if (!renamed || spreads || ![renamed.name, renamed.sourceName].includes(newName) || renamed.id === node.id)
     throw new RenameRefusal(notWrittenOut(oldName));
-  if (node.resourceType !== 'source' && renamed.enabled) requireFreeRelation(before, draft, renamed);
+  if (node.resourceType !== 'source' && renamed.enabled) requireFreeRelation(before, plan, renamed);
   requireValidIdentifier(after, node, renamed);
 
   const setting = ({ config }: Node, key: string): string =>
@@ -65,21 +71,21 @@ function requireValidIdentifier({ configuration }: Project, old: Node, renamed: 
   );
 }
 
-function requireFreeRelation(before: Project, draft: Draft, { relationName }: Node): void {
+function requireFreeRelation(before: Project, plan: RenamePlan, { relationName }: Node): void {
   const other = before
     .nodes()
-    .find((each) => relationName && each.relationName === relationName && isBuiltByAnother(draft, each));
+    .find((each) => relationName && each.relationName === relationName && isBuiltByAnother(plan, each));
   if (other)
     throw new RenameRefusal(
       l10n.t('{0} is already built by {1}.', relationName ?? '', pathFromRoot(before, other.file)),
     );
 }
 
-function isBuiltByAnother({ nodes }: Draft, node: Node): boolean {
+function isBuiltByAnother({ nodes }: RenamePlan, node: Node): boolean {
   return node.resourceType !== 'source' && !nodes.includes(node);
 }
 
-function staleCalls(after: Project, { oldName, nodes }: Draft, child: Node): Doubt[] {
+function staleCalls(after: Project, { oldName, nodes }: RenamePlan, child: Node): RenameWarning[] {
   const calls = nodes.flatMap((node) => [
     ...child.sources.filter(({ source, table }) => source === node.sourceName && table === node.name),
     ...[...child.refs, ...child.functions].filter(

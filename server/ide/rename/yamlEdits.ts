@@ -12,7 +12,7 @@ export interface RenamedStep {
   depth: number;
 }
 
-/** The keys of dbt_project.yml that lead to the steps. One that also configures other nodes stays. */
+/** Renames the matching keys of dbt_project.yml, except those that also configure other nodes. */
 export function configPathEdits(
   project: Project,
   steps: readonly RenamedStep[],

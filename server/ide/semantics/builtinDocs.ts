@@ -1,7 +1,7 @@
 /** What dbt and Jinja give templates. A key is a name or a signature; `?` marks what may be left out. */
-export type Glossary = Record<string, string>;
+export type BuiltinDocs = Record<string, string>;
 
-export const GLOBALS: Glossary = {
+export const GLOBALS: BuiltinDocs = {
   'ref(name, version?)':
     "The relation of a model, seed or snapshot, which is then built first. A package's name may come before the name.",
   'source(source_name, table_name)': 'The relation of a source table.',
@@ -60,7 +60,7 @@ export const GLOBALS: Glossary = {
 };
 
 /** `adapter` and `relation` serve where no dbt is installed, and where its Python has no docstring. */
-export const MEMBERS: Record<string, Glossary> = {
+export const MEMBERS: Record<string, BuiltinDocs> = {
   adapter: {
     'dispatch(macro_name, macro_namespace?)': 'The implementation of a macro for this adapter.',
     'get_relation(database, schema, identifier)': 'The relation of this name in the warehouse, or none.',
@@ -137,8 +137,8 @@ export const MEMBERS: Record<string, Glossary> = {
   var: { 'has_var(var_name)': 'Whether a var is set.' },
 };
 
-/** The common ones. The others are offered by name alone. */
-export const FILTERS: Glossary = {
+/** Documentation for the common filters. The others are completed by name only. */
+export const FILTERS: BuiltinDocs = {
   'as_bool()': 'In YAML, reads the text as true or false.',
   'as_native()': "In YAML, reads the text as Python's literal.",
   'as_number()': 'In YAML, reads the text as a number.',
@@ -175,7 +175,7 @@ export const FILTERS: Glossary = {
   'upper()': 'In upper case.',
 };
 
-export const TREASURE_DATA: Glossary = {
+export const TREASURE_DATA: BuiltinDocs = {
   'td_interval(time, interval, zone?)':
     "Whether a time lies in an interval such as '-7d' or '-1M/-2M', counted from the query's scheduled time. The units are s, m, h, d, w, M, q and y.",
   'td_interval_range(interval, zone?)': 'The start and the end of what td_interval would cover.',

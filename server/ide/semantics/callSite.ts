@@ -11,7 +11,7 @@ export interface CallSite {
   argument?: Syntax.Argument;
 }
 
-/** The innermost comes first. */
+/** The calls whose brackets contain the cursor, innermost first. */
 export function callsAround({ path, offset, fragment: { source } }: Site): CallSite[] {
   return path.toReversed().flatMap((call): CallSite[] => {
     if (call.typename !== 'FunCall' && call.typename !== 'Filter') return [];
@@ -24,7 +24,7 @@ export function callsAround({ path, offset, fragment: { source } }: Site): CallS
   });
 }
 
-/** What stands for the thing called, as `entityOf` takes it. */
+/** The callee's syntax node, in the form that `entityOf` takes. */
 export function calledNode({ call }: CallSite): Syntax.Node {
   return call.typename === 'FunCall' ? call.name : call;
 }

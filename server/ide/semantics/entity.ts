@@ -12,13 +12,13 @@ import {
 import type { PythonClass, PythonMember } from '../adapter/pythonOutline';
 import { spellingsOf } from '../../analysis/symbols';
 import type { Local } from '../../analysis/symbols/locals';
-import type { Glossary } from './builtinDocs';
+import type { BuiltinDocs } from './builtinDocs';
 
 /** Whatever a name in a template stands for. Completion, signature help and hover all show these. */
 export interface Entity {
   name: string;
   kind: 'macro' | 'function' | 'method' | 'property' | 'variable' | 'local' | 'package' | 'filter' | 'test';
-  /** Absent for what is not called. */
+  /** Absent for anything that is not callable. */
   parameters?: Parameter[];
   /** Plain text. */
   summary?: string;
@@ -30,7 +30,7 @@ export interface Entity {
 }
 
 export interface Parameter {
-  /** With its stars, if it takes many. */
+  /** Includes the `*` or `**` of a variadic parameter. */
   name: string;
   isOptional: boolean;
   defaultSource?: string;
@@ -47,11 +47,11 @@ export function parameterLabel({ name, isOptional, defaultSource }: Parameter): 
 }
 
 export function entitiesOf(
-  glossary: Glossary,
+  docs: BuiltinDocs,
   callable: Entity['kind'],
   plain: Entity['kind'] = callable,
 ): Entity[] {
-  return Object.entries(glossary).map(([signature, summary]) => {
+  return Object.entries(docs).map(([signature, summary]) => {
     const [name = '', ...names] = signature.match(/[\w?*]+/g) ?? [];
     if (name === signature) return { name, kind: plain, summary };
     const parameters = names.map((each) => ({ name: each.replace('?', ''), isOptional: /[?*]/.test(each) }));
@@ -75,7 +75,7 @@ export function pythonEntity(member: PythonMember, of: PythonClass | undefined):
   };
 }
 
-/** Without its documentation, which is too slow to find for every macro of a project. */
+/** A macro's signature. `documented` adds the documentation, which is too slow to find for every macro. */
 export const macroEntity = memoize((macro: IndexedMacro): Entity => {
   const parameters = macro.kind === 'materialization' ? undefined : headerParameters(macro);
   return { name: macro.name, kind: 'macro', macro, parameters };
@@ -106,7 +106,7 @@ export function entryOf(project: Project, macro: IndexedMacro): Entry | undefine
     .find(({ origin }) => origin.package === macro.owner);
 }
 
-/** As YAML or `materialized` names it. */
+/** The name of a test or materialization as it is written in YAML or in `materialized`. */
 export function shortNameOf(macro: IndexedMacro): string {
   return macro.kind === 'macro' ? macro.name : (spellingsOf(macro).at(-1) ?? macro.name);
 }
@@ -123,7 +123,10 @@ function headerEnd({ template, nameSpan }: IndexedMacro): number {
   return template.source.indexOf('%}', nameSpan.end) + 2;
 }
 
-/** Parses the opening tag alone. Its one error is then the missing end tag, unless a default holds a `%}`. */
+/**
+ * Parses only the opening tag, for speed. A second error means that a default holds `%}`, so the full tree is
+ * used.
+ */
 function headerParameters(macro: IndexedMacro): Parameter[] {
   const { source } = macro.template;
   const header = parseTemplate(source, { start: macro.span.start, end: headerEnd(macro) });

@@ -7,7 +7,7 @@ import { tablesOf } from '../../project/nodes/sources';
 import { versionsOf } from '../../project/nodes/versions';
 import { packageFiles, type FolderKind, type Package } from '../../project/packages';
 
-export interface Listed {
+export interface NodeName {
   name: string;
   kind: FolderKind;
   packageName: string;
@@ -16,30 +16,30 @@ export interface Listed {
   path?: string;
 }
 
-interface ListedTable {
+interface TableName {
   name: string;
   qualifiedName: string;
   place: YamlPlace;
 }
 
-export const inventoryOf = memoize((project: Project) => new Inventory(project));
+export const nameIndexOf = memoize((project: Project) => new NameIndex(project));
 
-export function isReferableKind({ kind }: Listed): boolean {
+export function isReferableKind({ kind }: NodeName): boolean {
   return kind === 'model' || kind === 'seed' || kind === 'snapshot';
 }
 
-class Inventory {
+class NameIndex {
   private readonly inFiles = new Memo(() => this.project.packages().flatMap((owner) => this.filesOf(owner)));
   private readonly allNodes = new Memo(() => this.listNodes());
 
   constructor(private readonly project: Project) {}
 
   /** A versioned model is listed once, under its own name. */
-  nodes(): readonly Listed[] {
+  nodes(): readonly NodeName[] {
     return this.allNodes.get();
   }
 
-  /** Those that a package sees. */
+  /** The vars that are visible in a package. */
   vars(packageName: string): { name: string; value: Value; place?: YamlPlace }[] {
     const { configuration } = this.project;
     const owners = [configuration.root, configuration.package(packageName)];
@@ -54,7 +54,7 @@ class Inventory {
     });
   }
 
-  private listNodes(): Listed[] {
+  private listNodes(): NodeName[] {
     const { properties } = this.project.indexes;
     const versioned = properties.versionedModels();
     const stems = new Set(
@@ -67,7 +67,7 @@ class Inventory {
     const snapshots = properties.entriesOf('snapshots').filter(({ values }) => values.has('relation'));
     return [
       ...this.inFiles.get().filter(({ name, packageName }) => !stems.has(`${packageName} ${name}`)),
-      ...[...versioned, ...snapshots].map(({ name, section, origin, place }): Listed => ({
+      ...[...versioned, ...snapshots].map(({ name, section, origin, place }): NodeName => ({
         name,
         kind: section === 'models' ? 'model' : 'snapshot',
         packageName: origin.package.name,
@@ -76,18 +76,18 @@ class Inventory {
     ];
   }
 
-  private filesOf(owner: Package): Listed[] {
+  private filesOf(owner: Package): NodeName[] {
     const { files } = this.project;
     if (owner.kind === 'builtin') return [];
     return KINDS.flatMap(([kind, extensions]) =>
-      packageFiles(files, owner, [kind], extensions).flatMap((origin): Listed[] => {
+      packageFiles(files, owner, [kind], extensions).flatMap((origin): NodeName[] => {
         const { file, path } = origin;
-        const listed = { kind, packageName: owner.name, path };
+        const shared = { kind, packageName: owner.name, path };
         if (kind === 'test' && /^(?:generic|fixtures)[\\/]/.test(path)) return [];
         if (kind !== 'snapshot')
-          return [{ ...listed, name: stemOf(origin), place: { file, start: 0, end: 0 } }];
+          return [{ ...shared, name: stemOf(origin), place: { file, start: 0, end: 0 } }];
         return findBlocks(files.read(file) ?? '', ['snapshot']).blocks.map(({ name, nameStart: start }) => ({
-          ...listed,
+          ...shared,
           name,
           place: { file, start, end: start + name.length },
         }));
@@ -96,7 +96,7 @@ class Inventory {
   }
 }
 
-export const listTables = memoize((source: Entry): ListedTable[] =>
+export const listTables = memoize((source: Entry): TableName[] =>
   tablesOf(source).map(({ values, place }) => {
     const name = textAt(values, 'name') ?? '';
     return { name, qualifiedName: `${source.name}.${name}`, place };

@@ -11,7 +11,7 @@ import { entitiesOf, macroEntity, parametersOf, pythonEntity, type Entity } from
 import { FILTERS, GLOBALS, MEMBERS } from './builtinDocs';
 import { nodeAround, type Site } from './site';
 
-/** For a variable, an attribute, a filter or a test. */
+/** Resolves a variable, an attribute, a filter or a test. */
 export function entityOf(site: Site, node: Syntax.Node): Entity | undefined {
   const { project, document, fragment } = site;
   if (node.typename === 'Filter') return filters().find(({ name }) => name === node.name);
@@ -142,7 +142,10 @@ function packageNamed(site: Site, node: Syntax.Node): string | undefined {
   return node.typename === 'Symbol' && entityOf(site, node)?.kind === 'package' ? node.value : undefined;
 }
 
-/** Those that a model defines for itself, and those of a file that is too broken for the index to find them. */
+/**
+ * The macros defined in this file, which covers those inside a model and those that a syntax error hides from
+ * the index.
+ */
 export function innerMacros({ document }: Site): Entity[] {
   return document.fragments.flatMap(({ tree, source }) => {
     const found: Entity[] = [];
@@ -193,7 +196,7 @@ function typeOf(site: Site, node: Syntax.Expression, depth: number): Type | unde
     : undefined;
 }
 
-/** dbt's macros pass relations around untyped, but always under a name that ends so. */
+/** Infers a local's type from its value, or from its name: dbt's macros call their relations `…relation`. */
 function typeOfLocal(site: Site, { name, value, binder }: Local, depth: number): Type | undefined {
   if (binder.typename === 'For') {
     const { arr } = binder;
@@ -207,7 +210,7 @@ function typeOfLocal(site: Site, { name, value, binder }: Local, depth: number):
   return (value && typeOf(site, value, depth)) ?? (name.endsWith('relation') ? 'relation' : undefined);
 }
 
-/** The installed Python decides what there is; our own words are kept where we have some. */
+/** Lists the installed Python's members, with our own documentation and order where we have them. */
 function merged(written: Entity[], members: PythonMember[], of: PythonClass | undefined): Entity[] {
   if (!of) return written;
   const rank = (name: string): number => written.findIndex((each) => each.name === name) >>> 0;

@@ -26,9 +26,9 @@ import {
 } from './site';
 
 /** What the cursor is on. Hover and every kind of navigation start from this. */
-export type Subject = { document: Document; span: Span } & Meaning;
+export type Subject = { document: Document; span: Span } & Referent;
 
-type Meaning =
+type Referent =
   | { kind: 'symbol'; occurrence: Occurrence; target: Target }
   /** A `ref` or `source` whose name is built at run time, with what it gave when the model was parsed. */
   | { kind: 'nodes'; nodes: Node[] }
@@ -49,10 +49,10 @@ export function subjectAt(project: Project, { file, offset }: Cursor): Subject |
 
 function subjectInTemplate(site: Site): Subject | undefined {
   const { document, fragment, offset } = site;
-  const at = (range: Range, meaning: Meaning): Subject => ({
+  const at = (range: Range, referent: Referent): Subject => ({
     document,
     span: fragment.toFile(range),
-    ...meaning,
+    ...referent,
   });
   const [around] = callsAround(site);
   const setting = around?.call.typename === 'FunCall' ? settingAt(site, around.call) : undefined;
@@ -101,7 +101,7 @@ function settingAt(
     : undefined;
 }
 
-/** Anywhere in a call of `ref` or `source` stands for what it gives. */
+/** Treats any position in a `ref` or `source` call as the node that the call resolves to. */
 function relationAround({ project, document, fragment, path }: Site): Subject | undefined {
   const call = path.findLast((node) => node.typename === 'FunCall');
   if (!call || !['ref', 'source'].includes(calleeOf(call) ?? '')) return undefined;

@@ -43,7 +43,7 @@ export async function docsOf(analysis: Analysis, node: Node): Promise<NodeDocs> 
   };
 }
 
-/** Without tests, which have a view of their own. Children need the index. */
+/** A node's parents or children, except tests, which have their own view. Children need the index. */
 export function relativesOn(project: Project, node: Node, side: Relation): Relative[] {
   const next = (from: Node): Node[] => project[side](from).filter((relative) => !isTest(relative));
   return next(node)
@@ -51,7 +51,10 @@ export function relativesOn(project: Project, node: Node, side: Relation): Relat
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-/** Also the singular tests that read the node, but not another model's `relationships` to it. Needs the index. */
+/**
+ * A node's tests, with the singular tests that read it, but not other models' `relationships` tests. Needs
+ * the index.
+ */
 export function testsOn(project: Project, node: Node): NodeTest[] {
   const kinds = ['generic', 'singular', 'unit'];
   return project

@@ -10,7 +10,7 @@ import { splitStatements } from '../../sql/statements';
 import type { DeferOptions } from '../../analysis/defer';
 
 /** What dbt would send to build a node, apart from its materialization's own statements. */
-export interface Recipe {
+export interface CompiledBuild {
   sql: string;
   header: string[];
   /** The statements of the pre-hooks and of the post-hooks. */
@@ -34,24 +34,24 @@ export interface Input {
   relation: string;
 }
 
-export async function recipeOf(
+export async function compileBuild(
   indexes: Indexes,
   node: Node,
   answers: Answers,
   options: DeferOptions & { signal?: AbortSignal },
-): Promise<Recipe> {
-  const renderAt = (invocation: Invocation): Promise<Recipe> =>
+): Promise<CompiledBuild> {
+  const renderAt = (invocation: Invocation): Promise<CompiledBuild> =>
     answers.asking((link) => render(indexes, node, link, invocation, options), options.signal);
-  const recipe = await renderAt(newInvocation());
-  if (recipe.problem) return recipe;
-  // Whichever way a template reaches the clock, moving the clock shows it.
+  const build = await renderAt(newInvocation());
+  if (build.problem) return build;
+  // Render again at a later time, which reveals any use of the clock, however indirect.
   const later = await renderAt({ ...newInvocation(), startedAt: Date.now() + EVERY_FIELD_LATER_MS });
-  const textOf = ({ sql, hooks, reads }: Recipe): string => JSON.stringify([sql, hooks, reads]);
-  return { ...recipe, variesByRun: textOf(later) !== textOf(recipe) };
+  const textOf = ({ sql, hooks, reads }: CompiledBuild): string => JSON.stringify([sql, hooks, reads]);
+  return { ...build, variesByRun: textOf(later) !== textOf(build) };
 }
 
 /** The nearest ancestors that are in the warehouse. */
-export function storedParents(graph: { parents(node: Node): Node[] }, node: Node): Node[] {
+export function materializedParents(graph: { parents(node: Node): Node[] }, node: Node): Node[] {
   const parents = new Set(graph.parents(node));
   for (const parent of parents)
     if (isEphemeral(parent)) for (const each of graph.parents(parent)) parents.add(each);
@@ -67,7 +67,7 @@ function render(
   link: AnswerLink,
   invocation: Invocation,
   options: DeferOptions,
-): Recipe {
+): CompiledBuild {
   const { dialect } = indexes.configuration.adapter;
   const statementsOf = (script: string): string[] => splitStatements(script, dialect).map(({ text }) => text);
   const reads: string[] = [];
@@ -95,7 +95,7 @@ function render(
     return { node: parent, relation: str(relation) };
   };
   const own = relationOf(context.adapter, node);
-  const recipe: Recipe = {
+  const build: CompiledBuild = {
     sql: compiled.sql ?? '',
     header: statementsOf(compiled.header ?? ''),
     hooks: [[], []],
@@ -107,11 +107,11 @@ function render(
     problem: compiled.problem?.message,
   };
   try {
-    recipe.hooks = [hooksOf('pre-hook'), hooksOf('post-hook')];
-    recipe.inputs = storedParents(indexes.graph, node).map(inputOf);
-    recipe.storedAs = context.database?.getRelation(own.fields.path)?.fields.type;
+    build.hooks = [hooksOf('pre-hook'), hooksOf('post-hook')];
+    build.inputs = materializedParents(indexes.graph, node).map(inputOf);
+    build.storedAs = context.database?.getRelation(own.fields.path)?.fields.type;
   } catch (error) {
-    recipe.problem ??= problemFrom(error, placeOf(node)).message;
+    build.problem ??= problemFrom(error, placeOf(node)).message;
   }
-  return { ...recipe, writes: link.heldBack.flatMap(statementsOf) };
+  return { ...build, writes: link.heldBack.flatMap(statementsOf) };
 }

@@ -23,7 +23,10 @@ export function configDigest(project: Project, node: Node): string {
   ]);
 }
 
-/** All else that decides what dbt makes of a model's SQL. */
+/**
+ * A digest of everything outside the model that affects its build: dbt, the connection, flags and overridden
+ * macros.
+ */
 export function environmentDigest({ project, settings, dbt }: RunHost): string {
   const { configuration } = project;
   const { threads: _, ...connection } = project.profile().credentials;

@@ -18,7 +18,7 @@ export async function takeFingerprint(
 }
 
 /** The functions whose result their arguments do not settle, as far as the warehouse knows. */
-export async function doubtfulFunctions(
+export async function volatileFunctions(
   warehouse: Warehouse,
   adapter: AdapterRecord,
   signal?: AbortSignal,
@@ -29,7 +29,7 @@ export async function doubtfulFunctions(
   return new Set(rows.map(([name]) => String(name).toLowerCase()));
 }
 
-/** All that is stored goes through this, so the store holds no SQL, data or secret. */
+/** Every stored value is such a digest, so the store holds no SQL, data or secret. */
 export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }

@@ -6,7 +6,7 @@ import { takeFingerprint } from './fingerprint';
 import type { Input } from './compiledBuild';
 
 /** The fingerprints of one build. A table is scanned once, until something may have changed it. */
-export class Scans {
+export class FingerprintCache {
   private readonly taken = new Map<string, { node: Node; fingerprint: Promise<string> }>();
 
   constructor(
@@ -30,7 +30,7 @@ export class Scans {
     return fingerprint;
   }
 
-  /** By unique id. */
+  /** The fingerprints of several inputs, by unique id. */
   async ofAll(inputs: readonly Input[]): Promise<Record<string, string>> {
     const fingerprints: Record<string, string> = {};
     for (const input of inputs) fingerprints[input.node.id] = await this.of(input);

@@ -7,11 +7,11 @@ import { buildsOf, notStarted, type RunListener } from '../build/builds';
 import { dbtRequestFor, nodesOf, prepareBuild, selectionArguments } from '../build/job';
 import type { FinishedRun } from '../history/store';
 import type { RunHost } from '../host';
-import { doubtOfKind, doubtOfRun, isPlain } from './rebuildReasons';
+import { reasonForKind, reasonForRun, changesOnlyOwnRelation } from './rebuildReasons';
 import { environmentDigest, projectHooks } from './environment';
 import { asOneRun } from './history';
-import { Judge, type Verdict } from './skipChecker';
-import { storedParents } from './compiledBuild';
+import { SkipChecker, type SkipResult } from './skipChecker';
+import { materializedParents } from './compiledBuild';
 import { noteLine, summaryLines } from './report';
 import { Schedule } from './schedule';
 
@@ -27,7 +27,7 @@ export async function buildSkippingUnchanged(
   return new SkippingBuild(session, job, start, listener).run();
 }
 
-interface Chosen extends Omit<Verdict, 'skips'> {
+interface PlannedBuild extends Omit<SkipResult, 'skips'> {
   node: Node;
 }
 
@@ -35,9 +35,9 @@ const SCANS_AT_ONCE = 4;
 
 class SkippingBuild {
   private readonly schedule: Schedule;
-  private readonly judge: Judge;
+  private readonly checker: SkipChecker;
   private readonly environment: string;
-  private readonly doubtOfRun: string | undefined;
+  private readonly reasonForRun: string | undefined;
   private readonly changesOnlyOwnTables: boolean;
   private readonly decisions: Decision[] = [];
   private readonly runs: FinishedRun[] = [];
@@ -52,15 +52,15 @@ class SkippingBuild {
     private readonly listener: RunListener,
   ) {
     this.schedule = new Schedule(session.project, start);
-    this.judge = new Judge(
+    this.checker = new SkipChecker(
       session,
       (node) => this.note(l10n.t('Scanning {0} for its fingerprint…', dottedName(node))),
       listener.signal,
     );
     this.environment = environmentDigest(session);
-    this.doubtOfRun = doubtOfRun(session);
+    this.reasonForRun = reasonForRun(session);
     this.changesOnlyOwnTables =
-      this.schedule.nodes.every(isPlain) && projectHooks(session.project).length === 0;
+      this.schedule.nodes.every(changesOnlyOwnRelation) && projectHooks(session.project).length === 0;
   }
 
   async run(): Promise<SkippingResult> {
@@ -92,84 +92,91 @@ class SkippingBuild {
     return { status: this.status, decisions };
   }
 
-  /** Settles all that needs no dbt, and gives what one run of dbt can build next. */
-  private async nextWave(): Promise<Chosen[]> {
+  /** Skips or blocks the nodes that need no run, and returns those that one run of dbt can build next. */
+  private async nextWave(): Promise<PlannedBuild[]> {
     const { schedule } = this;
     await this.waitForOtherRuns();
-    const wave: Chosen[] = [];
-    const choose = (chosen: Chosen): void => {
-      schedule.set(chosen.node, 'in-wave');
-      wave.push(chosen);
+    const wave: PlannedBuild[] = [];
+    const choose = (planned: PlannedBuild): void => {
+      schedule.set(planned.node, 'in-wave');
+      wave.push(planned);
     };
     for (let before = Infinity; schedule.waiting().length < before;) {
       before = schedule.waiting().length;
-      const toJudge: Node[] = [];
+      const toCheck: Node[] = [];
       for (const node of schedule.waiting()) {
         const blocker = schedule.blockerOf(node);
-        // What is built whatever its parents hold can share their run, as dbt keeps the order.
+        // A node that is built regardless of its parents' data can share their run, since dbt keeps the
+        // order.
         const reason = this.reasonToBuild(node);
         if (blocker) this.decide(node, 'blocked', blockedBy(blocker));
         else if (reason && schedule.isReady(node, 'after-wave')) choose({ node, reason });
-        else if (schedule.isReady(node, 'now') && toJudge.length < SCANS_AT_ONCE) toJudge.push(node);
+        else if (schedule.isReady(node, 'now') && toCheck.length < SCANS_AT_ONCE) toCheck.push(node);
       }
-      const verdicts = await Promise.all(
-        toJudge.map(async (node) => ({ node, ...(await this.judge.judge(node)) })),
+      const skipResults = await Promise.all(
+        toCheck.map(async (node) => ({ node, ...(await this.checker.check(node)) })),
       );
       this.requireSameEnvironment();
-      for (const { skips, ...chosen } of verdicts) {
-        if (chosen.node === this.start) choose({ ...chosen, reason: askedFor() });
-        else if (skips) this.decide(chosen.node, 'skipped', chosen.reason);
-        else choose(chosen);
+      for (const { skips, ...planned } of skipResults) {
+        if (planned.node === this.start) choose({ ...planned, reason: askedFor() });
+        else if (skips) this.decide(planned.node, 'skipped', planned.reason);
+        else choose(planned);
       }
       for (const node of schedule.waiting().filter((each) => this.mayJoinWave(each))) {
-        const verdict = await this.judge.judgeAhead(node, (parent) => schedule.isInWave(parent));
-        if (verdict) choose({ node, ...verdict });
+        const skipResult = await this.checker.checkBeforeParents(node, (parent) => schedule.isInWave(parent));
+        if (skipResult) choose({ node, ...skipResult });
       }
     }
     return wave;
   }
 
-  /** Each run of dbt costs a parse. A parent may be scanned after the run if only its own build can change it. */
+  /**
+   * Whether a node can be built in its parents' run, which saves a dbt parse. The parents are then
+   * fingerprinted afterwards, which is safe only if nothing but their own builds changes them.
+   */
   private mayJoinWave(node: Node): boolean {
     const { schedule } = this;
     if (!this.changesOnlyOwnTables || this.reasonToBuild(node) || schedule.blockerOf(node)) return false;
-    const coming = storedParents(this.session.project, node).filter((parent) => schedule.isInWave(parent));
+    const pending = materializedParents(this.session.project, node).filter((parent) =>
+      schedule.isInWave(parent),
+    );
     return (
-      coming.length > 0 &&
-      coming.every(({ config }) => config.get('materialized') !== 'view') &&
+      pending.length > 0 &&
+      pending.every(({ config }) => config.get('materialized') !== 'view') &&
       schedule.isReady(node, 'after-wave')
     );
   }
 
-  /** Undefined when it takes a look at the warehouse to say. */
+  /** Why a node is built regardless of its data. Undefined when the fingerprints must decide. */
   private reasonToBuild(node: Node): string | undefined {
-    const doubt = this.doubtOfRun ?? doubtOfKind(node);
-    if (node !== this.start) return doubt;
+    const reason = this.reasonForRun ?? reasonForKind(node);
+    if (node !== this.start) return reason;
     // A model that reads only sources is never a descendant, so a record of it is not worth their scan.
-    const needsRecord = storedParents(this.session.project, node).some(
+    const needsRecord = materializedParents(this.session.project, node).some(
       ({ resourceType }) => resourceType !== 'source',
     );
-    return doubt || !needsRecord ? askedFor() : undefined;
+    return reason || !needsRecord ? askedFor() : undefined;
   }
 
-  private async build(wave: readonly Chosen[]): Promise<void> {
-    const { session, schedule, judge } = this;
+  private async build(wave: readonly PlannedBuild[]): Promise<void> {
+    const { session, schedule, checker } = this;
     for (const { node, reason } of wave) {
       this.note(l10n.t('Building {0}: {1}', dottedName(node), reason));
-      await judge.records.forget(node.id);
+      await checker.records.forget(node.id);
     }
     const nodes = wave.map(({ node }) => node);
     const { result, sent } = await this.runDbt('build', nodes);
     const isContained =
-      wave.every(({ node, basis }) => basis || isPlain(node)) && projectHooks(session.project).length === 0;
-    judge.noteRun(isContained && this.otherRuns === 0 ? nodes : undefined);
+      wave.every(({ node, buildInputs }) => buildInputs || changesOnlyOwnRelation(node)) &&
+      projectHooks(session.project).length === 0;
+    checker.noteRun(isContained && this.otherRuns === 0 ? nodes : undefined);
     this.otherRuns = 0;
 
     const statusOf = (node: Node): string | undefined =>
       result.nodes.find(({ nodeId }) => nodeId === node.id)?.status;
-    const toRecord: Chosen[] = [];
-    for (const chosen of wave) {
-      const { node, reason, basis, earlierInputs } = chosen;
+    const toRecord: PlannedBuild[] = [];
+    for (const planned of wave) {
+      const { node, reason, buildInputs, earlierInputs } = planned;
       // A dbt that reports no nodes builds everything in one wave.
       const status = statusOf(node) ?? (session.dbt.kind === 'python' ? undefined : result.status);
       const blocker = schedule.blockerOf(node);
@@ -179,24 +186,24 @@ class SkippingBuild {
       else this.decide(node, 'failed', l10n.t('dbt did not build it. Its output is above.'));
       // Without a record, a model that fails a test is built and tested again before its children are.
       const passes = schedule.testsOf(node).every((test) => !FAILURES.includes(statusOf(test) ?? ''));
-      if ((basis || earlierInputs) && status === 'success' && passes) toRecord.push(chosen);
+      if ((buildInputs || earlierInputs) && status === 'success' && passes) toRecord.push(planned);
     }
     this.listener.signal?.throwIfAborted();
     for (let index = 0; index < toRecord.length; index += SCANS_AT_ONCE) {
       await Promise.all(
-        toRecord.slice(index, index + SCANS_AT_ONCE).map((chosen) => this.record(chosen, sent)),
+        toRecord.slice(index, index + SCANS_AT_ONCE).map((planned) => this.record(planned, sent)),
       );
     }
   }
 
-  private async record({ node, ...verdict }: Chosen, sent: readonly SentStatement[]): Promise<void> {
+  private async record({ node, ...skipResult }: PlannedBuild, sent: readonly SentStatement[]): Promise<void> {
     try {
       const own = sent.filter(({ nodeId }) => nodeId === node.id).map(({ sql }) => sql);
-      const record = await this.judge.recordOf(node, verdict, own);
+      const record = await this.checker.recordOf(node, skipResult, own);
       this.requireSameEnvironment();
       if (this.otherRuns > 0 || this.session.runner.busy())
         throw new Error(l10n.t('Another run of dbt came between.'));
-      await this.judge.records.write(node.id, record);
+      await this.checker.records.write(node.id, record);
     } catch (error) {
       this.listener.signal?.throwIfAborted();
       const decision = this.decisions.find(({ nodeId }) => nodeId === node.id) as Decision;
@@ -204,7 +211,7 @@ class SkippingBuild {
     }
   }
 
-  /** So that a build that passes means what it means without skipping. */
+  /** Runs the tests of skipped models, so that a passing build proves as much as one without skipping. */
   private async testSkipped(): Promise<void> {
     const nodes = this.schedule.untested();
     if (nodes.length === 0) return;
@@ -214,7 +221,7 @@ class SkippingBuild {
     const failed = result.nodes.filter(({ status }) => FAILURES.includes(status)).map(({ nodeId }) => nodeId);
     for (const node of nodes) {
       if (this.schedule.testsOf(node).some(({ id }) => failed.includes(id)))
-        await this.judge.records.forget(node.id);
+        await this.checker.records.forget(node.id);
     }
   }
 
@@ -253,7 +260,7 @@ class SkippingBuild {
   private async waitForOtherRuns(): Promise<void> {
     while (this.session.runner.busy()) await this.session.runner.busy();
     this.listener.signal?.throwIfAborted();
-    if (this.otherRuns > 0) this.judge.noteRun();
+    if (this.otherRuns > 0) this.checker.noteRun();
     this.otherRuns = 0;
   }
 

@@ -9,13 +9,13 @@ import {
   type HiddenInput,
   hiddenInputOf,
   hiddenInputOfHook,
-  type Surroundings,
-  unsteadyInputOf,
+  type SqlContext,
+  nondeterministicInputOf,
 } from '../../analysis/inputs/hiddenInputs';
-import type { Recipe } from './compiledBuild';
+import type { CompiledBuild } from './compiledBuild';
 
-/** Whether dbt's building of it can change nothing but its own relation. */
-export function isPlain({ config, language }: Node): boolean {
+/** Whether building the node can change only its own relation. */
+export function changesOnlyOwnRelation({ config, language }: Node): boolean {
   const hasHooks = ['pre-hook', 'post-hook', 'sql_header'].some((key) => truthy(config.get(key) ?? null));
   return (
     !hasHooks &&
@@ -26,7 +26,7 @@ export function isPlain({ config, language }: Node): boolean {
 
 // Each function below gives the reason why something must not be skipped, or undefined.
 
-export function doubtOfRun(session: RunHost): string | undefined {
+export function reasonForRun(session: RunHost): string | undefined {
   const { adapter } = session.project.configuration;
   if (session.dbt.kind !== 'python') return l10n.t('This dbt does not report what it builds.');
   if (!adapter.fingerprintQuery) return l10n.t('There is no fingerprint query for {0}.', adapter.type);
@@ -36,7 +36,7 @@ export function doubtOfRun(session: RunHost): string | undefined {
   return undefined;
 }
 
-export function doubtOfKind(node: Node): string | undefined {
+export function reasonForKind(node: Node): string | undefined {
   const materialized = textAt(node.config, 'materialized') ?? node.resourceType;
   if (node.language === 'python') return l10n.t('A Python model is never skipped.');
   if (node.resourceType === 'snapshot') return l10n.t('A snapshot is never skipped.');
@@ -50,44 +50,44 @@ export function doubtOfKind(node: Node): string | undefined {
   return undefined;
 }
 
-/** For a table, or a view that a table reads. */
-export function doubtOfRecipe(
+/** Checks the compiled SQL and hooks of a table, or of a view that a table reads. */
+export function reasonInBuild(
   node: Node,
-  recipe: Recipe,
-  known: Omit<Surroundings, 'relations'>,
+  build: CompiledBuild,
+  known: Omit<SqlContext, 'relations'>,
 ): string | undefined {
   const name = dottedName(node);
-  if (recipe.problem) return l10n.t('Headwater cannot compile {0}: {1}', name, recipe.problem);
-  if (recipe.variesByRun) return l10n.t('The Jinja of {0} reads the clock or the id of the run.', name);
-  const surroundings = { ...known, relations: recipe.inputs.map(({ relation }) => relation) };
-  const own = { relation: recipe.relation, schema: node.schema, alias: node.alias };
-  // A view's hooks have done their work by the time that it is read.
+  if (build.problem) return l10n.t('Headwater cannot compile {0}: {1}', name, build.problem);
+  if (build.variesByRun) return l10n.t('The Jinja of {0} reads the clock or the id of the run.', name);
+  const context = { ...known, relations: build.inputs.map(({ relation }) => relation) };
+  const own = { relation: build.relation, schema: node.schema, alias: node.alias };
+  // A view's hooks are ignored, since they have already run when the view is read.
   const hooks =
     node.config.get('materialized') === 'view'
       ? []
-      : [...recipe.header, ...recipe.hooks.flat(), ...recipe.writes];
+      : [...build.header, ...build.hooks.flat(), ...build.writes];
   const found = [
-    ...[recipe.sql, ...recipe.reads].map((sql) => hiddenInputOf(sql, surroundings)),
-    ...hooks.map((sql) => hiddenInputOfHook(sql, own, surroundings)),
+    ...[build.sql, ...build.reads].map((sql) => hiddenInputOf(sql, context)),
+    ...hooks.map((sql) => hiddenInputOfHook(sql, own, context)),
   ].find(Boolean);
   return found && describe(name, found);
 }
 
 /**
- * Holds what dbt sent against what we judged. They differ if a file changed meanwhile, if we compile
- * it wrongly, or if the project's own macros do more than replace the table.
+ * Compares the SQL that dbt sent with ours. They differ if a file changed meanwhile, if we compiled it
+ * wrongly, or if the project's macros do more than replace the table.
  */
-export function doubtOfSent(
+export function reasonInSentSql(
   { project }: RunHost,
   node: Node,
-  recipe: Recipe,
+  build: CompiledBuild,
   sent: readonly string[],
 ): string | undefined {
   const { adapter } = project.configuration;
   const flat = (sql: string): string => project.redact(sql).replace(/\s+/g, ' ').trim();
   const script = flat(sent.join('\n'));
-  const judged = [recipe.sql, ...recipe.header, ...recipe.hooks.flat()];
-  if (!judged.every((sql) => script.includes(flat(sql))))
+  const expected = [build.sql, ...build.header, ...build.hooks.flat()];
+  if (!expected.every((sql) => script.includes(flat(sql))))
     return l10n.t('dbt sent other SQL than Headwater compiled.');
 
   const writes = sent
@@ -104,14 +104,14 @@ export function doubtOfSent(
     const other = CHANGES_OF_ROWS.includes(verb) ? targets.find((name) => !isOwn(name)) : undefined;
     const found: HiddenInput | undefined = other
       ? { kind: 'write', name: `${verb} ${other.at(-1)}` }
-      : unsteadyInputOf(text, adapter);
+      : nondeterministicInputOf(text, adapter);
     if (found) return describe(dottedName(node), found);
   }
-  const startsAfresh = writes.some(
+  const replacesTable = writes.some(
     ({ verb, isConditional, targets }) =>
       ['create', 'replace'].includes(verb) && !isConditional && targets.some(isOwn),
   );
-  return startsAfresh ? undefined : l10n.t('Its materialization did not make the table anew.');
+  return replacesTable ? undefined : l10n.t('Its materialization did not make the table anew.');
 }
 
 const CHANGES_OF_ROWS = ['insert', 'merge', 'update', 'delete', 'truncate'];

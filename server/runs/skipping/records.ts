@@ -42,7 +42,7 @@ export class BuildRecords {
     await fs.writeFile(this.fileOf(nodeId), JSON.stringify(stored));
   }
 
-  /** A record that cannot be removed is still true of the build that it describes. */
+  /** Ignores a failure to delete, since the record is still correct for the build that it describes. */
   async forget(nodeId: string): Promise<void> {
     await fs.rm(this.fileOf(nodeId), { force: true }).catch(() => undefined);
   }

@@ -1,11 +1,11 @@
 import { isEphemeral, isTest, type Node, type Project, unique } from '../../project';
 import type { Decision } from '../../protocol/skipping';
 import { relativesOf } from '../../project/relatives';
-import { storedParents } from './compiledBuild';
+import { materializedParents } from './compiledBuild';
 
-/** A node and its descendants, with how far each has come. */
+/** A node and its descendants, with the build state of each. */
 export class Schedule {
-  /** What dbt builds. Ephemeral models are only looked through. */
+  /** The nodes that dbt builds, which leaves out ephemeral models. */
   readonly nodes: readonly Node[];
   private readonly ephemerals: readonly Node[];
   private readonly states = new Map<string, Decision['outcome'] | 'waiting' | 'in-wave'>();
@@ -33,9 +33,9 @@ export class Schedule {
     return this.nodes.filter(({ id }) => this.states.get(id) === 'waiting');
   }
 
-  /** Whether each of its parents is as it will stay, or also will be once the coming wave has run. */
+  /** Whether all of the node's parents are finished, now or once the pending wave has run. */
   isReady(node: Node, when: 'now' | 'after-wave'): boolean {
-    return storedParents(this.project, node).every(({ id }) => {
+    return materializedParents(this.project, node).every(({ id }) => {
       const state = this.states.get(id) ?? 'skipped';
       return state === 'built' || state === 'skipped' || (state === 'in-wave' && when === 'after-wave');
     });

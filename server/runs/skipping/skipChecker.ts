@@ -8,32 +8,32 @@ import { type Warehouse, WarehouseCache } from '../../warehouse';
 import { deferOptions } from '../../analysis/defer';
 import { select } from '../../project/select';
 import type { RunHost } from '../host';
-import { doubtOfRecipe, doubtOfSent } from './rebuildReasons';
+import { reasonInBuild, reasonInSentSql } from './rebuildReasons';
 import { configDigest, environmentDigest } from './environment';
-import { digestOf, doubtfulFunctions } from './fingerprint';
-import { type Recipe, recipeOf } from './compiledBuild';
+import { digestOf, volatileFunctions } from './fingerprint';
+import { type CompiledBuild, compileBuild } from './compiledBuild';
 import { type BuildRecord, BuildRecords } from './records';
-import { Scans } from './fingerprintCache';
+import { FingerprintCache } from './fingerprintCache';
 
-export interface Verdict {
+export interface SkipResult {
   skips: boolean;
   reason: string;
-  /** What the table is about to be built from. Absent when that is not all that it depends on. */
-  basis?: Basis;
-  /** In place of `basis`, when some parents are built in the same run: the fingerprints of the others. */
+  /** What the table will be built from. Absent when it also has inputs that no record can hold. */
+  buildInputs?: BuildInputs;
+  /** In place of `buildInputs`, when some parents are built in the same run: the fingerprints of the others. */
   earlierInputs?: BuildRecord['inputs'];
 }
 
-interface Basis {
-  recipe: Recipe;
+interface BuildInputs {
+  build: CompiledBuild;
   record: Omit<BuildRecord, 'output'>;
 }
 
-/** Says whether a table may be skipped, and keeps the records that this rests on. Any fault means a rebuild. */
-export class Judge {
+/** Decides whether a table can be skipped, from the records of earlier builds. Any error means a rebuild. */
+export class SkipChecker {
   readonly records: BuildRecords;
   private readonly warehouse: Warehouse;
-  private readonly scans: Scans;
+  private readonly fingerprints: FingerprintCache;
   private readonly answers: Answers;
   private readonly excluded: ReadonlySet<string>;
   private readonly environment: string;
@@ -47,17 +47,17 @@ export class Judge {
     // This one connection serves throughout. A switch of target closes it, so no answer comes from elsewhere.
     this.warehouse = session.warehouse();
     this.records = new BuildRecords(session.storageDir, currentTarget(session.project));
-    this.scans = new Scans(this.warehouse, this.adapter, onScan, signal);
+    this.fingerprints = new FingerprintCache(this.warehouse, this.adapter, onScan, signal);
     this.answers = new Answers(new WarehouseCache({ warehouse: () => this.warehouse }));
     this.excluded = excludedNodes(session);
     this.environment = environmentDigest(session);
   }
 
-  async judge(node: Node): Promise<Verdict> {
+  async check(node: Node): Promise<SkipResult> {
     try {
-      const basis = await this.basisOf(node);
-      const reason = await this.changeOf(node, basis);
-      if (reason) return { skips: false, reason, basis };
+      const buildInputs = await this.buildInputsOf(node);
+      const reason = await this.changeOf(node, buildInputs);
+      if (reason) return { skips: false, reason, buildInputs };
       return { skips: true, reason: l10n.t("Its SQL, its parents' data and its table are unchanged.") };
     } catch (error) {
       this.signal?.throwIfAborted();
@@ -66,15 +66,20 @@ export class Judge {
   }
 
   /**
-   * A table with no record is built whatever its parents hold, so it need not wait for those that are
-   * `coming`. Undefined when it must.
+   * A table with no record is built regardless of its parents' data, so it need not wait for the pending
+   * ones. Undefined when it must wait.
    */
-  async judgeAhead(node: Node, isComing: (parent: Node) => boolean): Promise<Verdict | undefined> {
+  async checkBeforeParents(
+    node: Node,
+    isPending: (parent: Node) => boolean,
+  ): Promise<SkipResult | undefined> {
     if (await this.records.read(node.id)) return undefined;
     try {
-      const recipe = await this.recipeOf(node);
-      if (await this.doubtOf(node, recipe, new Set())) return undefined;
-      const earlierInputs = await this.scans.ofAll(recipe.inputs.filter((input) => !isComing(input.node)));
+      const build = await this.compileBuild(node);
+      if (await this.rebuildReason(node, build, new Set())) return undefined;
+      const earlierInputs = await this.fingerprints.ofAll(
+        build.inputs.filter((input) => !isPending(input.node)),
+      );
       return { skips: false, reason: noRecord(), earlierInputs };
     } catch {
       this.signal?.throwIfAborted();
@@ -82,56 +87,67 @@ export class Judge {
     }
   }
 
-  /** Call after each run of dbt: with what it built, if it can have changed nothing else. */
+  /** Call after each run of dbt. Pass `built` only if the run cannot have changed any other table. */
   noteRun(built?: readonly Node[]): void {
-    this.scans.forget(built);
+    this.fingerprints.forget(built);
     this.answers.forget();
     if (!built) this.functions = undefined;
   }
 
   /** The record of a build that succeeded. Rejects with the reason why there can be none. */
-  async recordOf(node: Node, verdict: Omit<Verdict, 'skips'>, sent: readonly string[]): Promise<BuildRecord> {
-    const { recipe, record } = verdict.basis ?? (await this.basisOf(node));
-    const inputs = { ...record.inputs, ...verdict.earlierInputs };
-    const doubt = doubtOfSent(this.session, node, recipe, sent);
-    if (doubt) throw new Error(doubt);
-    if (!isDeepStrictEqual(await this.scans.ofAll(recipe.inputs), inputs))
+  async recordOf(
+    node: Node,
+    skipResult: Omit<SkipResult, 'skips'>,
+    sent: readonly string[],
+  ): Promise<BuildRecord> {
+    const { build, record } = skipResult.buildInputs ?? (await this.buildInputsOf(node));
+    const inputs = { ...record.inputs, ...skipResult.earlierInputs };
+    const reason = reasonInSentSql(this.session, node, build, sent);
+    if (reason) throw new Error(reason);
+    if (!isDeepStrictEqual(await this.fingerprints.ofAll(build.inputs), inputs))
       throw new Error(l10n.t('A parent changed while it was being built.'));
-    return { ...record, output: await this.scans.of({ node, relation: recipe.relation }) };
+    return { ...record, output: await this.fingerprints.of({ node, relation: build.relation }) };
   }
 
   /** Rejects with the reason why the table depends on more than a record can hold. */
-  private async basisOf(node: Node): Promise<Basis> {
-    const recipe = await this.recipeOf(node);
-    const doubt = await this.doubtOf(node, recipe, new Set());
-    if (doubt) throw new Error(doubt);
+  private async buildInputsOf(node: Node): Promise<BuildInputs> {
+    const build = await this.compileBuild(node);
+    const reason = await this.rebuildReason(node, build, new Set());
+    if (reason) throw new Error(reason);
     const record = {
-      sql: digestOf(recipe.sql),
-      hooks: digestOf([recipe.header, recipe.hooks, recipe.writes]),
+      sql: digestOf(build.sql),
+      hooks: digestOf([build.header, build.hooks, build.writes]),
       config: configDigest(this.session.project, node),
       environment: this.environment,
-      inputs: await this.scans.ofAll(recipe.inputs),
+      inputs: await this.fingerprints.ofAll(build.inputs),
     };
-    return { recipe, record };
+    return { build, record };
   }
 
-  /** Looks through views: a fingerprint has what a view gives now, and not what it will give dbt. */
-  private async doubtOf(node: Node, recipe: Recipe, seen: Set<string>): Promise<string | undefined> {
-    const excluded = [node, ...recipe.inputs.map((input) => input.node)].find(({ id }) =>
+  /**
+   * Why the table cannot be skipped. Parent views are checked too, since their rows may change after they are
+   * fingerprinted.
+   */
+  private async rebuildReason(
+    node: Node,
+    build: CompiledBuild,
+    seen: Set<string>,
+  ): Promise<string | undefined> {
+    const excluded = [node, ...build.inputs.map((input) => input.node)].find(({ id }) =>
       this.excluded.has(id),
     );
     if (excluded) return l10n.t('{0} is excluded from fingerprints.', dottedName(excluded));
     const { adapter } = this;
-    this.functions ??= doubtfulFunctions(this.warehouse, adapter, this.signal);
-    let doubt = doubtOfRecipe(node, recipe, { adapter, doubtfulFunctions: await this.functions });
-    for (const { node: parent } of recipe.inputs) {
+    this.functions ??= volatileFunctions(this.warehouse, adapter, this.signal);
+    let reason = reasonInBuild(node, build, { adapter, volatileFunctions: await this.functions });
+    for (const { node: parent } of build.inputs) {
       if (parent.config.get('materialized') !== 'view' || seen.has(parent.id)) continue;
-      doubt ??= await this.doubtOf(parent, await this.recipeOf(parent), seen.add(parent.id));
+      reason ??= await this.rebuildReason(parent, await this.compileBuild(parent), seen.add(parent.id));
     }
-    return doubt;
+    return reason;
   }
 
-  private async changeOf(node: Node, { recipe, record }: Basis): Promise<string | undefined> {
+  private async changeOf(node: Node, { build, record }: BuildInputs): Promise<string | undefined> {
     const last = await this.records.read(node.id);
     if (!last) return noRecord();
     if (last.sql !== record.sql) return l10n.t('Its compiled SQL changed.');
@@ -139,18 +155,18 @@ export class Judge {
     if (last.config !== record.config) return l10n.t('Its config changed.');
     if (last.environment !== record.environment)
       return l10n.t("dbt, its arguments, the connection or a macro that replaces one of dbt's changed.");
-    const changed = recipe.inputs.filter(({ node: { id } }) => last.inputs[id] !== record.inputs[id]);
+    const changed = build.inputs.filter(({ node: { id } }) => last.inputs[id] !== record.inputs[id]);
     if (changed.length > 0)
       return l10n.t('The data of {0} changed.', changed.map((input) => dottedName(input.node)).join(', '));
-    if (recipe.storedAs !== 'table') return l10n.t('Its table is gone.');
-    if (last.output !== (await this.scans.of({ node, relation: recipe.relation })))
+    if (build.storedAs !== 'table') return l10n.t('Its table is gone.');
+    if (last.output !== (await this.fingerprints.of({ node, relation: build.relation })))
       return l10n.t('Its table was changed after its last build.');
     return undefined;
   }
 
-  private recipeOf(node: Node): Promise<Recipe> {
+  private compileBuild(node: Node): Promise<CompiledBuild> {
     const { session, signal } = this;
-    return recipeOf(session.project.indexes, node, this.answers, {
+    return compileBuild(session.project.indexes, node, this.answers, {
       ...deferOptions(session.analysis),
       signal,
     });

@@ -77,7 +77,7 @@ class Editor {
     else this.add(mapping, key, value, change.kind === 'set' ? (change.after ?? []) : []);
   }
 
-  /** Of two additions at one place, the deeper belongs to what stands above, so it comes first. */
+  /** Merges the edits. At one offset the more indented addition goes first, as it belongs to the entry above. */
   finish(): YamlEdit {
     const changes: TextChange[] = [];
     for (const { start, end, text } of this.made.toSorted(
@@ -279,14 +279,14 @@ function verify(text: string, expected: Data | undefined): void {
       ? new Error(l10n.t('The change would remove an anchor that is in use.'))
       : unsafe();
   }
-  if (expected && !isDeepStrictEqual(essence(actual), essence(expected))) throw unsafe();
+  if (expected && !isDeepStrictEqual(normalized(actual), normalized(expected))) throw unsafe();
 }
 
-/** Without what means nothing to dbt: empty lists, and the line break that ends a block of text. */
-function essence(value: Json): unknown {
+/** Drops the differences that dbt ignores: empty lists, and trailing white space in text. */
+function normalized(value: Json): unknown {
   if (typeof value === 'string') return value.trimEnd();
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(essence);
+  if (Array.isArray(value)) return value.map(normalized);
   const kept = Object.entries(value).filter(([, item]) => !Array.isArray(item) || item.length > 0);
-  return Object.fromEntries(kept.map(([key, item]) => [key, essence(item)]));
+  return Object.fromEntries(kept.map(([key, item]) => [key, normalized(item)]));
 }
