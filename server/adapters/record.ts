@@ -91,6 +91,8 @@ export class AdapterRecord {
   now = 'now()';
   /** The message, code and `rows_affected` of its response to a query that gave `count` rows. */
   responseTo = (count: bigint): [string, string | null, bigint | null] => ['OK', null, count];
+  /** Whether that response has a `query_id`. */
+  hasQueryId = true;
   /** The driver gives Python the bits of this single-precision type, where others parse its text. */
   float32Type?: string;
   /** The driver parses JSON, and dbt writes it out again. */

@@ -18,6 +18,7 @@ async function run(call: Call): Promise<number> {
     const compiled = await compiler.compileAsking(node, {
       ...deferring,
       selected,
+      select: call.names,
       fullRefresh: call.fullRefresh,
       signal: call.signal,
     });

@@ -147,7 +147,7 @@ export class Compilation {
         name,
         sql,
         parents: [...context.ephemerals],
-        readsSelection: context.hasUsed('selected_resources'),
+        readsSelection: context.hasUsed('selected_resources') || context.hasUsed('invocation_args_dict'),
       };
     } catch (error) {
       // A fault in a YAML file keeps its place, so that it is reported once.
@@ -162,7 +162,10 @@ export class Compilation {
     const settings: ContextOptions = {
       node,
       invocation,
-      flags: options.fullRefresh ? { fullRefresh: true } : undefined,
+      flags: {
+        fullRefresh: options.fullRefresh ?? false,
+        select: options.select ?? (this.isInline ? [] : this.named.map(({ name }) => name)),
+      },
       connect: (context) =>
         new AssumingDatabase(context, link, {
           assumeExists: isOwn ? options.assumeExists : undefined,

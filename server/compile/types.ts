@@ -9,6 +9,8 @@ export interface CompileOptions {
   /** Renders this part of the node's file in place of all of it, as Execute SQL on a selection does. */
   range?: { start: number; end: number };
   selected?: ContextOptions['selected'];
+  /** The names that the command was given; by default the node's own. */
+  select?: readonly string[];
   relationFor?: ContextOptions['relationFor'];
   deferRelationOf?: ContextOptions['deferRelationOf'];
   /** Answers for these tables in the warehouse's place. For analysis only: the SQL may not be dbt's. */

@@ -4,6 +4,8 @@ export interface FlagInputs {
   /** dbt's subcommand. */
   which: string;
   fullRefresh: boolean;
+  /** The values of `--select`. */
+  select?: readonly string[];
   profilesDir: string;
   projectDir: string;
   target: string | undefined;
@@ -41,7 +43,7 @@ export class Flags extends PyObject {
  * @param isRecent Adds the defaults of dbt 1.11, which earlier versions lack or set otherwise.
  */
 export function invocationArguments(inputs: FlagInputs, isRecent = false): Dict {
-  const { which, profilesDir, projectDir, target, vars, fullRefresh, projectFlags } = inputs;
+  const { which, profilesDir, projectDir, target, vars, fullRefresh, projectFlags, select = [] } = inputs;
   const values = Dict.of({
     ...SHOWN,
     ...HIDDEN,
@@ -53,7 +55,7 @@ export function invocationArguments(inputs: FlagInputs, isRecent = false): Dict 
     project_dir: projectDir,
     log_path: `${projectDir}/logs`,
     invocation_command: `dbt ${which}`,
-    select: new Tuple([]),
+    select: new Tuple([...select]),
     exclude: new Tuple([]),
     ...(target && { target }),
     ...(fullRefresh && { full_refresh: true }),

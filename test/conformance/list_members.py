@@ -100,8 +100,7 @@ def describe_probe(context: dict[str, Any]) -> Tree:
         if name not in macros
     }
     names["builtins"] = {"members": {name: {} for name in context["builtins"] if not name.startswith("_")}}
-    # Headwater's commands take no selectors, so it has none to show here.
-    names["invocation_args_dict"] = describe({**context["invocation_args_dict"], "select": ()}, 0, False)
+    names["invocation_args_dict"] = describe(context["invocation_args_dict"], 0, False)
     scope = dict(context)
     for name, expression in json.loads(SUBJECTS).items():
         get_rendered("{% do keep(" + expression + ") %}", {**scope, "keep": lambda it: scope.update({name: it})})

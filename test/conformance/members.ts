@@ -30,7 +30,8 @@ type Contexts = Record<string, { names: Record<string, Tree>; rendered: Record<s
  * @param select Compiles only this model and its tests, which is quicker, in place of the whole project.
  */
 export async function expectSameMembers(root: string, select?: string) {
-  const contexts = await contextsOfDbt(root, select ? ['--select', `${select}.sql`] : []);
+  const flags = { select: select ? [`${select}.sql`] : [] };
+  const contexts = await contextsOfDbt(root, select ? ['--select', ...flags.select] : []);
   const { project, compiler } = (await sessionAt(root)).analysis;
   const { answers } = compiler;
   const selected = select ? project.nodesNamed(select) : project.nodes();
@@ -39,7 +40,7 @@ export async function expectSameMembers(root: string, select?: string) {
     const node = project.indexes.graph.parsedNodes().find((each) => each.id === id);
     const walk = await answers.asking((link) => {
       const connect = (own: Context) => new Database(own, link);
-      const context = new Context(project.indexes, { node, connect, selected });
+      const context = new Context(project.indexes, { node, connect, selected, flags });
       const walk = new Walk();
       if (node?.name === 'members') addSubjects(context);
       for (const [name, tree] of Object.entries(names))

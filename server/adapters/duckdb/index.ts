@@ -62,6 +62,7 @@ export const duckdb: Partial<AdapterRecord> = {
   methods: new Map([...INDEX_METHODS, ...METHODS]),
   pythonMethods: ['location_exists'],
   hiddenMethods: ['list_relations_without_caching'],
+  hasQueryId: false,
   responseTo: () => ['OK', null, null],
   float32Type: 'FLOAT',
   introspectsWithMacros: true,

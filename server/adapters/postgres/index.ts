@@ -58,6 +58,7 @@ export const postgres: Partial<AdapterRecord> = {
   omitsSize: (dtype, hasSize) => dtype === 'text' || (dtype === 'character varying' && !hasSize),
   methods: INDEX_METHODS,
   hiddenMethods: ['list_relations_without_caching', 'valid_incremental_strategies'],
+  hasQueryId: false,
   responseTo: (count) => [`SELECT ${count}`, 'SELECT', count],
   parsesJson: true,
   introspectsWithMacros: true,

@@ -69,3 +69,24 @@ test("a package's entry describes the root's seed only while the package's own i
   fixture.edit('dbt_packages/lib/seeds/properties.yml', 'seeds: [{ name: codes, config: { alias: other } }]');
   expect(alias()).toBe('other');
 });
+
+test('the arguments of a preview select its model, also for an ephemeral parent that two share', async () => {
+  const fixture = await openFixture(`
+    //- models/parent.sql
+    {{ config(materialized='ephemeral') }}select {{ invocation_args_dict.select }}
+    //- models/first.sql
+    select * from {{ ref('parent') }}
+    //- models/second.sql
+    select * from {{ ref('parent') }}`);
+  expect(sqlOf(fixture, 'first')).toContain("select ('first',)");
+  expect(sqlOf(fixture, 'second')).toContain("select ('second',)");
+});
+
+test('the id of a query is refused where dbt would have one', async () => {
+  const fixture = await openFixture(`
+    //- models/orders.sql
+    select {{ adapter.execute('select 1')[0].query_id if execute }}`);
+  expect(sqlOf(fixture, 'orders')).toContain('does not support the query_id');
+  fixture.write('profiles.yml', 'shop: { target: dev, outputs: { dev: { type: duckdb } } }');
+  expect(sqlOf(fixture, 'orders')).toBe('select None');
+});

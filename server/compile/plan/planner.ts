@@ -260,7 +260,7 @@ export class Planner {
       node,
       invocation,
       selected: [this.node],
-      flags: { which: 'build', fullRefresh: options.fullRefresh ?? false },
+      flags: { which: 'build', fullRefresh: options.fullRefresh ?? false, select: [this.node.name] },
       connect: (own) => new PlanDatabase(own, this.build),
       aroundMacro: origins.aroundMacro,
     });

@@ -4,7 +4,7 @@ import { isRead, splitStatements } from '../../../sql/statements';
 import type { Context } from '../context';
 import { Column, stringType, translateType } from './column';
 import type { Link } from './link';
-import { Attributes } from '../../../base/objects';
+import { Attributes, Unknowable } from '../../../base/objects';
 import { fromPython, toPython } from './python';
 import { expectRelation, isRelationType, PARTS, Relation, sameName, type Path } from './relation';
 import { EMPTY_TABLE, Table } from './table';
@@ -28,7 +28,8 @@ export class Database {
     const result = reads ? this.link.read(sql, this.purpose) : undefined;
     const table = result && fetch ? Table.from(result, adapter, configuration.isAtLeast('1.7')) : EMPTY_TABLE;
     const count = BigInt(result?.rows.length ?? 0);
-    return new Tuple([response(...adapter.responseTo(count)), table]);
+    const queryId = adapter.hasQueryId ? new Unknowable('the query_id of a response') : null;
+    return new Tuple([response(...adapter.responseTo(count), queryId), table]);
   }
 
   /** Only a plan follows transactions. */
@@ -204,8 +205,13 @@ export function isHiddenFromCache({ database }: Path): boolean {
   return database !== null && /^".+"$/.test(database);
 }
 
-export function response(message: Value, code: Value, rowsAffected: Value): Attributes {
-  const fields = { _message: message, code, rows_affected: rowsAffected, query_id: null };
+export function response(
+  message: Value,
+  code: Value,
+  rowsAffected: Value,
+  queryId: Value = null,
+): Attributes {
+  const fields = { _message: message, code, rows_affected: rowsAffected, query_id: queryId };
   return new Attributes('AdapterResponse', fields, str(message));
 }
 
