@@ -6,7 +6,9 @@ import { ROWS } from '../../sql';
 import type { Analysis } from '../analysis';
 
 /** A plan cannot pass between threads, so in the editor one that takes longer is given up. */
-const PLAN_BUDGET_MS = 500;
+const SHOWN_BUDGET_MS = 5000;
+/** Checks plan models that nobody is looking at, so they may not hold up other files for as long. */
+const CHECK_BUDGET_MS = 500;
 
 export interface Asking {
   /** False for a keystroke, which gets only the answers that are known. */
@@ -20,12 +22,11 @@ export async function withPlanner<T>(
   options: PlanOptions,
   { mayAsk, signal }: Asking,
   work: (planner: Planner) => T,
+  budget = SHOWN_BUDGET_MS,
 ): Promise<T> {
   const { indexes } = project;
   const attempt = (link: AnswerLink): T =>
-    scheduler.limit(PLAN_BUDGET_MS, () =>
-      work(new Planner(indexes, link, answers.invocation, node, options)),
-    );
+    scheduler.limit(budget, () => work(new Planner(indexes, link, answers.invocation, node, options)));
   return mayAsk ? answers.asking(attempt, signal) : attempt(answers.known());
 }
 
@@ -38,7 +39,7 @@ export async function askPlanner<T>(
   options: PlanOptions = {},
 ): Promise<T | undefined> {
   try {
-    return await withPlanner(analysis, node, options, asking, work);
+    return await withPlanner(analysis, node, options, asking, work, CHECK_BUDGET_MS);
   } catch (error) {
     if (error instanceof JinjaError || error instanceof ProblemError) return undefined;
     throw error;
@@ -50,7 +51,7 @@ export function offlinePlan({ project, compiler }: Analysis, node: Node, options
   const { indexes } = project;
   const link = new AnswerLink(() => undefined);
   const planner = new Planner(indexes, link, indexes.configuration.base.invocation, node, options);
-  return compiler.scheduler.limit(PLAN_BUDGET_MS, () => planner.plan());
+  return compiler.scheduler.limit(CHECK_BUDGET_MS, () => planner.plan());
 }
 
 /** What an incremental model's SQL says of its columns. No other plan needs that. */
