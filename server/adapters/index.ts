@@ -16,7 +16,7 @@ export { type AdapterHost, INHERITED_METHODS, setting } from './methods';
 export * from './record';
 export { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from './trino/treasureData';
 
-/** Each key is the `type` of a profile. */
+/** Each key is the `type` of a profile. Messages list adapters in this order. */
 const DIFFERENCES = {
   ...OTHERS,
   trino,

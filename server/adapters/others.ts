@@ -3,7 +3,7 @@ import type { Lexicon } from '../sql/tokens';
 import { POSTGRES } from './postgres';
 import type { AdapterRecord } from './record';
 import { HIVE_LEXICON, SPARK_LEXICON } from './spark';
-import { TRINO } from './trino/dialect';
+import { TRINO } from './trino';
 
 const MYSQL_LEXICON: Lexicon = { ...HIVE_LEXICON, lineComment: /(?:--(?!\S)|#)[^\r\n]*/y };
 const TRANSACT_SQL = dialect('tsql', { brackets: true, nestedComments: true }, { optionalSemicolons: true });

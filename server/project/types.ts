@@ -1,4 +1,4 @@
-import type { QuotingPolicy } from '../adapters';
+import type { AdapterRecord, QuotingPolicy } from '../adapters';
 import type { Dict, Value } from '../jinja';
 import type { Json } from '../base/values';
 
@@ -30,13 +30,10 @@ export interface Problem {
 }
 
 /** What an adapter's Python says about itself. Asking never connects. */
-export interface AdapterFacts {
-  /** The adapter's type, then those it inherits macros from. */
-  types: string[];
-  quoteCharacter: string;
-  quotePolicy: QuotingPolicy;
-  includePolicy: QuotingPolicy;
-  columnTypeLabels: Record<string, string>;
+export interface AdapterFacts extends Pick<
+  AdapterRecord,
+  'types' | 'quoteCharacter' | 'quotePolicy' | 'includePolicy' | 'columnTypeLabels'
+> {
   /** The connection keys of Jinja's `target`, with the adapter's defaults filled in. */
   target: Record<string, Json>;
 }

@@ -72,6 +72,7 @@ export interface SqlDialect {
 }
 
 export const words = (text: string): string[] => text.split(/\s+/);
+export const wordSet = (text: string): Set<string> => new Set(words(text));
 
 export const TAGGED_DOLLARS = /\$(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/y;
 export const HASH_COMMENT = /(?:--|#)[^\r\n]*/y;

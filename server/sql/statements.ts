@@ -1,4 +1,4 @@
-import type { SqlDialect } from './dialect';
+import { type SqlDialect, wordSet } from './dialect';
 import { tokenize, type Token } from './tokens';
 
 export interface Statement {
@@ -219,8 +219,4 @@ function hasSideEffects(token: Token): boolean {
 /** Empty for strings and quoted names, so that they never match a keyword. */
 function bareValue(token: Token): string {
   return token.kind === 'quoted' ? '' : token.value;
-}
-
-function wordSet(words: string): Set<string> {
-  return new Set(words.split(/\s+/));
 }

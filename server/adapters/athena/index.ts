@@ -1,5 +1,5 @@
 import type { AdapterRecord } from '../record';
-import { TRINO } from '../trino/dialect';
+import { TRINO } from '../trino';
 
 export const athena: Partial<AdapterRecord> = {
   dialect: { ...TRINO, grammar: 'athena', sqlfluffName: 'athena', lexicons: [{ backticks: true }] },

@@ -1,7 +1,26 @@
 import { truthy } from '../../jinja';
+import { GENERIC, type SqlDialect, words } from '../../sql/dialect';
 import { type AdapterRecord, nulls, type TypedColumn } from '../record';
-import { TRINO } from './dialect';
 import { fingerprintQuery } from './fingerprint';
+
+export const TRINO: SqlDialect = {
+  ...GENERIC,
+  grammar: 'trino',
+  sqlfluffName: 'trino',
+  checksNames: true,
+  lowercases: 'all',
+  reservedWords:
+    words(`alter constraint cube current_user deallocate delete describe drop escape execute extract
+    grouping insert listagg localtime localtimestamp normalize prepare recursive rollup skip trim unnest`),
+  pseudoColumns: /^\$/,
+  lateralAliases: false,
+  groupingAliases: 'none',
+  usingHidesKeys: true,
+  fullColumnLists: true,
+  tableArguments: true,
+  keywordArguments: false,
+  typedLiterals: true,
+};
 
 export const trino: Partial<AdapterRecord> = {
   isVerified: true,

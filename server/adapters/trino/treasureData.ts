@@ -1,7 +1,7 @@
 /** The times that Treasure Data's filters cover. From published descriptions: not run against the service. */
 import { ZoneRules } from '../../jinja/modules/zone-rules';
 import { Code } from '../../sql/code';
-import { TRINO } from './dialect';
+import { GENERIC } from '../../sql/dialect';
 import type { Range } from '../../sql/types';
 
 /** Milliseconds since 1970. `start` is inside the window and `end` is not; an open side is infinite. */
@@ -22,7 +22,7 @@ export interface TimeFilter extends Range {
 
 /** The time filters of compiled SQL, as they would be if the query were scheduled for `now`. */
 export function timeFiltersIn(sql: string, now: number): TimeFilter[] {
-  const code = new Code(sql, TRINO);
+  const code = new Code(sql, GENERIC);
   return code.tokens.flatMap((token, index): TimeFilter[] => {
     const call = FILTERS.includes(token.value) ? readCall(code, index) : undefined;
     if (!call) return [];

@@ -1,5 +1,3 @@
-import { adapterOf } from '../../adapters';
-import { isCancellation } from '../../base/memo';
 import type { Compiled, KnownTable } from '../../compile';
 import { type DocumentedColumn, isEphemeral, type Node, type Project } from '../../project';
 import type { SqlDialect } from '../../sql';
@@ -53,11 +51,5 @@ export function isQueryNode(node: Node): boolean {
 }
 
 export function dialectOfProject(project: Project): SqlDialect {
-  try {
-    return adapterOf(project.profile().adapterType).dialect;
-  } catch (error) {
-    if (isCancellation(error)) throw error;
-    // The profile's own diagnostic says what is wrong with it.
-    return adapterOf('').dialect;
-  }
+  return project.configuration.adapter.dialect;
 }

@@ -1,3 +1,4 @@
+import { wordSet } from '../../sql/dialect';
 import type { AdapterRecord } from '../../adapters';
 import { codeTokens } from '../../sql/code';
 import type { Token } from '../../sql/tokens';
@@ -159,8 +160,4 @@ function withoutRelations(tokens: readonly CodeToken[], relations: readonly Code
     index += mentioned?.length ?? 1;
   }
   return result;
-}
-
-function wordSet(words: string): Set<string> {
-  return new Set(words.split(/\s+/));
 }
