@@ -41,7 +41,7 @@ export function followNode(project: Project, id: string): Node | undefined {
   const known = followed.get(project) ?? new Map<string, { test: Node; ids: string[] }>();
   followed.set(project, known);
   const before = known.get(id);
-  let node = project.node(id);
+  let node = project.node(id) ?? (before && project.node(before.test.id));
   if (!node && before) {
     const now = testsLike(project, before.test);
     const added = now.filter((test) => !before.ids.includes(test.id));

@@ -88,7 +88,7 @@ test('a generic test that is run again is followed through an edit of its argume
   declare('1', '7');
   const first = session.project.nodesNamed('accepted_values_orders_id__1')[0]!.id;
   prepare('test', first);
-  for (const edited of ['2', '3']) {
+  for (const edited of ['2', '2', '3']) {
     declare('7', edited);
     const { job } = prepare('test', first);
     expect(job.title).toBe(`dbt test accepted_values_orders_id__${edited}`);
