@@ -24,6 +24,8 @@ export interface SchemaChange {
 
 export interface Prediction {
   fails: boolean;
+  /** The plan ended early, so this is what most adapters and strategies do under the option. */
+  isGuess: boolean;
   /** The columns that the table gains, and those that it loses. */
   adds: string[];
   drops: string[];
@@ -80,7 +82,8 @@ export function predict({ option, added, removed, plan }: SchemaChange): Predict
   if (!failure && !sent.some(({ isMain }) => isMain)) {
     const fails = option === 'fail' || (option === 'ignore' && removed.length > 0);
     const adds = fails || option === 'ignore' ? [] : added;
-    return { fails, adds, drops: option === 'sync_all_columns' ? removed : [], deletes: false, remarks };
+    const drops = option === 'sync_all_columns' ? removed : [];
+    return { fails, isGuess: option !== 'fail', adds, drops, deletes: false, remarks };
   }
   const changes = lasting.flatMap(({ effect }) => effect.columnChanges);
   const changed = (kind: string, names: string[]): string[] =>
@@ -90,7 +93,14 @@ export function predict({ option, added, removed, plan }: SchemaChange): Predict
     );
   const fails = failure !== undefined;
   const deletes = fails && lasting.some(({ isMain, effect }) => isMain && effect.verb === 'delete');
-  return { fails, deletes, adds: changed('add', added), drops: changed('drop', removed), remarks };
+  return {
+    fails,
+    isGuess: false,
+    deletes,
+    adds: changed('add', added),
+    drops: changed('drop', removed),
+    remarks,
+  };
 }
 
 function findingFor(analysis: Analysis, node: Node, change: SchemaChange): Finding {
@@ -103,7 +113,8 @@ function findingFor(analysis: Analysis, node: Node, change: SchemaChange): Findi
   return { ...finding, severity: isHarmless ? 'info' : 'warning', fixes: fixesFor(analysis, node, change) };
 }
 
-function messageFor(change: SchemaChange, { fails, adds, drops, deletes, remarks }: Prediction): string {
+function messageFor(change: SchemaChange, prediction: Prediction): string {
+  const { fails, isGuess, adds, drops, deletes, remarks } = prediction;
   const { option, added, removed } = change;
   const clause = (names: readonly string[], text: (list: string) => string): string[] =>
     names.length > 0 ? [text(listed(names))] : [];
@@ -124,7 +135,7 @@ function messageFor(change: SchemaChange, { fails, adds, drops, deletes, remarks
   ];
   return [
     `The model ${differences.join(', and ')}.`,
-    `With on_schema_change '${option}', the next run will ${outcomes.join(', and ')}.`,
+    `With on_schema_change '${option}', the next run will ${isGuess ? 'probably ' : ''}${outcomes.join(', and ')}.`,
     ...remarks,
   ].join(' ');
 }
