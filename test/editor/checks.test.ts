@@ -38,7 +38,7 @@ async function quickFix(file: string, title: string) {
   await editor.openFile(file);
   await editor.group(0).locator('.squiggly-error').first().waitFor();
   await editor.page.keyboard.press('F8');
-  await editor.page.keyboard.press('ControlOrMeta+.');
+  await editor.showCodeActions();
   await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: title }).waitFor();
   await editor.page.keyboard.press('Enter');
 }

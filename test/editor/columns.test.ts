@@ -179,7 +179,7 @@ test('a quick fix corrects a column, and a count shows the rows that it reads', 
   await editor.openFile('models/odd.sql');
   await editor.replaceText("select count(*) as n from {{ ref('stg_customers') }}\ngroup by emial");
   await editor.group(0).locator('.squiggly-error').first().waitFor();
-  await editor.page.keyboard.press('ControlOrMeta+.');
+  await editor.showCodeActions();
   await editor.page
     .locator('.action-widget .monaco-list-row.focused', { hasText: "Change to 'email'" })
     .waitFor();

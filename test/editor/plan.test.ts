@@ -43,7 +43,7 @@ async function quickFix(title: string): Promise<void> {
   await editor.focusGroup(0);
   await editor.runCommand('Go to Next Problem (Error, Warning, Info)');
   await editor.page.keyboard.press('Escape');
-  await editor.page.keyboard.press('ControlOrMeta+.');
+  await editor.showCodeActions();
   const row = editor.page.locator('.action-widget .monaco-list-row', { hasText: title });
   await row.waitFor();
   // The list ignores the pointer until it has moved.

@@ -67,7 +67,7 @@ test('a fix turns a table name into its ref, and sqlfmt formats the model', asyn
   await editor.replaceText('SELECT   order_id FROM dev.stg_orders');
   await editor.group(0).locator('.squiggly-warning').first().waitFor();
   await editor.page.keyboard.press('ArrowLeft');
-  await editor.page.keyboard.press('ControlOrMeta+.');
+  await editor.showCodeActions();
   await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: 'stg_orders' }).waitFor();
   await editor.page.keyboard.press('Enter');
   await expect.poll(() => editor.text()).toContain("FROM {{ ref('stg_orders') }}");

@@ -67,6 +67,16 @@ export class Editor {
     await this.page.locator('.monaco-dialog-box').getByRole('button', { name: label }).click();
   }
 
+  /** VS Code drops a list that takes more than 750 ms after the cursor or the problems changed, and says that there is none. */
+  async showCodeActions(): Promise<void> {
+    const list = this.page.locator('.action-widget .monaco-list-row');
+    const refusal = this.page.locator('.monaco-editor-overlaymessage:not(.fadeOut)');
+    for (let attempt = 0; attempt < 2 && !(await list.first().isVisible()); attempt++) {
+      await this.page.keyboard.press('ControlOrMeta+.');
+      await list.or(refusal).first().waitFor();
+    }
+  }
+
   /** Puts the cursor at a line and column of the active editor, both counted from 1. */
   async goTo(line: number, column = 1): Promise<void> {
     await this.quickOpen(`:${line}:${column}`, new RegExp(`line ${line}\\b`));
