@@ -45,7 +45,7 @@ export interface Effect {
   otherTargets?: Name[];
   /** It removes rows although its verb does not say so, as `insert overwrite` does. */
   removesRows?: boolean;
-  /** The schema that `use` moves the session to. */
+  /** The schema that the statement moves the session to. A part is empty where it is not known. */
   usedSchema?: Name;
 }
 
@@ -125,7 +125,8 @@ class Reader {
     if (this.take('create')) return this.create();
     if (this.take('drop')) return this.drop();
     if (this.take('alter')) return this.alter();
-    if (this.take('use')) return { usedSchema: this.name() };
+    if (this.take('use')) return { usedSchema: this.used() };
+    if (this.take('set', 'reset')) return { usedSchema: this.searchPath() };
     if (this.word(0) === 'with' || (this.word(0) === 'explain' && this.has(/^analy[sz]e$/)))
       return this.nestedChanges();
     const change = this.changeOfRows();
@@ -165,6 +166,24 @@ class Reader {
       this.at++;
     } while (this.take('.'));
     return parts;
+  }
+
+  private used(): Name | undefined {
+    const kind = this.tokens.length > 2 && this.word(2) !== '.' ? this.word(this.at++) : 'schema';
+    const name = this.name();
+    if (kind === 'schema') return name;
+    return name && ['database', 'catalog'].includes(kind) ? [...name, ''] : undefined;
+  }
+
+  /** Of several schemas, only the warehouse knows which one holds a table. */
+  private searchPath(): Name | undefined {
+    const isLocal = this.take('local');
+    this.take('session');
+    if (!this.take('search_path', 'schema')) return undefined;
+    this.take('to', '=');
+    const value = this.sql.slice(this.tokens[this.at]?.start ?? Infinity, this.tokens.at(-1)?.end);
+    const isOne = !isLocal && this.word(this.at) !== 'default' && /^['"]?[\p{L}\p{N}_.]+['"]?$/u.test(value);
+    return isOne ? value.replace(/['"]/g, '').split('.') : [''];
   }
 
   private changeOfRows(): Partial<Effect> | undefined {

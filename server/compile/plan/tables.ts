@@ -50,10 +50,12 @@ export class Tables {
 
   /** A statement's targets, with the parts that the session supplies where those are known. */
   qualify(effect: Effect): Name[] {
-    if (!this.configuration.adapter.startsInSchema) return effect.targets;
-    const { home } = this;
+    const known = this.configuration.adapter.startsInSchema ? this.home : moved(['', ''], this.usedSchema);
     const length = isOnRelation(effect) ? 3 : effect.objectType === 'schema' ? 2 : 0;
-    return effect.targets.map((name) => [...home.slice(0, Math.max(0, length - name.length)), ...name]);
+    return effect.targets.map((name) => {
+      const parts = [...known.slice(0, Math.max(0, length - name.length)), ...name];
+      return parts.slice(parts.findIndex(Boolean));
+    });
   }
 
   /** One for all the spellings of a table's name. */
@@ -96,7 +98,7 @@ export class Tables {
     // A procedure or a script may do anything.
     if (effect.verb === 'other' && /^(call|exec|execute|do|begin|if)\b|\binto\b/im.test(sql))
       for (const [key, state] of this.states) this.states.set(key, { ...state, exists: undefined });
-    this.usedSchema = effect.usedSchema ?? this.usedSchema;
+    this.usedSchema = moved(this.usedSchema, effect.usedSchema ?? []);
     for (const name of effect.otherTargets ?? []) this.set(name, { ...this.stateOf(name), changedBy: step });
     if (!isOnRelation(effect)) return;
     for (const name of effect.targets) {
@@ -117,7 +119,7 @@ export class Tables {
     const { configuration, usedSchema } = this;
     const partOf = (key: string): string => str(configuration.target.get(key) ?? '').replaceAll('"', '');
     const initial = [partOf('database'), configuration.adapter.startsInSchema ? partOf('schema') : ''];
-    return [...initial.slice(0, 2 - usedSchema.length), ...usedSchema];
+    return moved(initial, usedSchema);
   }
 
   private after({ effect }: Step, before: TableState): TableState {
@@ -161,4 +163,9 @@ export class Tables {
   private set(name: Name, state: TableState): void {
     this.states.set(this.keyOf(name), state);
   }
+}
+
+/** A schema without a database stays in the session's database. */
+function moved(from: Name, to: Name): Name {
+  return [...from.slice(0, Math.max(0, from.length - to.length)), ...to];
 }
