@@ -9,7 +9,7 @@ import {
 } from '../warehouse/cache';
 import { WarehouseError } from '../warehouse/error';
 import type { AdapterCall, QueryResult } from '../warehouse/types';
-import type { Link } from './context/adapter/link';
+import type { Link, TransactionCommand } from './context/adapter/link';
 
 export const MOST_QUESTIONS = 500;
 
@@ -82,6 +82,8 @@ export class Answers {
 /** One render's view of the answers, and the record of what it wanted. */
 export class AnswerLink implements Link {
   readonly heldBack: string[] = [];
+  /** The same writes, in order with the start and end of each transaction. */
+  readonly sent: (string | { command: TransactionCommand })[] = [];
   readonly unanswered: string[] = [];
   questionCount = 0;
 
@@ -97,6 +99,11 @@ export class AnswerLink implements Link {
 
   write(sql: string): void {
     this.heldBack.push(sql.trim());
+    this.sent.push(sql.trim());
+  }
+
+  control(command: TransactionCommand): void {
+    this.sent.push({ command });
   }
 
   private answer(question: Question, label: string): Answer['value'] {

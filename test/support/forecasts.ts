@@ -127,6 +127,11 @@ const HOOKED_MODELS = {
   'models/h_script.sql': hooked(`post_hook=after_commit("{{ mark('script') }}; {{ fail_on('e') }}")`),
   'models/h_misspelt.sql': hooked(`pre_hook="{{ mark('typo') }}", post_hook="selct 1"`),
   'models/h_committing.sql': hooked(`post_hook=["{{ mark('own_commit') }}", "commit"]`),
+  'models/h_compiling.sql': `{% call statement() %}{{ mark('compiling') }}{% endcall %}
+    ${hooked(`post_hook="{{ fail_on('f') }}"`)}`,
+  'models/h_compiled.sql': `{% if execute %}
+      {{ look() }}{% do run_query(mark('compiled')) %}{% do adapter.commit() %}
+    {% endif %}${hooked(`post_hook="{{ fail_on('g') }}"`)}`,
   'models/h_custom.sql': "{{ config(materialized='uncommitted') }} select 1 as id",
 };
 

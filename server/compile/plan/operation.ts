@@ -109,6 +109,7 @@ export class OperationPlanner {
   private watching(link: Link): Link {
     return {
       write: (sql) => link.write(sql),
+      control: (command) => link.control(command),
       call: (call) => {
         this.doubtIfOutdated(JSON.stringify(call.args), true);
         return link.call(call);

@@ -35,26 +35,15 @@ export class PlanDatabase extends Database {
     context: Context,
     private readonly build: Build,
   ) {
-    super(context, build.recording);
+    super(context, build.recording, build.isCacheFilled);
     this.recording = build.recording;
   }
 
-  override execute(sql: string, fetch: boolean, autoBegin = false): Tuple {
-    if (autoBegin && !this.context.adapter.transactions.ignoresAutoBegin) this.begin();
+  protected override send(sql: string, fetch: boolean): Tuple {
     // A query whose rows nobody looks at is not worth its cost.
-    if (fetch || !isRead(sql, this.context.adapter.dialect)) return super.execute(sql, fetch);
+    if (fetch || !isRead(sql, this.context.adapter.dialect)) return super.send(sql, fetch);
     this.recording.write(sql);
     return new Tuple([response('OK', null, null), EMPTY_TABLE]);
-  }
-
-  override begin(): null {
-    this.recording.control('begin');
-    return null;
-  }
-
-  override commit(): null {
-    this.recording.control('commit');
-    return null;
   }
 
   override getRelation(wanted: Path): Relation | null {
@@ -64,8 +53,7 @@ export class PlanDatabase extends Database {
     if (cached !== undefined) return cached;
     // What a crashed run may have left behind is taken to be absent, unless the warehouse says otherwise.
     if (wanted.identifier?.includes('__dbt_')) return this.storedRelation(wanted) ?? null;
-    const lookUp = (): Relation | null => super.getRelation(wanted);
-    return this.build.isCacheFilled ? this.recording.fromCache(lookUp) : lookUp();
+    return super.getRelation(wanted);
   }
 
   /** What is really there, whether or not dbt finds it. Undefined when the warehouse does not say. */
@@ -125,7 +113,7 @@ export class PlanDatabase extends Database {
     return answer ?? true;
   }
 
-  override change(macro: string, kwargs: Record<string, Value>): null {
+  protected override sendChange(macro: string, kwargs: Record<string, Value>): void {
     const { relation, from_relation: from, to_relation: to } = kwargs;
     if (macro === 'drop_relation') {
       if (expectRelation(relation).fields.type === null && !this.context.adapter.changesThroughApi)
@@ -134,8 +122,6 @@ export class PlanDatabase extends Database {
     } else if (macro === 'rename_relation') this.updateCache(expectRelation(from), expectRelation(to));
     if (this.context.adapter.changesThroughApi && macro !== 'create_schema') this.callApi(macro, kwargs);
     else this.context.callMacro(macro, kwargs);
-    // The adapter's methods for schemas commit, unlike the macros of the same names.
-    return macro.endsWith('_schema') ? this.commit() : null;
   }
 
   keyOf(relation: Relation): string {

@@ -183,14 +183,20 @@ export class Planner {
     isAssumed = this.options.assumeExists !== undefined || exists === undefined,
   ): string {
     const { indexes, link, invocation, node, options, recording } = this;
-    const [heldBefore, unansweredBefore] = [link.heldBack.length, link.unanswered.length];
+    const [sentBefore, unansweredBefore] = [link.sent.length, link.unanswered.length];
     const compiled = new Compilation(indexes, link, invocation, {
       ...options,
       assumeExists: isAssumed ? exists === true && !isHiddenFromCache(this.build.own.fields.path) : undefined,
     }).compile(node);
     this.origins.during(
       () => ({ kind: 'model', place: placeOf(node) }),
-      () => compiled.heldBack.slice(heldBefore).forEach((sql) => recording.write(sql)),
+      () => {
+        // dbt compiles a node on the connection that then builds it.
+        for (const each of link.sent.slice(sentBefore)) {
+          if (typeof each === 'string') recording.write(each);
+          else recording.control(each.command);
+        }
+      },
     );
     if (compiled.problem) throw new ProblemError(compiled.problem);
     this.sqlDependsOnWarehouse = compiled.asksWarehouse && compiled.unanswered.length > unansweredBefore;

@@ -5,7 +5,7 @@ import { DbtError, type Json, type Place, type Problem, problemFrom } from '../.
 import { isRead, splitStatements } from '../../sql/statements';
 import { unknownStatement } from '../../sql/writes';
 import type { AdapterCall, QueryResult } from '../../warehouse/types';
-import type { Link } from '../context/adapter/link';
+import type { Link, TransactionCommand } from '../context/adapter/link';
 import type { ColumnFaults } from './columnFaults';
 import { Connection } from './connection';
 import { effectOf, isDestructive, type Name, NO_EFFECT } from './effects';
@@ -73,7 +73,7 @@ export class Recording implements Link {
   }
 
   /** dbt's own BEGIN or COMMIT. Neither is a step. */
-  control(command: 'begin' | 'commit'): void {
+  control(command: TransactionCommand): void {
     if (this.probing || this.connection.hasFailed) return;
     const refusal = this.connection[command]();
     if (refusal === undefined) return;
@@ -141,17 +141,6 @@ export class Recording implements Link {
     } catch (error) {
       if (!(error instanceof DbtError)) throw error;
       return error.code === 'warehouse-error' ? false : undefined;
-    }
-  }
-
-  /** Runs a look-up that dbt answers from its cache, and that so begins no transaction. */
-  fromCache<T>(lookUp: () => T): T {
-    const { connection } = this;
-    this.connection = new Connection({}, this.tables);
-    try {
-      return lookUp();
-    } finally {
-      this.connection = connection;
     }
   }
 

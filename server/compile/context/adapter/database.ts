@@ -13,14 +13,22 @@ import { EMPTY_TABLE, Table } from './table';
 export class Database {
   /** What the queries of the adapter's own macros are for. Their SQL would mean nothing to the user. */
   private purpose: string | undefined;
+  /** dbt answers the current look-up from its list of relations, and so begins no transaction. */
+  private isFromCache = false;
 
   constructor(
     protected readonly context: Context,
     protected readonly link: Link,
+    private readonly isCacheFilled = true,
   ) {}
 
   /** `adapter.execute`: a response and a table. */
-  execute(sql: string, fetch: boolean, _autoBegin = false): Tuple {
+  execute(sql: string, fetch: boolean, autoBegin = false): Tuple {
+    if (autoBegin && !this.isFromCache && !this.context.adapter.transactions.ignoresAutoBegin) this.begin();
+    return this.send(sql, fetch);
+  }
+
+  protected send(sql: string, fetch: boolean): Tuple {
     const { adapter, configuration } = this.context;
     const isEmpty = splitStatements(sql, adapter.dialect).length === 0;
     const reads = !isEmpty && isRead(sql, adapter.dialect);
@@ -32,12 +40,13 @@ export class Database {
     return new Tuple([response(...adapter.responseTo(count), queryId), table]);
   }
 
-  /** Only a plan follows transactions. */
   begin(): null {
+    this.link.control('begin');
     return null;
   }
 
   commit(): null {
+    this.link.control('commit');
     return null;
   }
 
@@ -89,9 +98,15 @@ export class Database {
       identifier === null
         ? `What does ${relation.str()} hold?`
         : `Does ${Relation.create(adapter, { database, schema, identifier }).str()} exist?`;
-    const listed = this.askThroughMacro(question, 'list_relations_without_caching', {
-      schema_relation: relation,
-    });
+    const isFromCache = this.isCacheFilled && identifier !== null;
+    const listed = this.askThroughMacro(
+      question,
+      'list_relations_without_caching',
+      {
+        schema_relation: relation,
+      },
+      isFromCache,
+    );
     const rows = listed instanceof Table ? listed.data : iterate(listed).map((row) => iterate(row));
     const wanted = identifier === null ? undefined : fold(identifier);
     return rows
@@ -177,9 +192,14 @@ export class Database {
 
   /** A change that the adapter makes through a macro, whose statements then reach `execute`. */
   change(macro: string, kwargs: Record<string, Value>): null {
+    this.sendChange(macro, kwargs);
+    // The adapter's methods for schemas commit, unlike the macros of the same names.
+    return macro.endsWith('_schema') ? this.commit() : null;
+  }
+
+  protected sendChange(macro: string, kwargs: Record<string, Value>): void {
     if (this.context.adapter.introspectsWithMacros) this.context.callMacro(macro, kwargs);
     else this.link.write(`-- adapter.${macro}(${Object.values(kwargs).map(str).join(', ')})`);
-    return null;
   }
 
   /** Undefined while there is no answer. The helper refuses any method that could write. */
@@ -189,13 +209,18 @@ export class Database {
     return answer === undefined ? undefined : fromPython(this.context.adapter, answer);
   }
 
-  private askThroughMacro(question: string, macro: string, kwargs: Record<string, Value>): Value {
-    const outer = this.purpose;
-    this.purpose = question;
+  private askThroughMacro(
+    question: string,
+    macro: string,
+    kwargs: Record<string, Value>,
+    isFromCache = false,
+  ): Value {
+    const outer = [this.purpose, this.isFromCache] as const;
+    [this.purpose, this.isFromCache] = [question, isFromCache];
     try {
       return this.context.callMacro(macro, kwargs);
     } finally {
-      this.purpose = outer;
+      [this.purpose, this.isFromCache] = outer;
     }
   }
 }

@@ -8,4 +8,8 @@ export interface Link {
   call(call: AdapterCall): Json | undefined;
   /** Takes note of a statement that dbt would send. */
   write(sql: string): void;
+  /** Takes note of dbt's own BEGIN or COMMIT. */
+  control(command: TransactionCommand): void;
 }
+
+export type TransactionCommand = 'begin' | 'commit';
