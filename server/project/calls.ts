@@ -1,7 +1,7 @@
 import { repr, str } from '../jinja';
 import type { RefTarget } from './graph';
 import type { Project } from './project';
-import type { Node } from './types';
+import type { Node, Place } from './types';
 
 /** The shortest `ref()` or `source()` that resolves to `node` from a package, by default the root project. */
 export function callOf(project: Project, node: Node, packageName = project.name()): string {
@@ -14,6 +14,17 @@ export function callOf(project: Project, node: Node, packageName = project.name(
   const needsPackage = !needsVersion || !resolves({ version: str(version) });
   const names = (needsPackage ? [node.packageName, name] : [name]).map(jinjaString);
   return `ref(${names.join(', ')}${needsVersion ? `, v=${repr(version)}` : ''})`;
+}
+
+/** Each `ref()` and `source()` that parsing the node met, with the node that it resolves to. */
+export function resolvedCalls(project: Project, node: Node): { place: Place; parent: Node | undefined }[] {
+  return [
+    ...node.refs.map((ref) => ({ place: ref.place, parent: project.resolveRef(node, ref) })),
+    ...node.sources.map(({ place, source, table }) => ({
+      place,
+      parent: project.resolveSource(node, source, table),
+    })),
+  ];
 }
 
 function jinjaString(text: string): string {

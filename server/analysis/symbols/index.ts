@@ -6,12 +6,11 @@ import {
   isInside,
   type Node,
   type Package,
-  type Place,
   type Project,
   PROJECT_FILE,
   type Span,
-  unique,
 } from '../../project';
+import { resolvedCalls } from '../../project/calls';
 import { FOLDER_KINDS, packageFiles, type PackageFile } from '../../project/packages';
 import { touches } from './calls';
 import { parseDocument } from './document';
@@ -38,21 +37,18 @@ class SymbolIndex {
   private readonly parsed = new RecentMemoMap((file) => {
     const origin = this.origin.get(file);
     if (!origin) return undefined;
-    const document = parseDocument(
-      file,
-      this.project.files.read(file) ?? '',
-      origin.kind,
-      origin.packageName,
-    );
+    const text = this.project.files.read(file) ?? '';
+    const document = parseDocument(file, text, origin.kind, origin.packageName);
     const mentions = [...document.fragments.flatMap(templateMentions), ...yamlMentions(document)];
     return { document, mentions };
   }, MAX_PARSED_FILES);
   /** The index of uses. It is kept for every file, so it holds no syntax tree. */
-  private readonly summaries = new MemoMap((file): Summary => {
+  private readonly summaries = new MemoMap((file) => {
     const mentions = this.mentionsIn(file)
       .filter(maySeeTarget)
       .map(({ fragment: _fragment, call: _call, ...rest }): Mention => rest);
-    return { names: unique(mentions.map(({ name }) => name)).join('\n'), mentions };
+    // The names are joined, because one string is far quicker to search than a list.
+    return { names: [...new Set(mentions.map(({ name }) => name))].join('\n'), mentions };
   });
 
   constructor(private readonly project: Project) {
@@ -113,16 +109,14 @@ class SymbolIndex {
   indirectUsesOf(node: Node): Span[] {
     const { project } = this;
     const spans: Span[] = [];
-    const add = (place: Place): void => {
-      if (!('path' in place) && !this.namesWithin(place, node)) spans.push(place);
-    };
     for (const part of project.indexes.graph.codeParts()) {
       for (const child of part.get().enabled) {
-        if (child.codeOffset === undefined) continue;
-        for (const ref of child.refs)
-          if (ref.name === node.name && project.resolveRef(child, ref) === node) add(ref.place);
-        for (const { source, table, place } of child.sources)
-          if (table === node.name && project.resolveSource(child, source, table) === node) add(place);
+        const isNamed =
+          child.refs.some(({ name }) => name === node.name) ||
+          child.sources.some(({ table }) => table === node.name);
+        if (!isNamed || child.codeOffset === undefined) continue;
+        for (const { place, parent } of resolvedCalls(project, child))
+          if (parent === node && !('path' in place) && !this.namesWithin(place, node)) spans.push(place);
       }
     }
     return spans.filter((span, index) => !isDeepStrictEqual(span, spans[index - 1]));
@@ -168,11 +162,8 @@ class SymbolIndex {
 
   private mayDispatchTo({ kind, name, qualifier, span, isDynamic }: Occurrence, target: Target): boolean {
     if (kind !== 'dispatch' || target.kind !== 'macro' || isDynamic || name === target.name) return false;
-    const candidates = this.project.dispatchCandidates(
-      name,
-      qualifier,
-      this.origin.get(span.file)?.packageName,
-    );
+    const from = this.origin.get(span.file)?.packageName;
+    const candidates = this.project.dispatchCandidates(name, qualifier, from);
     // An implementation for another adapter is no candidate here, but is one on another target.
     return (
       candidates.includes(target.macro) || qualifier === undefined || qualifier === target.macro.packageName
@@ -196,12 +187,6 @@ export function spellingsOf({ kind, name, nameSpan }: IndexedMacro): string[] {
   return short ? [name, short] : [name];
 }
 
-interface Summary {
-  /** One string, which is several times quicker to search than a list. */
-  names: string;
-  mentions: readonly Mention[];
-}
-
 interface Origin {
   kind: DocumentKind;
   packageName: string;
@@ -220,16 +205,10 @@ function listFiles(project: Project): Map<string, Origin> {
       if (kind && !origins.has(file)) origins.set(file, { kind, packageName, owner: owner.kind });
     };
     if (!isBuiltin) add(owner.file, 'project');
-    const found = [
-      ...packageFiles(
-        project.files,
-        owner,
-        FOLDER_KINDS,
-        isBuiltin ? ['.sql'] : ['.sql', '.py', '.yml', '.yaml'],
-      ),
-      ...(isBuiltin ? [] : packageFiles(project.files, owner, ['docs'], ['.md'])),
-    ];
-    for (const each of found) add(each.file, kindOf(each));
+    const extensions = isBuiltin ? ['.sql'] : ['.sql', '.py', '.yml', '.yaml'];
+    const found = packageFiles(project.files, owner, FOLDER_KINDS, extensions);
+    const docs = isBuiltin ? [] : packageFiles(project.files, owner, ['docs'], ['.md']);
+    for (const each of [...found, ...docs]) add(each.file, kindOf(each));
   }
   return origins;
 }

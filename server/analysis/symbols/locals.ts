@@ -26,15 +26,8 @@ export function localsOf(root: Syntax.Root): Local[] {
       if (target.typename === 'Group') for (const part of target.children) bind(part, within, from);
       if (target.typename !== 'Symbol' || !target.value) return;
       const { value: name, start, end } = target;
-      locals.push({
-        name,
-        start,
-        end,
-        binder: node,
-        scope: within,
-        visible: { start: from, end: within.end },
-        value,
-      });
+      const visible = { start: from, end: within.end };
+      locals.push({ name, start, end, binder: node, scope: within, visible, value });
     };
     const bindImplicit = (body: Syntax.NodeList, ...names: string[]): void => {
       const shared = { start: node.start, end: body.start, binder: node, scope: body, visible: body };
@@ -51,17 +44,8 @@ export function localsOf(root: Syntax.Root): Local[] {
       const isWritten = node.typename === 'CallBlock' || node.tag !== 'materialization';
       for (const { name, nameStart: start, end: from, default: value } of isWritten ? node.args : []) {
         const visible = { start: from, end: node.body.end };
-        const end = start + name.length;
-        if (name)
-          locals.push({
-            name,
-            start,
-            end,
-            binder: node,
-            scope: node.body,
-            visible,
-            value: value ?? undefined,
-          });
+        const local = { name, start, end: start + name.length, binder: node, scope: node.body, visible };
+        if (name) locals.push({ ...local, value: value ?? undefined });
       }
       if (node.typename === 'Macro') bindImplicit(node.body, 'varargs', 'kwargs', 'caller');
     }

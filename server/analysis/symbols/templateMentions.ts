@@ -21,15 +21,8 @@ export function templateMentions(fragment: Fragment): Mention[] {
   const isFree = (node: Syntax.Node): node is Syntax.SymbolNode =>
     node.typename === 'Symbol' && node.value !== '' && !localAt(locals, node.value, node.start);
   const add = (kind: SymbolKind, name: string, range: Range, rest: Partial<Mention> = {}): void => {
-    mentions.push({
-      kind,
-      role: 'use',
-      name,
-      span: fragment.toFile(range),
-      isDynamic: false,
-      fragment,
-      ...rest,
-    });
+    const span = fragment.toFile(range);
+    mentions.push({ kind, role: 'use', name, span, isDynamic: false, fragment, ...rest });
   };
 
   const addArguments = (call: Syntax.FunCall): void => {

@@ -43,6 +43,13 @@ export function documentedColumn(node: Node, column: string): Owner | undefined 
   );
 }
 
+export function testsWrittenFor(project: Project, node: Node, column: string | undefined): Node[] {
+  const nodes = node.properties ? project.nodesInFile(node.properties.place.file) : [];
+  return nodes.filter(
+    ({ test }) => test?.attachedTo === node.id && unquoted(test.columnName ?? '') === unquoted(column ?? ''),
+  );
+}
+
 /** A version takes its description and its tests from the model's entry, unless it has its own. */
 export function ownerOf(project: Project, node: Node, keys: readonly string[]): Owner | undefined {
   const { properties } = node;

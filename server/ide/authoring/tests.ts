@@ -4,9 +4,9 @@ import { type Json, loadYaml, type Node, type Project, toJson } from '../../proj
 import type { NewTest, TestChoice } from '../../protocol/authoring';
 import { quotedIfNeeded } from '../../sql';
 import { dialectOfProject } from '../../analysis/columns/graph';
-import { unquoted } from '../../analysis/columns/tables';
 import type { Analysis } from '../../analysis';
 import { callOf } from '../../project/calls';
+import { testsWrittenFor } from './entries';
 import { asLiteral } from './literals';
 import { editFile, type FileEdit, requireEditable, writeProperties } from './properties';
 
@@ -135,13 +135,6 @@ function readArgument(typed: string): Json {
   } catch {
     return text;
   }
-}
-
-function testsWrittenFor(project: Project, node: Node, column: string | undefined): Node[] {
-  const nodes = node.properties ? project.nodesInFile(node.properties.place.file) : [];
-  return nodes.filter(
-    ({ test }) => test?.attachedTo === node.id && unquoted(test.columnName ?? '') === unquoted(column ?? ''),
-  );
 }
 
 function fullNameOf({ test }: Node): string {

@@ -1,7 +1,7 @@
 /** The strings that dbt's own functions take. */
 import type { Syntax } from '../../jinja';
 import type { CallSite } from '../semantics/callSite';
-import { nameIndexOf, isReferableKind, type NodeName } from '../semantics/nameIndex';
+import { listNodeNames, isReferableKind, type NodeName } from '../semantics/nameIndex';
 import { innerMacros } from '../semantics/names';
 import { configKeyOf, nodeAround, type Site } from '../semantics/site';
 import { calleeOf, positionalArguments, settingsOf, stringOf, touches } from '../../analysis/symbols/calls';
@@ -110,8 +110,7 @@ function nodesOrPackages(
       (each) => isWanted(each) && !isSelf(each) && (inPackage ?? each.packageName) === each.packageName,
     );
   if (index > 0) return index === 1 && names[0] ? nodes(names[0]) : undefined;
-  const packages = nameIndexOf(context.project)
-    .nodes()
+  const packages = listNodeNames(context.project)
     .filter(isWanted)
     .map(({ packageName }) => packageName);
   if (names.length > 1) return offer.packageChoices(packages);

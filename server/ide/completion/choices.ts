@@ -10,7 +10,7 @@ import { describeEntity } from '../hover/entities';
 import { describeNode, describeSource } from '../hover/nodes';
 import { shownValue } from '../hover/writer';
 import { macroEntity, parameterLabel, shortNameOf, type Entity } from '../semantics/entity';
-import { nameIndexOf, type NodeName, listTables } from '../semantics/nameIndex';
+import { listNodeNames, listVars, type NodeName, listTables } from '../semantics/nameIndex';
 import type { Choice } from './types';
 
 /** Where the completion was asked for. */
@@ -32,7 +32,7 @@ export function nodeChoices(
       node.version === undefined ? [`${node.packageName} ${node.name}`] : [],
     ),
   );
-  const byName = groupBy(nameIndexOf(project).nodes().filter(isWanted), ({ name }) => name);
+  const byName = groupBy(listNodeNames(project).filter(isWanted), ({ name }) => name);
   return [...byName].map(([name, same]): Choice => {
     const { kind, packageName: owner } =
       same.find((each) => each.packageName === project.name()) ?? (same[0] as NodeName);
@@ -90,14 +90,12 @@ export function tableChoices({ project }: CompletionContext, sourceName = ''): C
 }
 
 export function varChoices({ project, packageName }: CompletionContext): Choice[] {
-  return nameIndexOf(project)
-    .vars(packageName)
-    .map(({ name, value }) => ({
-      label: name,
-      kind: 'var',
-      note: shownValue(project, value).slice(0, MAX_NOTE_LENGTH).toWellFormed(),
-      describe: (write) => describeVar(write, name, packageName),
-    }));
+  return listVars(project, packageName).map(({ name, value }) => ({
+    label: name,
+    kind: 'var',
+    note: shownValue(project, value).slice(0, MAX_NOTE_LENGTH).toWellFormed(),
+    describe: (write) => describeVar(write, name, packageName),
+  }));
 }
 
 export function docChoices({ project, packageName }: CompletionContext, inPackage?: string): Choice[] {

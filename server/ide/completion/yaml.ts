@@ -3,7 +3,7 @@ import type { FolderKind } from '../../project/packages';
 import { describeEntity } from '../hover/entities';
 import { documented, entitiesOf, macroEntity } from '../semantics/entity';
 import { GLOBALS } from '../semantics/builtinDocs';
-import { nameIndexOf } from '../semantics/nameIndex';
+import { listNodeNames } from '../semantics/nameIndex';
 import { configKeyOf, configuredByKey, testTakingKey, yamlSiteAt, type YamlSite } from '../semantics/site';
 import type { Document } from '../../analysis/symbols';
 import { testStepOf } from '../../analysis/symbols/document';
@@ -157,8 +157,7 @@ function macroChoices({ project, packageName }: offer.CompletionContext, isAnyPa
 /** The packages, folders and nodes that can follow a path of dbt_project.yml. */
 function foldersBelow({ project }: offer.CompletionContext, [section = '', ...steps]: KeyPath): Choice[] {
   const above = steps.slice(0, -1);
-  return nameIndexOf(project)
-    .nodes()
+  return listNodeNames(project)
     .filter(({ kind }) => kind === FOLDER_OF_SECTION.get(section))
     .flatMap(({ packageName, path = '', name }): Choice[] => {
       const fqn = [packageName, ...path.split(/[\\/]/).slice(0, -1), name];

@@ -32,13 +32,8 @@ export function watch(analysis: Analysis, site: Site, expression: Syntax.Node): 
   const inPlace = render(analysis, node, code, range, repeats ? MAX_VALUES + 1 : 1);
   if (inPlace || usesLocals(site, expression)) return inPlace;
   const alone = fragment.source.slice(expression.start, expression.end);
-  return render(
-    analysis,
-    node,
-    `{{ ${alone} }}`,
-    { start: '{{ '.length, end: '{{ '.length + alone.length },
-    1,
-  );
+  const start = '{{ '.length;
+  return render(analysis, node, `{{ ${alone} }}`, { start, end: start + alone.length }, 1);
 }
 
 function nodeOf({ project, document, fragment }: Site, expression: Syntax.Node): Node | undefined {

@@ -11,6 +11,7 @@ import {
   type Span,
   startOf,
 } from '../../project';
+import { resolvedCalls } from '../../project/calls';
 import { hasFile } from '../adapter/dispatch';
 import { nodeAround, nodeInCode, type Cursor } from '../semantics/site';
 import { subjectAt } from '../semantics/subject';
@@ -71,14 +72,7 @@ interface Use {
 }
 
 function referredToBy(project: Project, node: Node): Use[] {
-  const calls = [
-    ...node.refs.map((ref) => ({ place: ref.place, parent: project.resolveRef(node, ref) })),
-    ...node.sources.map(({ place, source, table }) => ({
-      place,
-      parent: project.resolveSource(node, source, table),
-    })),
-  ];
-  return calls.map(({ place, parent }) => ({
+  return resolvedCalls(project, node).map(({ place, parent }) => ({
     span: project.locate(place.file === node.file ? place : placeOf(node)),
     other: parent && nodeCallable(project, parent),
   }));
@@ -132,14 +126,8 @@ function nodeCallable(project: Project, node: Node): Callable {
   const nameSpan = project.locate(placeOf(node));
   const end = node.codeOffset === undefined ? nameSpan.end : node.codeOffset + node.rawCode.length;
   const kind = node.resourceType === 'source' ? 'table' : 'model';
-  return {
-    id: node.id,
-    name: displayName(node),
-    kind,
-    detail: node.packageName,
-    span: { ...nameSpan, end },
-    nameSpan,
-  };
+  const span = { ...nameSpan, end };
+  return { id: node.id, name: displayName(node), kind, detail: node.packageName, span, nameSpan };
 }
 
 function fileCallable(file: string): Callable {

@@ -38,19 +38,10 @@ export function outlineOf(analysis: Analysis, file: string): OutlineItem[] {
 
 function itemsIn(fragment: Fragment, node: Syntax.Node): OutlineItem[] {
   const inside = children(node).flatMap((child) => itemsIn(fragment, child));
-  const item = (name: string, kind: ItemKind, range: Range, detail?: string): OutlineItem[] =>
-    name
-      ? [
-          {
-            name,
-            kind,
-            detail,
-            span: fragment.toFile(node),
-            nameSpan: fragment.toFile(range),
-            children: inside,
-          },
-        ]
-      : inside;
+  const item = (name: string, kind: ItemKind, range: Range, detail?: string): OutlineItem[] => {
+    const [span, nameSpan] = [fragment.toFile(node), fragment.toFile(range)];
+    return name ? [{ name, kind, detail, span, nameSpan, children: inside }] : inside;
+  };
   if (node.typename === 'Snapshot') return item(node.name, 'model', nameRange(node), 'snapshot');
   if (node.typename === 'Set' && node.target.typename === 'Symbol')
     return item(node.target.value, 'var', node.target);

@@ -1,9 +1,9 @@
-import { walk } from '../../jinja';
 import type { Project, Span } from '../../project';
 import { nodeAround, type Cursor, type Site } from '../semantics/site';
 import { subjectAt, type Subject } from '../semantics/subject';
 import { nodeTarget, symbolsOf, type Target } from '../../analysis/symbols';
-import { localAt, type Local } from '../../analysis/symbols/locals';
+import type { Local } from '../../analysis/symbols/locals';
+import { usesOfLocal } from '../semantics/variables';
 import { placesOf } from './definition';
 
 export interface Reference {
@@ -19,7 +19,7 @@ export async function referencesAt(
 ): Promise<Reference[]> {
   const subject = subjectAt(project, cursor);
   if (subject?.kind === 'entity' && subject.entity.local)
-    return usesOfLocal(subject.site, subject.entity.local);
+    return localReferences(subject.site, subject.entity.local);
   const target = subject && targetOf(project, subject);
   if (!target) return [];
   const indirect = await indirectUses(project, target, signal);
@@ -37,7 +37,7 @@ export async function referencesAt(
 export function highlightsAt(project: Project, cursor: Cursor): Reference[] {
   const subject = subjectAt(project, cursor);
   if (subject?.kind === 'entity' && subject.entity.local)
-    return usesOfLocal(subject.site, subject.entity.local);
+    return localReferences(subject.site, subject.entity.local);
   if (subject?.kind !== 'symbol') return [];
   return symbolsOf(project)
     .occurrencesIn(cursor.file)
@@ -61,23 +61,9 @@ function targetOf(project: Project, subject: Subject): Target | undefined {
   return node && nodeTarget(node);
 }
 
-function usesOfLocal({ fragment }: Site, { name, scope }: Local): Reference[] {
-  const bindings = fragment.locals.filter(
-    (each) => each.name === name && each.scope === scope && !each.isImplicit,
-  );
-  const ranges = new Map(bindings.map(({ start, end }) => [start, { start, end }]));
-  walk(fragment.tree, (node) => {
-    if (
-      node.typename === 'Symbol' &&
-      node.value === name &&
-      localAt(fragment.locals, name, node.start)?.scope === scope
-    )
-      ranges.set(node.start, node);
-  });
-  return [...ranges.values()]
-    .sort((a, b) => a.start - b.start)
-    .map((range) => ({
-      span: fragment.toFile(range),
-      isDefinition: bindings.some(({ start }) => start === range.start),
-    }));
+function localReferences({ fragment }: Site, local: Local): Reference[] {
+  return usesOfLocal(fragment, local).map((range) => ({
+    span: fragment.toFile(range),
+    isDefinition: fragment.locals.some(({ start, isImplicit }) => start === range.start && !isImplicit),
+  }));
 }

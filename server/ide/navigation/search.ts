@@ -1,7 +1,7 @@
 import type { Place, Project, Span } from '../../project';
 import { symbolsOf } from '../../analysis/symbols';
 import { hasFile } from '../adapter/dispatch';
-import { nameIndexOf, listTables } from '../semantics/nameIndex';
+import { listNodeNames, listVars, listTables } from '../semantics/nameIndex';
 import type { ItemKind } from './outline';
 
 export interface Found {
@@ -32,15 +32,15 @@ export function search(project: Project, query: string): Found[] {
     // A short query matches thousands of names, so only those that can still be among the best are kept.
     if (score < cutoff && best.push({ name, kind, packageName, place, score }) > 2 * MAX_FOUND) keepBest();
   };
-  const names = nameIndexOf(project);
-  for (const { name, packageName, place } of names.nodes()) consider(name, 'model', packageName, place);
+  for (const { name, packageName, place } of listNodeNames(project))
+    consider(name, 'model', packageName, place);
   for (const source of project.indexes.properties.entriesOf('sources'))
     for (const { qualifiedName, place } of listTables(source))
       consider(qualifiedName, 'table', source.origin.package.name, place);
   for (const macro of project.macros())
     if (hasFile(macro)) consider(macro.name, 'macro', macro.packageName, macro.nameSpan);
   for (const { name, packageName, span } of project.docs()) consider(name, 'doc', packageName, span);
-  for (const { name, place } of names.vars(own)) consider(name, 'var', own, place);
+  for (const { name, place } of listVars(project, own)) consider(name, 'var', own, place);
   for (const section of ['exposures', 'metrics', 'semantic_models', 'saved_queries', 'unit_tests'] as const)
     for (const { name, origin, place } of project.indexes.properties.entriesOf(section))
       consider(name, 'model', origin.package.name, place);

@@ -1,9 +1,10 @@
 import * as l10n from '@vscode/l10n';
-import { type Syntax, walk } from '../../jinja';
+import type { Syntax } from '../../jinja';
 import type { Project, Span } from '../../project';
 import { type Fragment, fragmentAt, macroTarget, symbolsOf } from '../../analysis/symbols';
 import { nameRange, touches } from '../../analysis/symbols/calls';
 import { type Local, localAt } from '../../analysis/symbols/locals';
+import { namesIn, usesOfLocal } from '../semantics/variables';
 import { replaceNames } from './edits';
 import { requireJinjaName } from './macros';
 import { type RenamePlan, RenameRefusal } from './types';
@@ -31,9 +32,7 @@ export function planLocal(
   requireJinjaName(newName);
   const { name: oldName, scope } = local;
   const names = namesIn(fragment);
-  const own = names.filter(
-    ({ name, start }) => name === oldName && localAt(fragment.locals, name, start)?.scope === scope,
-  );
+  const own = usesOfLocal(fragment, local);
   const clashes =
     names.some(({ name, start }) => name === newName && touches(scope, start)) ||
     own.some(({ start }) => localAt(fragment.locals, newName, start)) ||
@@ -47,18 +46,6 @@ export function planLocal(
       : []),
   ];
   return { oldName, newName, edits, moves: [], nodes: [] };
-}
-
-function namesIn({ tree }: Fragment): { name: string; start: number; end: number }[] {
-  const names: { name: string; start: number; end: number }[] = [];
-  const macroNames = new Set<Syntax.Node>();
-  walk(tree, (node) => {
-    if (node.typename === 'Macro') macroNames.add(node.name);
-    if (node.typename === 'Parameter') names.push({ name: node.name, ...nameRange(node) });
-    if (node.typename === 'Symbol' && !macroNames.has(node))
-      names.push({ name: node.value, start: node.start, end: node.end });
-  });
-  return names;
 }
 
 function keywordsFor(

@@ -1,5 +1,6 @@
 import type { Range, Syntax } from '../../jinja';
 import { unique, type Node, type Project, type Span } from '../../project';
+import { resolvedCalls } from '../../project/calls';
 import { symbolsOf, type Document, type Occurrence, type Target } from '../../analysis/symbols';
 import {
   argumentOf,
@@ -110,16 +111,11 @@ function relationAround({ project, document, fragment, path }: Site): Subject | 
     .occurrencesIn(document.file)
     .findLast((each) => each.call === call && (each.kind === 'model' || each.kind === 'table'));
   if (occurrence?.target) return { document, span, kind: 'symbol', occurrence, target: occurrence.target };
-  const isHere = ({ place }: Node['refs'][number] | Node['sources'][number]): boolean =>
-    'start' in place && place.start <= span.end && span.start < place.end;
   const nodes = project
     .nodesInFile(document.file)
-    .flatMap((node) => [
-      ...node.refs.filter(isHere).flatMap((ref) => project.resolveRef(node, ref) ?? []),
-      ...node.sources
-        .filter(isHere)
-        .flatMap(({ source, table }) => project.resolveSource(node, source, table) ?? []),
-    ]);
+    .flatMap((node) => resolvedCalls(project, node))
+    .filter(({ place }) => 'start' in place && place.start <= span.end && span.start < place.end)
+    .flatMap(({ parent }) => parent ?? []);
   const isOwn = occurrence?.isDynamic && fragment.role === 'code' && nodes.length > 0;
   return isOwn ? { document, span, kind: 'nodes', nodes: unique(nodes) } : undefined;
 }

@@ -1,7 +1,7 @@
 import { str } from '../../jinja';
 import { displayName, isTest, type Node, type Project, type Span, textAt, toJson } from '../../project';
 import type { ColumnDocs, NodeDocs, NodeHeading, NodeTest, Relation, Relative } from '../../protocol/sidebar';
-import { documentedColumn, whyReadOnly } from '../authoring/entries';
+import { documentedColumn, testsWrittenFor, whyReadOnly } from '../authoring/entries';
 import { declarationOf } from '../../project/spans';
 import { spanOf } from '../../analysis/columns/positions';
 import { hasColumns } from '../../checks/columns/problems';
@@ -17,17 +17,12 @@ export async function docsOf(analysis: Analysis, node: Node): Promise<NodeDocs> 
   const made = hasColumns(node) ? await analysis.columns.of(node) : { columns: [], complete: true };
   const madeNames = new Set(made.columns.map(({ name }) => name.toLowerCase()));
   const documented = new Map(project.columns(node).map((column) => [unquoted(column.name), column]));
-  const tests = node.properties ? project.nodesInFile(node.properties.place.file) : [];
   const describe = (name: string, type: string | undefined, isMissing: boolean): ColumnDocs => ({
     name,
     type,
     isMissing,
     description: project.redact(documented.get(unquoted(name))?.description ?? ''),
-    tests: tests
-      .filter(
-        ({ test }) => test?.attachedTo === node.id && unquoted(test.columnName ?? '') === unquoted(name),
-      )
-      .map(testLabel),
+    tests: testsWrittenFor(project, node, name).map(testLabel),
   });
   const others = [...documented].filter(([key]) => !madeNames.has(key));
   return {
