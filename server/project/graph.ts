@@ -37,9 +37,13 @@ export class Graph {
   private readonly enabled = new Memo(() => this.parts().flatMap((part) => part.get().enabled));
   private readonly disabled = new Memo(() => this.parts().flatMap((part) => part.get().disabled));
   private readonly byId = new Memo(() => new Map(this.nodes().map((node) => [node.id, node])));
+  /** For each part, so that an edit resolves again only the refs that it may change. */
+  private readonly edgeParts = new Memo(() =>
+    this.parts().map((part) => new Memo(() => this.edgesInto(part.get().enabled))),
+  );
   private readonly edges = new Memo(() => {
-    const pairs = this.nodes().flatMap((child) => this.parents(child).map((parent) => ({ parent, child })));
-    return groupBy(pairs, ({ parent }) => parent.id);
+    const edges = this.edgeParts.get().flatMap((part) => part.get());
+    return groupBy(edges, ({ parentId }) => parentId);
   });
 
   constructor(
@@ -145,6 +149,10 @@ export class Graph {
 
   children(node: Node): Node[] {
     return (this.edges.get().get(node.id) ?? []).map(({ child }) => child);
+  }
+
+  private edgesInto(nodes: readonly Node[]): { parentId: string; child: Node }[] {
+    return nodes.flatMap((child) => this.parents(child).map(({ id }) => ({ parentId: id, child })));
   }
 
   private split(nodes: readonly Node[]): Split {

@@ -26,6 +26,7 @@ interface Step {
 export class Tracer {
   private readonly edges = new Map<string, ColumnEdge>();
   private readonly unknowns = new Map<string, ColumnTrace['unknowns'][number]>();
+  private readonly lineages = new Map<string, NodeLineage | undefined>();
   private readonly readers = new Map<string, NodeLineage[]>();
   private readonly expressions = new Map<Range, string>();
 
@@ -56,7 +57,6 @@ export class Tracer {
       if (!steps.some(isData)) ends.add(keyOf(point));
       return steps.filter(isData);
     });
-
     return {
       columns: reached.filter((column) => ends.has(keyOf(column))),
       unknowns: [...this.unknowns.values()],
@@ -85,8 +85,12 @@ export class Tracer {
     return reached;
   }
 
+  private async lineageOf(id: string): Promise<NodeLineage | undefined> {
+    return this.lineages.set(id, await this.graph.lineageOf(id)).get(id);
+  }
+
   private async stepsUp(point: Point): Promise<Step[]> {
-    const lineage = await this.graph.lineageOf(point.node);
+    const lineage = this.lineages.get(point.node) ?? (await this.lineageOf(point.node));
     if (!lineage?.query) return [];
     const { built } = lineage.query;
     if (point.column !== undefined) {
@@ -98,13 +102,8 @@ export class Tracer {
         ]);
       return [...steps, { to: { node: point.node }, kind: 'filter' }];
     }
-    const parents = built.tables.filter((id) => id !== point.node).map((node) => ({ node }));
-    const rows = parents.map((from): Step => ({
-      to: from,
-      kind: 'filter',
-      edge: { from, to: point, kind: 'filter' },
-    }));
-    return [...this.stepsInto(built.filters, point, lineage), ...rows];
+    const rows = built.tables.map((table): Input => ({ table, column: ROWS, kind: 'filter' }));
+    return this.stepsInto({ ...built.filters, inputs: [...built.filters.inputs, ...rows] }, point, lineage);
   }
 
   private stepsInto(value: Value, to: Point, lineage?: NodeLineage): Step[] {
@@ -119,15 +118,12 @@ export class Tracer {
   }
 
   private async stepsDown(point: Point): Promise<Step[]> {
-    const lineage = await this.graph.lineageOf(point.node);
+    const lineage = this.lineages.get(point.node) ?? (await this.lineageOf(point.node));
     if (!lineage) return [];
     const readers = this.readers.get(point.node) ?? (await this.readersOf(lineage.node));
     const { node, column } = point;
     if (column !== undefined) return readers.flatMap((reader) => this.usesIn(reader, { node, column }));
-    const own = lineage.columns.map(({ name }): Step => ({
-      to: { node, column: name },
-      kind: 'filter',
-    }));
+    const own = lineage.columns.map(({ name }): Step => ({ to: { node, column: name }, kind: 'filter' }));
     const rows = readers
       .filter((reader) => reader.query?.built.tables.includes(node))
       .map((reader): Step => {
