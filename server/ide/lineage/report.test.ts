@@ -52,6 +52,30 @@ test('follows a column whatever its case, with the kind of each step', async () 
   expect(tree).toContain('base.cents  [derived: cents / 100]');
 });
 
+test("draws a model's filters once, however many of its columns are read", async () => {
+  const { session, node } = await openFixture(`
+    //- seeds/raw.csv
+    a,b,kept
+    1,2,3
+    //- models/base.sql
+    select a, b from {{ ref('raw') }} where kept > 0
+    //- models/total.sql
+    select a + b as n from {{ ref('base') }}`);
+  const { tree } = await reportColumn(session.analysis, node('total'), 'n', signal);
+  expect(tree.split('\n').slice(3, -3)).toEqual([
+    '├─ base.a  [derived: a + b]',
+    '│  ├─ raw.a  [copy]',
+    '│  └─ rows of base  [filter]',
+    '│     ├─ raw.kept  [filter: kept > 0]',
+    '│     └─ rows of raw  [filter]',
+    '├─ base.b  [derived: same expression]',
+    '│  ├─ raw.b  [copy]',
+    '│  └─ rows of base  [filter] (see above)',
+    '└─ rows of total  [filter]',
+    '   └─ rows of base  [filter] (see above)',
+  ]);
+});
+
 test('a column that the node does not have is an error that lists those it has', async () => {
   const { session, node } = await openFixture(DIAMOND);
   await expect(reportColumn(session.analysis, node('base'), 'cent', signal)).rejects.toThrow(

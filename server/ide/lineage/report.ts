@@ -75,7 +75,7 @@ export function faultsAbove(analysis: Analysis, node: Node): string[] {
   });
 }
 
-/** Gives the branches under a column. Upstream, the filters on its node's rows are listed under it too. */
+/** Gives the branches under a column. Upstream, its node's rows are one branch, which all its columns share. */
 function columnBranches(
   project: Project,
   trace: ColumnTrace,
@@ -85,17 +85,21 @@ function columnBranches(
   const keyOf = ({ node, column }: ColumnEdge['from']): string => JSON.stringify([node, column]);
   const edges = groupBy(trace.edges, (edge) => keyOf(edge[near]));
   const unknowns = groupBy(side === 'upstream' ? trace.unknowns : [], keyOf);
+  const branchTo = (at: ColumnEdge['from'], step: string): Branch => ({
+    key: keyOf(at),
+    label: `${columnLabel(project, at)}  [${step}]`,
+    branches: () => branchesAt(at),
+  });
   const branchesAt = (at: ColumnEdge['from']): Branch[] => {
-    const keys = [...new Set([keyOf(at), ...(side === 'upstream' ? [keyOf({ node: at.node })] : [])])];
-    const steps = keys
-      .flatMap((key) => edges.get(key) ?? [])
-      .map((edge): Branch => ({
-        key: keyOf(edge[far]),
-        label: `${columnLabel(project, edge[far])}  [${[edge.kind, edge.expression].filter(Boolean).join(': ')}]`,
-        branches: () => branchesAt(edge[far]),
-      }));
-    const reasons = new Set(keys.flatMap((key) => unknowns.get(key) ?? []).map(({ reason }) => reason));
-    return [...steps, ...[...reasons].map((key) => ({ key, label: `unknown: ${key}`, branches: () => [] }))];
+    const steps = (edges.get(keyOf(at)) ?? []).map(({ [far]: end, kind, expression }, index, all) => {
+      const isRepeated = expression && expression === all[index - 1]?.expression;
+      return branchTo(end, [kind, isRepeated ? 'same expression' : expression].filter(Boolean).join(': '));
+    });
+    const rows = { node: at.node };
+    const hasFilters = side === 'upstream' && (edges.has(keyOf(rows)) || unknowns.has(keyOf(rows)));
+    if (hasFilters && at.column !== undefined) steps.push(branchTo(rows, 'filter'));
+    const reasons = (unknowns.get(keyOf(at)) ?? []).map(({ reason }) => reason);
+    return [...steps, ...reasons.map((key) => ({ key, label: `unknown: ${key}`, branches: () => [] }))];
   };
   return branchesAt;
 }
