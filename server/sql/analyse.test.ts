@@ -161,6 +161,8 @@ const CASES = {
     ['select n, j.key from t, generate_series(1, a) n, jsonb_each(b) j', 'n ~t.a, key ~t.b, rows ?t.a ?t.b'],
     ["select e->>'k' k from t, jsonb_array_elements(a) e", 'k ~t.a, rows ?t.a'],
     ['select (a).f from t', 'f ~t.a'],
+    ['select t.row_to_json, t.row_to_jsn from t', 'row_to_json ~t.a ~t.b ~t.id, row_to_jsn !missing'],
+    ['select s.count from (select a as count, b from t) s', 'count =t.a'],
   ],
   snowflake: [
     ['select f.value:x::string v from t, lateral flatten(input => a) f', 'v ~t.a, rows ?t.a'],

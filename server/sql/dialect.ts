@@ -31,6 +31,8 @@ export interface SqlDialect {
   joinAliases?: boolean;
   /** A table's alias, on its own, is the whole row. */
   rowVariables?: boolean;
+  /** The built-in functions of a whole row, for which `t.f` means `f(t)` if `t` has no such column. */
+  rowFunctions?: readonly string[];
   /** A quoted table name may hold dots, `from t, t.items` unnests, and no column is qualified by a schema. */
   pathExpressions?: boolean;
   /** A subquery in `from` is lateral without the keyword. */

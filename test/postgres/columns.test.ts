@@ -6,6 +6,8 @@ test.each([
   ['exact', 'select * from unnest(array[1]) with ordinality x(y)'],
   ['exact', 'select * from unnest(array[1]) with ordinality x(y, n)'],
   ['exact', 'select * from t full join u using (id)'],
+  ['exact', 'select t.row_to_json, t.to_jsonb, t.pg_typeof, t.num_nulls, t.concat from t'],
+  ['exact', 'select t.count, t.json_agg, t.array_agg from t'],
   ['partial', 'select * from unnest(array[1], array[2]) x(y)'],
   ['partial', 'select x.* from unnest(array(select n from pg_namespace n)) x(y)'],
   ['partial', `select (jsonb_each('{"k": 1}')).*`],

@@ -19,6 +19,10 @@ export const POSTGRES = dialect('postgresql', POSTGRES_LEXICON, {
   pseudoColumns: /^(?:ctid|tableoid|[xc]m(?:in|ax)|user)$/i,
   lateralAliases: false,
   rowVariables: true,
+  rowFunctions:
+    words(`array_agg concat count hash_record json_agg json_build_array jsonb_agg jsonb_build_array
+    num_nonnulls num_nulls pg_column_compression pg_column_size pg_typeof quote_literal quote_nullable
+    record_out record_send row_to_json to_json to_jsonb`),
   castsKeepNames: true,
   valuesColumns: { prefix: 'column', first: 1 },
   aliasNamesElement: true,

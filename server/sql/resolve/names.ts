@@ -33,6 +33,8 @@ export function resolveName(
     const found = findColumn(source.relation, name.text);
     if (found || !findListed(scope.joined.columns, first.text)) {
       noteSource(parts[qualified.length - 1], source, context);
+      if (!found && context.dialect.rowFunctions?.includes(name.text))
+        return derivedFrom(valuesOf(source.relation), expression);
       return fieldsOf(noteColumn(name, found, source.relation, context, source), qualified.length + 1);
     }
   }
