@@ -13,8 +13,8 @@ export function analyse(parsed: Parsed, dialect: SqlDialect, lookup: TableLookup
   const { ranges, query, parseError } = parsed;
   const findings = noFindings();
   try {
-    const output = resolveQuery(query, { dialect, ranges, lookup, findings, resolveQuery }, undefined);
-    return { ...findings, output, parseError };
+    const context = { dialect, ranges, lookup, relations: new Map(), findings, resolveQuery };
+    return { ...findings, output: resolveQuery(query, context, undefined), parseError };
   } catch (error) {
     // Thrown for too many columns, and by JavaScript for too deep a stack.
     if (!(error instanceof RangeError)) throw error;

@@ -1,6 +1,7 @@
 // Column analysis of PROJECT_DIR, or of examples/shop: in the server, and then through the command line.
 import { dirname, join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Tracer } from '../../server/analysis/columns/trace';
@@ -12,6 +13,7 @@ import { builtCli, copyProject, dbtPath } from '../support';
 import { milliseconds, percentile, rounded, usageOf } from './support/measure';
 
 const EDITS = 200;
+const IDLE_MS = 30_000;
 
 // As in the language server, whose memory this stands for.
 setFlagsFromString('--heap-growing-percent=25');
@@ -33,6 +35,11 @@ for (const [title, args] of Object.entries(commands)) {
   console.log(`${title}: ${rounded(seconds)} s, ${rounded(megabytes)} MB`);
 }
 
+function memory(): string {
+  const { rss, heapUsed } = process.memoryUsage();
+  return `${rounded(rss / 2 ** 20)} MB (heap ${rounded(heapUsed / 2 ** 20)})`;
+}
+
 async function measure({ session }: Call): Promise<number> {
   const { project, compiler, columns } = session.analysis;
   await project.index();
@@ -48,7 +55,10 @@ async function measure({ session }: Call): Promise<number> {
     for (const model of models) await graph.columns(model);
   });
   delays.disable();
-  const megabytes = process.memoryUsage().rss / 2 ** 20;
+  const busy = memory();
+  // The spare parser threads end, and V8 gives pages back, only once the process is idle.
+  await setTimeout(IDLE_MS);
+  const idle = memory();
   // An option makes the compiler render again.
   const compiling = await milliseconds(async () =>
     models.forEach((it) => compiler.compile(it, { names: {} })),
@@ -60,7 +70,7 @@ async function measure({ session }: Call): Promise<number> {
     `All ${models.length} models, from cold: ${rounded(first + rest)} ms (target ${rounded(2 * compiling)})`,
   );
   console.log(`Longest that another request had to wait meanwhile: ${rounded(delays.max / 1e6)} ms`);
-  console.log(`Memory of this process, with its TypeScript loader: ${rounded(megabytes)} MB (target 350)`);
+  console.log(`Memory, with the TypeScript loader: ${busy} at once, ${idle} when idle (target 350)`);
 
   const dex = models.some(({ name }) => name === 'dex_trades');
   const [column] = (await columns.of(deepest)).columns;

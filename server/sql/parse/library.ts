@@ -1,6 +1,6 @@
 import type * as Polyglot from '@polyglot-sql/sdk';
 
-export type Library = typeof Polyglot;
+export type Library = Pick<typeof Polyglot, 'parse' | 'generateDataType'>;
 
 /** The parser's own tree: each node is an object with one key, its kind. */
 export type Tree = Extract<Polyglot.ParseResult, { success: true }>['ast'][number];

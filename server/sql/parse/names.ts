@@ -24,11 +24,7 @@ export class NameReader {
     const { dialect, toOffset } = this.context;
     const lower = dialect.lowercases === 'all' || (dialect.lowercases === 'unquoted' && !quoted);
     const range = span ? { start: toOffset(span.start), end: toOffset(span.end) } : undefined;
-    return { text: lower ? name.toLowerCase() : name, quoted, range };
-  }
-
-  optional(identifier: Identifier | null | undefined): Name | undefined {
-    return identifier ? this.name(identifier) : undefined;
+    return { text: lower ? name.toLowerCase() : name, quoted: quoted || undefined, range };
   }
 
   all(identifiers: readonly Identifier[] | null | undefined): Name[] {

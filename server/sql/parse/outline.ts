@@ -30,18 +30,19 @@ export class Outline {
   /** The outline without its tokens, which are too many to keep for every model. */
   ranges(): Ranges {
     const { code, innermost } = this;
+    const rangeOf = ({ first, end: last }: Part): PartRange => {
+      const { start, end } = code.range(first, last);
+      return {
+        start,
+        end,
+        beforeAlias: code.range(first, last - (code.word(last - 2) === 'as' ? 2 : 1)).end,
+      };
+    };
     const stretches: Stretch[] = [];
-    const known = new Map<Part, PartRange>();
     innermost.forEach((part, index) => {
       if (index > 0 && part === innermost[index - 1]) return;
-      if (part && part.kind !== 'select' && !known.has(part)) {
-        const alias = part.end - (code.word(part.end - 2) === 'as' ? 2 : 1);
-        known.set(part, {
-          ...code.range(part.first, part.end),
-          beforeAlias: code.range(part.first, alias).end,
-        });
-      }
-      stretches.push({ start: code.range(index).start, part: part && known.get(part) });
+      const { start } = code.range(index);
+      stretches.push(part && part.kind !== 'select' ? { start, part: rangeOf(part) } : { start });
     });
     return stretches;
   }
@@ -49,14 +50,15 @@ export class Outline {
   private readSelect(keyword: number): void {
     const { code } = this;
     const start = skipModifiers(code, keyword + 1);
-    const parts: Part[] = [];
-    let open: Part = { kind: 'item', first: start, end: start };
+    const parent: Part = { kind: 'select', first: keyword + 1, end: start, parent: this.innermost[keyword] };
+    let open: Part = { kind: 'item', first: start, end: start, parent };
+    const parts = [parent, open];
     let clause = 'select';
     let angles = 0;
     let index = start;
     const begin = (kind: Part['kind'], first: number): void => {
-      parts.push({ ...open, end: index });
-      open = { kind, first, end: first };
+      open.end = index;
+      parts.push((open = { kind, first, end: first, parent }));
     };
     for (; index < code.tokens.length && !endsSelect(code, index); index = code.after(index)) {
       const word = code.word(index);
@@ -68,19 +70,8 @@ export class Outline {
       else if (word === '>' && angles > 0) angles--;
       else if (word === ',' && clause === 'select' && angles === 0) begin('item', index + 1);
     }
-    begin('clause', index);
-    const parent = this.mark({
-      kind: 'select',
-      first: keyword + 1,
-      end: index,
-      parent: this.innermost[keyword],
-    });
-    for (const part of parts) if (part.end > part.first) this.mark({ ...part, parent });
-  }
-
-  private mark(part: Part): Part {
-    this.innermost.fill(part, part.first, part.end);
-    return part;
+    parent.end = open.end = index;
+    for (const part of parts) this.innermost.fill(part, part.first, part.end);
   }
 }
 

@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type * as Polyglot from '@polyglot-sql/sdk';
@@ -28,15 +30,16 @@ export class Parser {
   private constructor(private readonly library: Library) {}
 
   /** The parser is 22 MB of WebAssembly, so it is loaded only when first asked for. */
-  static load(): Promise<Parser> {
-    return (Parser.loading ??= Parser.start());
+  static load(wasm?: URL): Promise<Parser> {
+    return (Parser.loading ??= Parser.start(wasm ?? createRequire(import.meta.url).resolve(WASM)));
   }
 
-  private static async start(): Promise<Parser> {
+  private static async start(wasm: URL | string): Promise<Parser> {
     // V8's optimising compiler spends seconds and 170 MB on this module, and parsing is no faster for it.
     setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
-    const library = await import('@polyglot-sql/sdk');
-    await library.init();
+    const library = await import('@polyglot-sql/sdk/manual');
+    // Given a URL, the library loads Node's `fetch` and copies the file twice more. It takes bytes too.
+    await library.init({ wasmUrl: (await readFile(wasm)) as unknown as URL });
     return new Parser(library);
   }
 
@@ -111,9 +114,9 @@ interface Attempt {
   error?: { message: string; offset: number };
 }
 
+const WASM = '@polyglot-sql/sdk/polyglot_sql.wasm';
 const MAX_RETRIES = 24;
 const TOO_LONG = 'The SQL is too long to analyse.';
-
 const TOO_DEEP = 'The SQL is nested too deeply to analyse.';
 
 export function pack(parsed: Parsed): Uint8Array {

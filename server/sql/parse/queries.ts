@@ -89,22 +89,15 @@ export class QueryReader {
     if ('table' in tree) return this.table(tree.table);
     if ('paren' in tree) return this.fromItem(tree.paren.this);
     if ('alias' in tree) {
-      return {
-        ...this.fromItem(tree.alias.this),
-        ...this.aliased(tree.alias.alias, tree.alias.column_aliases),
-      };
+      const { this: inner, alias, column_aliases: columns } = tree.alias;
+      return { ...this.fromItem(inner), ...this.aliased(alias, columns) };
     }
     if ('subquery' in tree) {
       const { this: inner, alias, column_aliases: columns, lateral } = tree.subquery;
-      if (!isQuery(inner) && !alias) return this.fromItem(inner);
-      if (!isQuery(inner)) return { ...this.fromItem(inner), ...this.aliased(alias, columns) };
+      if (!isQuery(inner)) return { ...this.fromItem(inner), ...(alias && this.aliased(alias, columns)) };
       const own = 'values' in inner && !alias ? inner.values : tree.subquery;
-      return {
-        kind: 'query',
-        query: this.query(tree),
-        lateral,
-        ...this.aliased(own.alias, own.column_aliases),
-      };
+      const aliased = this.aliased(own.alias, own.column_aliases);
+      return { kind: 'query', query: this.query(tree), lateral, ...aliased };
     }
     if (isQuery(tree)) {
       const names =
@@ -143,14 +136,9 @@ export class QueryReader {
 
   private unnest(tree: TreeOf<'unnest'>): FromItem {
     const arrays = this.expressions.within([tree.this, tree.expressions]);
-    const offset = this.names.optional(tree.offset_alias);
-    return {
-      kind: 'unnest',
-      arrays,
-      ordinality: tree.with_ordinality,
-      offset,
-      ...this.aliased(tree.alias, []),
-    };
+    const offset = tree.offset_alias ? this.names.name(tree.offset_alias) : undefined;
+    const aliased = this.aliased(tree.alias, []);
+    return { kind: 'unnest', arrays, ordinality: tree.with_ordinality, offset, ...aliased };
   }
 
   private lateral(tree: TreeOf<'lateral'>): FromItem {

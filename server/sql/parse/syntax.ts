@@ -19,7 +19,7 @@ export interface CommonTable {
 export interface Name {
   /** Without quotes, and in lower case where the warehouse would make it so. */
   text: string;
-  quoted: boolean;
+  quoted?: boolean;
   range?: Range;
 }
 

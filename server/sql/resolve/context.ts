@@ -1,7 +1,7 @@
 import type { SqlDialect } from '../dialect';
 import type { Ranges } from '../parse/outline';
 import type { Query } from '../parse/syntax';
-import type { Analysis, Range, Relation, Scope, TableLookup } from '../types';
+import type { Analysis, Range, Relation, Scope, Table, TableLookup } from '../types';
 
 type Mutable<List> = List extends readonly (infer Element)[] ? Element[] : never;
 
@@ -31,6 +31,8 @@ export interface Context {
   dialect: SqlDialect;
   ranges: Ranges;
   lookup: TableLookup;
+  /** Made once for each table, which a query may read hundreds of times. */
+  relations: Map<Table, Relation>;
   findings: Findings;
   ctes?: CteScope;
   /** Here so that `from` and expressions can resolve subqueries without importing in a circle. */

@@ -1,12 +1,11 @@
-import type { PartRange } from '../parse/outline';
-import { partAround } from '../parse/outline';
+import { partAround, type PartRange } from '../parse/outline';
 import type { Call, Expression, Item, Name, Select } from '../parse/syntax';
 import { type Column, type Range, type Relation, ROWS, type Scope, type Value } from '../types';
 import type { Context } from './context';
 import { resolveField, resolveName, rowValue } from './names';
 import { findListed, NO_COLUMNS, valuesOf } from './relations';
 import { expandStar } from './stars';
-import { CONSTANT, derivedFrom, filteredBy, mergeValues, unknownValue } from './values';
+import { CONSTANT, derivedFrom, filteredBy, isConstant, mergeValues, unknownValue } from './values';
 
 /** Works out the values of the expressions of one select. */
 export class Evaluator {
@@ -43,11 +42,8 @@ export class Evaluator {
         const parameters = expression.parameters.map(({ text, range: definition }) => {
           return { name: text, value: CONSTANT, definition };
         });
-        return this.value(
-          expression.body,
-          { ...scope, parameters: [...parameters, ...outerOnly(scope, parameters)] },
-          range,
-        );
+        const outer = (scope.parameters ?? []).filter(({ name }) => !findListed(parameters, name));
+        return this.value(expression.body, { ...scope, parameters: [...parameters, ...outer] }, range);
       }
       case 'subquery':
         return this.subquery(expression, scope, range);
@@ -94,16 +90,15 @@ export class Evaluator {
   private call(call: Call, scope: Scope, range: Range | undefined): Value {
     const operands = call.args.filter((arg) => !isDatePart(arg, call, scope) && !isNormalForm(arg, call));
     const values = operands.map((arg) => this.value(arg, scope, range));
-    if (SPREADS_ROWS.has(call.name)) this.rows.push({ ...NO_COLUMNS, filters: filteredBy(values, range) });
+    if (SPREADS_ROWS.test(call.name)) this.rows.push({ ...NO_COLUMNS, filters: filteredBy(values, range) });
     const fields = LISTS_ELEMENTS.has(call.name)
       ? commonFields(values)
       : PICKS_ELEMENTS.has(call.name)
         ? pickedFields(values, range)
         : undefined;
     const value = derivedFrom(values, range);
-    const readsOnlyRows =
-      (call.aggregate || call.name === 'over') && value.inputs.length + value.unknowns.length === 0;
-    return readsOnlyRows ? rowsRead(scope.joined, range) : { ...value, type: call.type, fields };
+    if (isAggregate(call) && isConstant(value)) return rowsRead(scope.joined, range);
+    return { inputs: value.inputs, unknowns: value.unknowns, type: call.type, fields };
   }
 
   private subquery(
@@ -145,6 +140,10 @@ function insideCasts(expression: Expression): Expression {
   return operand ? insideCasts(operand) : expression;
 }
 
+export function isAggregate(expression: Expression): boolean {
+  return expression.kind === 'call' && (expression.name === 'over' || Boolean(expression.aggregate));
+}
+
 /** The value of `count(*)` or `row_number() over ()`. */
 function rowsRead({ tables, filters }: Relation, expression: Range | undefined): Value {
   const inputs = tables.map((table) => ({ table, column: ROWS, kind: 'derived' as const, expression }));
@@ -183,14 +182,7 @@ export function holdsScalars(array: Expression): boolean {
 
 const SCALAR_ARRAYS =
   /^(?:\w*split\w*|generate_\w+|range|regexp_extract_all|json_\w+_array|string_to_array|sequence)$/;
-const SPREADS_ROWS = new Set([
-  'unnest',
-  'unlist',
-  'explode',
-  'explode_outer',
-  'generate_series',
-  'jsonb_array_elements',
-]);
+const SPREADS_ROWS = /^(?:unnest|unlist|explode(?:_outer)?|generate_series|jsonb_array_elements)$/;
 /** An array of structs is treated as having the structs' fields. */
 const LISTS_ELEMENTS = new Set(['array', 'array_func']);
 /** These give their first operand, or elements of it. The other operands decide which. */
@@ -210,10 +202,6 @@ function isDatePart(arg: Expression, call: Call, scope: Scope): boolean {
 function isNormalForm(arg: Expression, call: Call): boolean {
   const isForm = arg.kind === 'name' && /^nfk?[cd]$/i.test(arg.parts[0]?.text ?? '');
   return isForm && call.name.startsWith('normalize');
-}
-
-function outerOnly(scope: Scope, inner: readonly Column[]): Column[] {
-  return (scope.parameters ?? []).filter((outer) => !findListed(inner, outer.name));
 }
 
 function commonFields(values: readonly Value[]): Column[] | undefined {

@@ -40,12 +40,8 @@ export function resolveFrom(joins: readonly Join[], context: Context, outer: Sco
 
 function resolveRight({ item }: Join, left: Scope, context: Context): Pick<Scope, 'sources' | 'joined'> {
   if (item.kind === 'joins' && !item.alias) return resolveFrom(item.joins, context, left.outer);
-  const source = resolveSource(
-    item,
-    left,
-    context,
-    (joins) => resolveFrom(joins, context, left.outer).joined,
-  );
+  const resolveJoins = (joins: readonly Join[]): Relation => resolveFrom(joins, context, left.outer).joined;
+  const source = resolveSource(item, left, context, resolveJoins);
   return { sources: [source], joined: source.relation };
 }
 
@@ -53,8 +49,8 @@ function mergeUsing(join: Join, left: Relation, right: Relation, both: Scope, co
   const names = join.using === 'natural' ? commonNames(left, right) : join.using;
   const isUncertain = join.using === 'natural' && both.joined.unlisted.length > 0;
   const unknowns = isUncertain ? both.joined.unlisted.map((part) => part.why) : [];
-  if (names.length === 0) return { ...both, joined: withFilters(both.joined, [{ inputs: [], unknowns }]) };
   const filters: Value[] = [{ inputs: [], unknowns }];
+  if (names.length === 0) return { ...both, joined: withFilters(both.joined, filters) };
   const keys = names.map((name): Column => {
     if (name.range) context.findings.scopes.push({ range: name.range, scope: both });
     const [onLeft, onRight] = [findColumn(left, name.text), findColumn(right, name.text)];

@@ -16,7 +16,7 @@ import {
 } from './relations';
 import { isAll, keyFilter, resolveSelect } from './select';
 import { renameColumns } from './sources';
-import { CONSTANT, filteredBy, mergeValues, unknownValue } from './values';
+import { CONSTANT, filteredBy, isConstant, mergeValues, unknownValue } from './values';
 
 export function resolveQuery(query: Query, around: Context, outer: Scope | undefined): Relation {
   const context =
@@ -125,7 +125,6 @@ function combine(operation: SetOperation, branches: readonly Relation[]): Relati
 
 function byPosition(left: Relation, others: readonly Relation[]): Relation {
   const [part] = left.unlisted;
-  const isConstant = (value: Value): boolean => value.inputs.length + value.unknowns.length === 0;
   const unplaced = part && !others.flatMap(valuesOf).every(isConstant) ? [unknownValue(part.why)] : [];
   const columns = left.columns.map((column, index) =>
     stack(column, index < left.positioned ? others.map((other) => valueAt(other, index)) : unplaced),
@@ -159,5 +158,6 @@ function byName(keeps: NonNullable<SetOperation['byName']>, left: Relation, righ
 
 function stack(column: Column, others: readonly Value[]): Column {
   const values = [column.value, ...others];
-  return { ...column, value: { ...mergeValues(values), type: values.find(({ type }) => type)?.type } };
+  const { inputs, unknowns } = mergeValues(values);
+  return { ...column, value: { inputs, unknowns, type: values.find(({ type }) => type)?.type } };
 }

@@ -1,6 +1,8 @@
 import type { Column, Relation, Table, Unknown, Unlisted, Value } from '../types';
 import { CONSTANT, mergeValues, unknownValue } from './values';
 
+const NO_ELEMENTS: readonly never[] = [];
+
 export const NO_COLUMNS: Relation = {
   columns: [],
   unlisted: [],
@@ -52,21 +54,12 @@ export function relationOfColumns(columns: readonly Column[], unlisted: readonly
   return { ...NO_COLUMNS, columns, unlisted, positioned: columns.length };
 }
 
-const relationsOfTables = new WeakMap<Table, Relation>();
-
-/** Made once for each table, which a query may read hundreds of times. */
 export function relationOfTable(table: Table): Relation {
-  const relation = relationsOfTables.get(table) ?? newRelationOf(table);
-  relationsOfTables.set(table, relation);
-  return relation;
-}
-
-function newRelationOf(table: Table): Relation {
   const column = (name: string, type?: string): Column => ({
     name,
     table: table.id,
     isClaimed: !table.complete,
-    value: { inputs: [{ table: table.id, column: name, kind: 'copy' }], unknowns: [], type },
+    value: { inputs: [{ table: table.id, column: name, kind: 'copy' }], unknowns: NO_ELEMENTS, type },
   });
   const columns = table.columns.map(({ name, type }) => column(name, type));
   if (table.complete) return { ...relationOfColumns(columns), tables: [table.id] };
@@ -95,8 +88,8 @@ export function unlistedOf(label: string, why: Unknown, value: Value = unknownVa
 
 /** One after the other, as `from a, b` or `select a.*, b.*` has them. */
 export function concatenate(relations: readonly Relation[]): Relation {
-  const columns = relations.flatMap((relation) => relation.columns);
-  const unlisted = relations.flatMap((relation) => relation.unlisted);
+  const columns = joined(relations.map((relation) => relation.columns));
+  const unlisted = joined(relations.map((relation) => relation.unlisted));
   if (columns.length + unlisted.length > MAX_COLUMNS) throw new RangeError('Too many columns.');
   let positioned = 0;
   for (const relation of relations) {
@@ -109,8 +102,14 @@ export function concatenate(relations: readonly Relation[]): Relation {
 export function rowsOf(relations: readonly Relation[]): Pick<Relation, 'filters' | 'tables'> {
   return {
     filters: mergeValues(relations.map((relation) => relation.filters)),
-    tables: [...new Set(relations.flatMap((relation) => relation.tables))],
+    tables: [...new Set(joined(relations.map((relation) => relation.tables)))],
   };
+}
+
+/** A list that stands alone is not copied, so a wide table keeps its index in each select that reads it. */
+function joined<Element>(lists: readonly (readonly Element[])[]): readonly Element[] {
+  const filled = lists.filter((list) => list.length > 0);
+  return filled.length > 1 ? filled.flat() : (filled[0] ?? NO_ELEMENTS);
 }
 
 export function withFilters(relation: Relation, filters: readonly Value[]): Relation {

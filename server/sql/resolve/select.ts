@@ -1,7 +1,7 @@
 import type { Expression, Query, Select } from '../parse/syntax';
 import type { Column, Relation, Scope, Value } from '../types';
 import type { Context } from './context';
-import { Evaluator, findWithin } from './expressions';
+import { Evaluator, findWithin, isAggregate } from './expressions';
 import { resolveFrom } from './from';
 import { resolveItem } from './items';
 import { rowValue } from './names';
@@ -87,10 +87,6 @@ function withItemNames(select: Select, outer: Scope | undefined): Scope | undefi
     return [{ name, value: unknownValue({ code: 'unreadable', reason }) }];
   });
   return columns.length > 0 ? { sources: [], joined: relationOfColumns(columns), outer } : outer;
-}
-
-function isAggregate(expression: Expression): boolean {
-  return expression.kind === 'call' && (expression.name === 'over' || Boolean(expression.aggregate));
 }
 
 /** BigQuery's `select as value s` is a table whose columns are the fields of `s`. */

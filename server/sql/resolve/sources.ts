@@ -7,7 +7,6 @@ import {
   concatenate,
   findColumn,
   keeping,
-  NO_COLUMNS,
   relationOfColumns,
   relationOfTable,
   rowsOf,
@@ -86,7 +85,11 @@ function table(parts: readonly Name[], context: Context): Relation {
   }
   const texts = parts.map((part) => part.text);
   const found = context.lookup(texts);
-  if (found) return relationOfTable(found);
+  if (found) {
+    const relation = context.relations.get(found) ?? relationOfTable(found);
+    context.relations.set(found, relation);
+    return relation;
+  }
   const label = texts.join('.');
   return unknownRelation(label, {
     code: 'foreign',
@@ -104,7 +107,7 @@ function isPathToArray({ parts }: ItemOf<'table'>, left: Scope, context: Context
 function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation {
   const { values, all, rows } = operands(item.arrays, left, context);
   const { dialect } = context;
-  const positionName = item.offset ?? { text: dialect.ordinalityName, quoted: false };
+  const positionName = item.offset ?? { text: dialect.ordinalityName };
   const position = item.ordinality ? [columnOf(positionName, all)] : [];
   const { alias, columns } = item;
   const fields = values.length === 1 ? values[0]?.fields : undefined;
@@ -125,13 +128,12 @@ function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation
       rows,
     ]);
   }
-  const namesElement = alias !== undefined && context.dialect.aliasNamesElement;
+  const namesElement = alias !== undefined && dialect.aliasNamesElement;
   const element = namesElement ? [elementOf(alias, values[0] ?? all)] : [];
-  if (fields && !context.dialect.unnestsStructs) {
+  if (fields && !dialect.unnestsStructs) {
     return concatenate([relationOfColumns([...fields, ...position]), rows]);
   }
   const type = values.length === 1 ? values[0]?.type?.toLowerCase() : undefined;
-
   const isPlain = namesElement && (type ? !/struct|record/.test(type) : item.arrays.every(holdsScalars));
   const column = (name: string): Column | undefined =>
     type?.includes('<') && !type.includes(name.toLowerCase()) ? undefined : part.column(name);
@@ -142,30 +144,23 @@ function unnest(item: ItemOf<'unnest'>, left: Scope, context: Context): Relation
 function tableFunction(item: ItemOf<'function'>, left: Scope, context: Context): Relation {
   // The arguments of Trino's table functions name tables, and the columns of those.
   const args = context.dialect.tableArguments ? [] : item.args.map(withoutOptionName);
+  const known = (KNOWN_COLUMNS.find(([name]) => name.test(item.name))?.[1] ?? []).map((text) => ({ text }));
   const { references } = context.findings;
   const before = references.length;
   const { all, rows } = operands(args, left, context);
   // An argument of a function that we do not know may name a table, a sequence or a model.
-  if (!Object.hasOwn(KNOWN_COLUMNS, item.name))
+  if (known.length === 0)
     references.push(...references.splice(before).filter(({ status }) => status !== 'missing'));
   const isGenerator = GENERATORS.has(item.name);
   const why: Unknown = { code: 'unreadable', reason: `The columns of ${item.name}() are not known.` };
   // Without columns among its arguments, it reads something that the SQL does not show.
   const value = isGenerator || all.inputs.length > 0 ? all : mergeValues([all, unknownValue(why)]);
-  const known = (Object.hasOwn(KNOWN_COLUMNS, item.name) ? (KNOWN_COLUMNS[item.name] ?? []) : []).map(
-    (text) => ({ text, quoted: false }),
-  );
   const own = isGenerator && item.alias && context.dialect.aliasNamesElement ? [item.alias] : known;
   const names = item.columns.length > 0 ? item.columns : own;
   const isComplete = names.length > 0 && (isGenerator || names === known || context.dialect.fullColumnLists);
   const unlisted = isComplete ? [] : [unlistedOf(`${item.name}()`, why, value)];
-  return concatenate([
-    relationOfColumns(
-      names.map((name) => columnOf(name, value)),
-      unlisted,
-    ),
-    rows,
-  ]);
+  const columns = names.map((name) => columnOf(name, value));
+  return concatenate([relationOfColumns(columns, unlisted), rows]);
 }
 
 function pivot(item: ItemOf<'pivot' | 'unpivot'>, input: Source, context: Context): Relation {
@@ -184,11 +179,8 @@ function pivot(item: ItemOf<'pivot' | 'unpivot'>, input: Source, context: Contex
     const kept = groups ? { ...relationOfColumns(groups), ...rowsOf([input.relation]) } : unnamed;
     const why: Unknown = { code: 'unreadable', reason: 'The columns that a pivot makes are not known.' };
     const made = relationOfColumns([], [unlistedOf('a pivot', why, all)]);
-    const keys = filteredBy(
-      kept.columns.map((column) => column.value),
-      undefined,
-    );
-    return withFilters(concatenate([kept, rows, made]), [keys]);
+    const keys = kept.columns.map((column) => column.value);
+    return withFilters(concatenate([kept, rows, made]), [filteredBy(keys, undefined)]);
   }
   const starred = concatenate(
     item.uses.flatMap((use) => (use.kind === 'star' ? expandStar(use, scope, evaluator) : [])),
@@ -219,7 +211,7 @@ function operands(
     const value = evaluator.value(arg, scope, range);
     return { ...value, ...derivedFrom([value], range) };
   });
-  const rows = withFilters(concatenate([NO_COLUMNS, ...evaluator.rows]), [filteredBy(values, range)]);
+  const rows = withFilters(concatenate(evaluator.rows), [filteredBy(values, range)]);
   return { values, all: mergeValues(values), rows };
 }
 
@@ -238,14 +230,9 @@ function columnOf(name: Name, value: Value): Column {
 }
 
 const GENERATORS = new Set(['generate_series', 'range', 'sequence', 'generator']);
-const KNOWN_COLUMNS: Record<string, string[]> = {
-  flatten: ['seq', 'key', 'path', 'index', 'value', 'this'],
-  split_to_table: ['seq', 'index', 'value'],
-  json_array_elements: ['value'],
-  json_array_elements_text: ['value'],
-  jsonb_array_elements: ['value'],
-  jsonb_array_elements_text: ['value'],
-  jsonb_each: ['key', 'value'],
-  jsonb_each_text: ['key', 'value'],
-  json_each_text: ['key', 'value'],
-};
+const KNOWN_COLUMNS: [RegExp, string[]][] = [
+  [/^flatten$/, ['seq', 'key', 'path', 'index', 'value', 'this']],
+  [/^split_to_table$/, ['seq', 'index', 'value']],
+  [/^jsonb?_array_elements(?:_text)?$/, ['value']],
+  [/^(?:jsonb_each|jsonb?_each_text)$/, ['key', 'value']],
+];

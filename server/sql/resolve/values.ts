@@ -2,15 +2,20 @@ import type { Input, Range, Unknown, Value } from '../types';
 
 export const CONSTANT: Value = { inputs: [], unknowns: [] };
 
+export function isConstant({ inputs, unknowns }: Value): boolean {
+  return inputs.length + unknowns.length === 0;
+}
+
 export function unknownValue(unknown: Unknown): Value {
-  return { inputs: [], unknowns: [unknown] };
+  return { inputs: CONSTANT.inputs, unknowns: [unknown] };
 }
 
 /** All that goes into any of them. A column that is both copied and changed counts as changed. */
 export function mergeValues(values: readonly Value[]): Value {
-  const telling = values.filter((value) => value.inputs.length + value.unknowns.length > 0);
-  const [only = CONSTANT] = telling;
-  if (telling.length <= 1) return { inputs: only.inputs, unknowns: only.unknowns };
+  const telling = values.filter((value) => !isConstant(value));
+  const [only] = telling;
+  if (!only) return CONSTANT;
+  if (telling.length === 1) return { inputs: only.inputs, unknowns: only.unknowns };
   const inputs = new Map<string, Input>();
   const unknowns = new Map<string, Unknown>();
   for (const value of new Set(telling)) {
@@ -21,7 +26,10 @@ export function mergeValues(values: readonly Value[]): Value {
     }
     for (const unknown of value.unknowns) unknowns.set(unknown.reason, unknown);
   }
-  return { inputs: [...inputs.values()], unknowns: [...unknowns.values()] };
+  return {
+    inputs: [...inputs.values()],
+    unknowns: unknowns.size > 0 ? [...unknowns.values()] : CONSTANT.unknowns,
+  };
 }
 
 export function derivedFrom(values: readonly Value[], expression: Range | undefined): Value {
@@ -33,9 +41,12 @@ export function filteredBy(values: readonly Value[], condition: Range | undefine
 }
 
 function relabel(values: readonly Value[], kind: Input['kind'], expression: Range | undefined): Value {
+  // A spread would give each of these objects, which are kept for every column, a second allocation.
   return mergeValues(
     values.map(({ inputs, unknowns }) => ({
-      inputs: inputs.map((input) => (input.kind === 'filter' ? input : { ...input, kind, expression })),
+      inputs: inputs.map((input) =>
+        input.kind === 'filter' ? input : { table: input.table, column: input.column, kind, expression },
+      ),
       unknowns,
     })),
   );
