@@ -6,7 +6,7 @@ import type { BuildJob } from '../../protocol/build';
 import type { RunHost } from '../host';
 import { hintFor } from './hints';
 import { spanOfNodeError } from './nodeErrors';
-import { connectionError, spanOfProjectError } from './projectErrors';
+import { connectionError, isTargetUnreachable, spanOfProjectError } from './projectErrors';
 
 export interface BuildFailure {
   /** Absent when the whole project failed. */
@@ -31,7 +31,7 @@ export function failuresOf(session: RunHost, job: BuildJob, outcome: DbtOutcome)
       failureOfProject(session, job, message),
     ),
     ...failed.map((result) =>
-      connectionError(result.message ?? '')
+      isTargetUnreachable(session.project, result.message ?? '')
         ? failureOfProject(session, job, result.message ?? '')
         : failureOfNode(session, job, result, outcome.statements),
     ),

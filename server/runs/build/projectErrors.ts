@@ -6,11 +6,7 @@ import type { BuildJob } from '../../protocol/build';
 
 /** A driver's failure to connect, in plain words. Undefined for any other message. */
 export function connectionError(message: string): string | undefined {
-  const {
-    host,
-    port,
-    cause = '',
-  } = CONNECTION_ERRORS.map((pattern) => pattern.exec(message)).find(Boolean)?.groups ?? {};
+  const { host, port, cause = '' } = readConnectionError(message);
   if (host === undefined) return undefined;
   // urllib3 nests the system's own words inside several exceptions.
   const reason = /\[(?:Errno -?\d+|WinError \d+|SSL[^\]]*)\] ([^"'()]+)|(timed out)/.exec(cause);
@@ -19,6 +15,17 @@ export function connectionError(message: string): string | undefined {
     port ? `${host}:${port}` : host,
     (reason?.[1] ?? reason?.[2] ?? cause).trim().replace(/\.$/, ''),
   );
+}
+
+/** A model may also fail to reach another server, as through a foreign table, and that is no fault of the target. */
+export function isTargetUnreachable({ configuration }: Project, message: string): boolean {
+  const { host, port } = readConnectionError(message);
+  const own = configuration.profile.credentials;
+  return host?.toLowerCase() === String(own.host).toLowerCase() && (!port || port === String(own.port));
+}
+
+function readConnectionError(message: string): Partial<Record<'host' | 'port' | 'cause', string>> {
+  return CONNECTION_ERRORS.map((pattern) => pattern.exec(message)).find(Boolean)?.groups ?? {};
 }
 
 /** The place of an error that belongs to no node. */
