@@ -34,10 +34,6 @@ export class Answers {
     return this.frozen;
   }
 
-  forget(): void {
-    this.cache.clear();
-  }
-
   /** For a render that must not wait: what is not yet known is noted and taken to be empty. */
   known(): AnswerLink {
     return new AnswerLink((question) => this.cache.known(question));

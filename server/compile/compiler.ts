@@ -53,11 +53,6 @@ export class Compiler {
     return this.ask(inlineNode(this.project.configuration, sql), options);
   }
 
-  /** After a build, or anything else that changes the warehouse. */
-  forgetAnswers(): void {
-    this.answers.forget();
-  }
-
   private render(
     node: Node,
     options: CompileOptions,

@@ -30,7 +30,7 @@ export function register(server: Server): void {
 
   server.onRequest('headwater/preview', async ({ uri, nodeId, ask, noWait }, signal) => {
     const { session, previews, file } = open(uri);
-    if (ask === 'again') session.analysis.compiler.forgetAnswers();
+    if (ask === 'again') session.analysis.warehouseCache.clear();
     let preview: NodePreview | undefined;
     if (ask) preview = await previews.showAsking(file, nodeId, signal);
     else preview = noWait ? previews.show(file, nodeId) : await previews.showRendered(file, nodeId, signal);

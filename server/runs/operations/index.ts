@@ -18,13 +18,13 @@ export async function dryRun(
   args: string,
   signal?: AbortSignal,
 ): Promise<DryRun<Span>> {
-  const { project, compiler } = session.analysis;
+  const { project, compiler, warehouseCache } = session.analysis;
   const shown = withoutSecrets(readArguments(args))
     .entries()
     .map(([name, value]) => `${str(name)}=${repr(value)}`);
   const target = currentTarget(project);
   // What would be dropped must not rest on an answer from a while ago.
-  compiler.forgetAnswers();
+  warehouseCache.clear();
   const { steps, events, result, problem } = await compiler.answers.asking(
     // Each attempt reads the arguments anew, as a macro may change a list that it is given.
     (link) =>

@@ -90,7 +90,7 @@ export class SkipChecker {
   /** Call after each run of dbt. Pass `built` only if the run cannot have changed any other table. */
   noteRun(built?: readonly Node[]): void {
     this.fingerprints.forget(built);
-    this.answers.forget();
+    this.answers.cache.clear();
     if (!built) this.functions = undefined;
   }
 
