@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
@@ -68,6 +69,7 @@ function server(): BuildOptions {
     target: 'node20',
     format: 'esm',
     splitting: true,
+    define: { HEADWATER_BUILD: JSON.stringify(buildId()) },
     loader: { '.py': 'text' },
     // nunjucks' optional file watcher, which we never use.
     external: ['chokidar'],
@@ -76,6 +78,15 @@ function server(): BuildOptions {
       js: `import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);`,
     },
   };
+}
+
+/** Tells one build from another in the disk cache, as the version number does not between releases. */
+function buildId(): string {
+  const sources = filesIn('server').filter((file) => /(?<!\.test)\.(ts|py)$/.test(file));
+  const hash = createHash('sha256');
+  for (const file of [...sources.sort(), join(repository, 'package-lock.json')])
+    hash.update(readFileSync(file));
+  return hash.digest('hex');
 }
 
 function webviews(dist: string): BuildOptions {

@@ -22,5 +22,7 @@ export function runFolder(): string {
   if (process.env.HEADWATER_RUN_FOLDER) return process.env.HEADWATER_RUN_FOLDER;
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'headwater-')));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  // The servers that tests and benchmarks start must not use the developer's own cache.
+  process.env.HEADWATER_CACHE_DIR = join(folder, 'cache');
   return (process.env.HEADWATER_RUN_FOLDER = folder);
 }

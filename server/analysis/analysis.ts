@@ -1,3 +1,4 @@
+import type { CacheFolder } from '../base/cache/folder';
 import { MemoMap } from '../base/memo';
 import { Compiler, type CompileOptions, openProject } from '../compile';
 import type { Files, Node, Project, ProjectOptions } from '../project';
@@ -6,6 +7,7 @@ import { type Warehouse, WarehouseCache } from '../warehouse';
 import { Columns } from './columns';
 import type { DeferSettings } from './defer';
 import { ThreadScheduler } from './slowRenders';
+import { symbolsOf } from './symbols';
 
 export interface AnalysisInputs {
   files: Files;
@@ -17,6 +19,7 @@ export interface AnalysisInputs {
   isOneCommand?: boolean;
   /** The built `render.worker.ts`. Without it, a slow render keeps this thread busy. */
   renderWorker?: URL;
+  cacheFolder?: CacheFolder;
 }
 
 /** What one project means. It knows no editor and starts no dbt, so several can be open on one folder. */
@@ -33,10 +36,10 @@ export class Analysis {
 
   constructor(
     root: string,
-    { files, options, deferSettings, warehouse, isOneCommand, renderWorker }: AnalysisInputs,
+    { files, options, deferSettings, warehouse, isOneCommand, renderWorker, cacheFolder }: AnalysisInputs,
   ) {
     this.renderThreads = renderWorker && new ThreadScheduler(renderWorker, this);
-    this.project = openProject(root, files, options, this.renderThreads);
+    this.project = openProject(root, files, options, this.renderThreads, cacheFolder);
     this.warehouseCache = new WarehouseCache({
       warehouse,
       connection: () => this.project.configuration.profile,
@@ -45,6 +48,15 @@ export class Analysis {
     this.compiler = new Compiler(this.project, this.warehouseCache, this.renderThreads);
     this.columns = new Columns(this);
     this.deferSettings = deferSettings;
+    const { inputs } = this.project.cache;
+    inputs.add('branch', () => this.branches);
+    inputs.add('document', () => symbolsOf(this.project).origin);
+    // What the warehouse said may be untrue by the next start, so only the lack of an answer is stored.
+    inputs.add(
+      'answer',
+      () => this.warehouseCache.answers,
+      (answer) => (answer ? undefined : ''),
+    );
   }
 
   chooseBranch(nodeId: string, branch: Branch | undefined): void {

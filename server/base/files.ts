@@ -1,6 +1,7 @@
 import { opendirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { Inputs } from './cache/inputs';
 import { PROJECT_LIMITS } from './limits';
 import { MemoMap } from './memo';
 
@@ -51,6 +52,20 @@ export class Files {
   /** The real paths of the folders directly inside one. */
   folders(folder: string): readonly string[] {
     return this.subfolders.get(folder);
+  }
+
+  /** @param isSecret Names the files of which not even a digest may be stored. */
+  addInputs(inputs: Inputs, isSecret: (path: string) => boolean): void {
+    inputs.add(
+      'file',
+      () => this.current,
+      ({ text, fault, roughText, hasByteOrderMark = false }, path) =>
+        isSecret(path)
+          ? undefined
+          : JSON.stringify([text?.length, fault, roughText, hasByteOrderMark]) + text,
+    );
+    inputs.add('tree', () => this.trees);
+    inputs.add('folders', () => this.subfolders);
   }
 
   /** A copy, for another `Files` that is to see the same project. */

@@ -30,7 +30,7 @@ export class Memo<T> {
   }
 
   get(): T {
-    reads?.add(this);
+    (reads ?? awaitedReads)?.add(this);
     if (this.isReleased || !this.isCurrent()) {
       if (stack.length === 0) this.updateOutermost();
       else if (this.isRunning()) throw new Error('A computed value depends on itself.');
@@ -38,6 +38,18 @@ export class Memo<T> {
     }
     if (this.failure) throw this.failure.error;
     return this.value;
+  }
+
+  /** A value that was computed elsewhere from these memos, as of a revision. It cannot be computed again. */
+  static of<T>(value: T, sources: readonly Memo<unknown>[], checkedAt: number): Memo<T> {
+    const memo = new Memo(() => (markVolatile(), value));
+    Object.assign(memo, { value, sources, checkedAt, changedAt: checkedAt });
+    return memo;
+  }
+
+  /** What the last result read. Undefined if that is not all that it rests on, or it is out of date. */
+  get knownSources(): readonly Memo<unknown>[] | undefined {
+    return (this as Memo<unknown>) === VOLATILE ? undefined : this.sources;
   }
 
   /** Frees the value until it is next asked for. Its readers stay valid. */
@@ -159,9 +171,17 @@ export class MemoMap<T> {
   ) {}
 
   get(key: string): T {
+    return this.memo(key).get();
+  }
+
+  memo(key: string): Memo<T> {
     let memo = this.memos.get(key);
     if (!memo) this.memos.set(key, (memo = new Memo(() => this.compute(key), this.same)));
-    return memo.get();
+    return memo;
+  }
+
+  entries(): Iterable<[string, Memo<T>]> {
+    return this.memos;
   }
 
   has(key: string): boolean {
@@ -250,13 +270,19 @@ export class AsyncMemoMap<T> {
     if (entry?.checkedAt !== revision || entry.subject !== subject) {
       // An edit may come while this waits, so the result is stamped with the revision that it started in.
       const checkedAt = revision;
-      const inputs = await read();
-      const last = entries.get(key);
-      const value = last && sameItems(last.inputs, inputs) ? last.value : await compute(inputs);
+      const update = async (): Promise<{ inputs: Inputs; value: T }> => {
+        const inputs = await read();
+        const last = entries.get(key);
+        if (!last || !sameItems(last.inputs, inputs)) return { inputs, value: await compute(inputs) };
+        markVolatile();
+        return { inputs, value: last.value };
+      };
+      const trace = awaitedReads && (await traced(update));
+      const { inputs, value } = trace ? trace.get() : await update();
       const kept = entries.get(key);
       const isSame = kept && (kept.value === value || same?.(kept.value, value));
-      entries.set(key, (entry = { subject, inputs, value: isSame ? kept.value : value, checkedAt }));
-    }
+      entries.set(key, (entry = { subject, inputs, value: isSame ? kept.value : value, checkedAt, trace }));
+    } else if (awaitedReads) (entry.trace ?? VOLATILE).get();
     if (capacity !== undefined) {
       entries.delete(key);
       for (const oldest of entries.keys()) if (entries.size >= capacity) entries.delete(oldest);
@@ -271,6 +297,53 @@ interface AsyncEntry<T> {
   inputs: readonly unknown[];
   value: T;
   checkedAt: number;
+  /** What it read, if it was computed inside `traced`. */
+  trace?: Memo<unknown>;
+}
+
+/**
+ * Notes the memos that `work` reads, across its awaits. It is for a process that does one thing at a time:
+ * if two traces overlap, neither knows which reads were its own, and all that are open become volatile.
+ */
+export async function traced<T>(work: () => Promise<T>): Promise<Memo<T>> {
+  const startedAt = revision;
+  const own = (awaitedReads = new Set<Memo<unknown>>());
+  traces.push(own);
+  let value: T;
+  try {
+    value = await work();
+  } finally {
+    if (traces.at(-1) !== own) for (const open of traces) open.add(VOLATILE);
+    traces.splice(traces.indexOf(own), 1);
+    awaitedReads = traces.at(-1);
+  }
+  return Memo.of(value, [...own], startedAt);
+}
+
+/** The memo being computed does not come to depend on what `work` reads. */
+export function untracked<T>(work: () => T): T {
+  const outer = reads;
+  reads = new Set();
+  try {
+    return work();
+  } finally {
+    reads = outer;
+  }
+}
+
+/** Keeps the result being computed, and its readers, off the disk: it rests on the clock, chance or a secret. */
+export function markVolatile(): void {
+  VOLATILE.get();
+}
+
+/** Whether this memo's own computation called `markVolatile`. */
+export function isVolatile<T>(memo: Memo<T>): boolean {
+  return memo.knownSources?.includes(VOLATILE) ?? true;
+}
+
+/** It goes up whenever any input changes. */
+export function currentRevision(): number {
+  return revision;
 }
 
 export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
@@ -300,6 +373,10 @@ let updates = 0;
 /** The only input that has changed since a revision. While one file is typed in, most memos skip their check. */
 let lastEdited: { memo: object; since: number } | undefined;
 let reads: Set<Memo<unknown>> | undefined;
+/** The reads of each open `traced`, and of the innermost. */
+const traces: Set<Memo<unknown>>[] = [];
+let awaitedReads: Set<Memo<unknown>> | undefined;
+const VOLATILE = new Memo<unknown>(() => undefined);
 /** The memos being updated, outermost first. Those below `stackBase` were unwound, and wait to start again. */
 const stack: Memo<unknown>[] = [];
 let stackBase = 0;

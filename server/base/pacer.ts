@@ -33,7 +33,8 @@ export class Pacer {
 
   async each<Item>(items: Iterable<Item>, work: (item: Item) => unknown): Promise<void> {
     for (const item of items) {
-      await this.pause();
+      if (this.isDue) await this.pause();
+      this.signal?.throwIfAborted();
       work(item);
     }
   }

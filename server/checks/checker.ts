@@ -1,5 +1,6 @@
-import { Memo, MemoMap, type Node, placeOf, problemFrom, type Project, unique, Pacer } from '../project';
-import { isCancellation } from '../base/memo';
+import { Memo, type Node, placeOf, problemFrom, type Project, unique, Pacer } from '../project';
+import type { StoredResults } from '../base/cache/results';
+import { isCancellation, markVolatile } from '../base/memo';
 import { callProblems } from '../project/graphProblems';
 import type { Analysis } from '../analysis';
 import { isStillRendering } from '../compile';
@@ -24,7 +25,8 @@ export class Checker {
   private readonly project: Project;
   private readonly checks: readonly Check[];
   private readonly byNode = new WeakMap<Node, Memo<readonly Finding[]>>();
-  private readonly byFile = new MemoMap((file) => this.each((check) => check.ofFile?.(this.analysis, file)));
+  /** By `nodes KEY` for the nodes of a part of the index, and by `file PATH`. */
+  private readonly stored: StoredResults<readonly Finding[]>;
 
   constructor(
     private readonly analysis: Analysis,
@@ -37,6 +39,7 @@ export class Checker {
     this.checks = checks.filter(
       (check) => !(options.onCommandLine && check.onlyInEditor) && !isIgnored(check),
     );
+    this.stored = this.resultsOf('findings', (check) => check.ofNode ?? check.ofFile);
   }
 
   /** All that one file shows without the whole index. It asks the warehouse nothing. */
@@ -54,7 +57,7 @@ export class Checker {
       ...macros.problemsIn(file),
       ...properties.keysOfFile(file).flatMap((key) => nodes.yamlProblems(key)),
       ...own,
-      ...(isInstalledFile(project, file) ? [] : this.byFile.get(file)),
+      ...(isInstalledFile(project, file) ? [] : this.ofFile(file)),
     ];
     const explained = await this.explain(findings, pacer, true);
     const inFile = explained.filter(({ place }) => place.file === file);
@@ -64,12 +67,14 @@ export class Checker {
   /** Everything, in short slices. It asks the warehouse nothing. */
   async all(signal: AbortSignal): Promise<Finding[]> {
     const { project, analysis } = this;
-    await project.index({ signal });
+    // A template that reads `graph` would otherwise parse the whole project while requests wait.
+    if (!this.options.onCommandLine) await project.index({ signal });
+    await Promise.all([project.outline({ signal }), this.stored.load()]);
     const pacer = new Pacer(signal);
     const findings = [
       ...(await pacer.flatMap(project.problemParts(), (part) => part())),
-      ...(await pacer.flatMap(project.nodes(), (node) => this.offline(node))),
-      ...(await pacer.flatMap(this.editableFiles(), (file) => this.byFile.get(file))),
+      ...(await pacer.flatMap(project.indexes.nodes.partKeys(), (key) => this.ofPart(key, pacer))),
+      ...(await pacer.flatMap(this.editableFiles(), (file) => this.ofFile(file))),
       ...(await pacer.flatMap(this.checks, (check) =>
         this.attempt(() => check.ofProject?.(analysis, signal), signal),
       )),
@@ -97,6 +102,29 @@ export class Checker {
     ]);
   }
 
+  /** For one command: `all`, and `inDepth` for every node. The latter is cached only when nothing can be asked. */
+  async everything(options: DepthOptions): Promise<Finding[]> {
+    const { project, analysis } = this;
+    const { signal } = options;
+    await project.outline({ signal });
+    const stored = this.resultsOf('findings in depth', (check) => check.inDepth);
+    // Where names are shared or refs form a cycle, a node's columns depend on which node was asked for first.
+    if (!analysis.warehouseCache.canAsk && !project.outlines.isTangled())
+      await Promise.all([stored.load(), analysis.columns.loadStored()]);
+    const keys = project.indexes.nodes.partKeys();
+    // The SQL is parsed on other threads while the first checks run.
+    const toCheck = keys.filter((key) => !stored.isStored(key)).flatMap((key) => this.enabledIn(key));
+    await analysis.columns
+      .graph(signal)
+      .preload(toCheck.filter(({ packageName }) => packageName === project.name()));
+    return [
+      ...(await this.all(signal)),
+      ...(await new Pacer(signal).flatMap(keys, (key) =>
+        stored.getAsync(key, () => this.inDepth(this.enabledIn(key), options)),
+      )),
+    ];
+  }
+
   /** Call when the editor closes the file of a node that was checked in depth. */
   closed(node: Node): void {
     for (const check of this.checks) check.closed?.(this.analysis, node);
@@ -107,6 +135,32 @@ export class Checker {
     const checks = this.checks.filter(({ codes }) => codes.includes(finding.code));
     const later = await Promise.all(checks.map((check) => check.fixes?.(this.analysis, finding) ?? []));
     return [...(finding.fixes ?? []), ...later.flat()];
+  }
+
+  /** Checkers share results only if they run the same checks. */
+  private resultsOf(name: string, applies: (check: Check) => unknown): StoredResults<readonly Finding[]> {
+    return this.project.cache.results(
+      `${name}: ${this.checks
+        .filter(applies)
+        .map(({ codes }) => codes)
+        .join(' ')}`,
+    );
+  }
+
+  private enabledIn(key: string): Node[] {
+    const { nodes, graph } = this.project.indexes;
+    return nodes.part(key).filter((node) => graph.isEnabled(node));
+  }
+
+  private async ofPart(key: string, pacer: Pacer): Promise<readonly Finding[]> {
+    const name = `nodes ${key}`;
+    // A properties file may hold a thousand tests, which are too many for one slice.
+    if (!this.stored.isStored(name)) await pacer.each(this.enabledIn(key), (node) => this.ofNode(node));
+    return this.stored.get(name, () => this.enabledIn(key).flatMap((node) => this.offline(node)));
+  }
+
+  private ofFile(file: string): readonly Finding[] {
+    return this.stored.get(`file ${file}`, () => this.each((check) => check.ofFile?.(this.analysis, file)));
   }
 
   private offline(node: Node): Finding[] {
@@ -156,10 +210,12 @@ export class Checker {
     const { properties } = project.indexes;
     const owners = new Set(project.packages().filter((owner) => isEditable(project, owner)));
     const names = new Set([...owners].map(({ name }) => name));
-    const origins = properties.keys().flatMap((key) => properties.file(key)?.origin ?? []);
+    const origins = properties.keys().flatMap((key) => properties.origin.get(key) ?? []);
     return unique([
       ...[...owners].map(({ file }) => file),
-      ...project.nodes().flatMap((node) => (names.has(node.packageName) ? node.file : [])),
+      ...project.outlines
+        .all()
+        .flatMap(({ files }) => files.flatMap(([file, name]) => (names.has(name) ? file : []))),
       ...project.macros().flatMap((macro) => (owners.has(macro.owner) ? macro.file : [])),
       ...origins.flatMap((origin) => (owners.has(origin.package) ? origin.file : [])),
     ]);
@@ -185,7 +241,7 @@ export class Checker {
       return run();
     } catch (error) {
       if (isCancellation(error)) throw error;
-      this.options.onError(error);
+      this.fail(error);
       return otherwise;
     }
   }
@@ -198,8 +254,14 @@ export class Checker {
       return (await run()) ?? [];
     } catch (error) {
       signal.throwIfAborted();
-      this.options.onError(error);
+      this.fail(error);
       return [];
     }
+  }
+
+  /** A result that lacks a check is not stored, or the next process would take it for complete. */
+  private fail(error: unknown): void {
+    markVolatile();
+    this.options.onError(error);
   }
 }

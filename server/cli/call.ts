@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { userCacheFolder } from '../base/cache/folder';
 import { deferChoice } from '../analysis/defer';
 import { ProjectSession } from '../workspace/session';
 import { defaultSettings } from '../workspace/settings';
@@ -18,7 +19,7 @@ export async function callCommand(command: Command, flags: FlagValues, names: st
   try {
     checkOptions(session);
     await session.learnAdapter();
-    return await command.run({
+    const code = await command.run({
       session,
       names,
       json: flags.json === true,
@@ -29,6 +30,8 @@ export async function callCommand(command: Command, flags: FlagValues, names: st
       print: (text) => process.stdout.write(`${text}\n`),
       log: (message) => process.stderr.write(`${session.project.redact(message)}\n`),
     });
+    await session.project.cache.save(abort.signal);
+    return code;
   } catch (error) {
     if (abort.signal.aborted) return 130;
     if (error instanceof Error) error.message = session.project.redact(error.message);
@@ -54,6 +57,7 @@ function openSession(flags: FlagValues): ProjectSession {
     env: process.env,
     trusted: true,
     isOneCommand: true,
+    cacheFolder: flags['no-cache'] ? undefined : userCacheFolder(),
     offline: flags.offline === true,
     target: textOf(flags.target),
     storageDir: projectStorageDir(defaultStorageDir(), root),

@@ -32,17 +32,10 @@ async function run(call: Call): Promise<number> {
     ignored,
     onError: (error) => faults.add(String(error)),
   });
-  await project.index({ signal });
   const isOnline = !call.isSet('offline') && !project.configuration.fatalProblem;
   const outage = isOnline ? await askWarehouse(call) : undefined;
   const mayAsk = isOnline && outage === undefined;
-  // The SQL is parsed on other threads while the first checks run.
-  const own = project.nodes().filter(({ packageName }) => packageName === project.name());
-  await session.analysis.columns.graph(signal).preload(own);
-  const findings = [
-    ...(await checker.all(signal)),
-    ...(await checker.inDepth(project.nodes(), { mayAsk, signal })),
-  ];
+  const findings = await checker.everything({ mayAsk, signal });
 
   const rows = toRows(project, findings).filter(({ code }) => !ignored.includes(code));
   if (call.json) call.print(JSON.stringify({ diagnostics: rows }, undefined, 2));
@@ -59,6 +52,7 @@ async function run(call: Call): Promise<number> {
 /** Fetches what the templates ask for. Resolves to the reason if the warehouse cannot be reached. */
 async function askWarehouse({ session, signal }: Call): Promise<string | undefined> {
   const { project, compiler } = session.analysis;
+  await project.index({ signal });
   for (const node of project.nodes().filter(isCompilable)) {
     if (compiler.compile(node).unanswered.length === 0) continue;
     const { problem } = await compiler.compileAsking(node, { signal });

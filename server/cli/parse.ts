@@ -24,7 +24,7 @@ const KINDS: Record<ResourceType, { section: string; one: string; many: string }
 async function run(call: Call): Promise<number> {
   if (call.names.length > 0) throw new UsageError('parse takes no names: it reads the whole project.');
   const { project } = call.session;
-  await project.index({ signal: call.signal });
+  await project.outline({ signal: call.signal });
   const errors = [
     ...new Set(
       project
@@ -53,7 +53,7 @@ function errorOf(project: Project, node: Node): string | undefined {
 }
 
 function counts(project: Project): string {
-  const nodes = project.nodes();
+  const nodes = project.outlines.nodes();
   const parts = Object.entries(KINDS).flatMap(([kind, { one, many }]) => {
     const count = nodes.filter((node) => node.resourceType === kind).length;
     return count > 0 || kind === 'model' ? `${count} ${count === 1 ? one : many}` : [];

@@ -23,7 +23,7 @@ const COMMON_FLAGS: Record<string, Flag> = {
   'favor-state': { help: 'Defer even the parents that are built on this target' },
   dbt: { value: 'PATH', help: 'The dbt to use (default: found as in the editor)' },
   offline: { help: 'Ask the warehouse nothing' },
-  'no-cache': { help: 'Use no cache on disk. This version keeps none' },
+  'no-cache': { help: 'Neither read nor write the cache on disk' },
   json: { help: 'Print JSON' },
   help: { help: 'Print this help' },
 };
@@ -86,7 +86,7 @@ function parseFlags(
 }
 
 async function serve(args: readonly string[]): Promise<number> {
-  if (args.includes('--help')) return print('Usage: headwater lsp --stdio');
+  if (args.includes('--help')) return print('Usage: headwater lsp --stdio [--no-cache]');
   if (!args.includes('--stdio'))
     throw new UsageError('The language server is started as "headwater lsp --stdio".');
   await import('../lsp/main');

@@ -2,8 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from '../../scripts/toolchain/paths';
+import { temporaryFolder } from '../../scripts/toolchain/temporary';
 import { DEFAULT_FILES, type Fixture, openFixture } from '../../test/support/workspace';
 import { Analysis } from '../analysis';
+import { CacheFolder } from '../base/cache/folder';
 import { Checker } from '../checks';
 import { Files, type Node, toJson } from '../project';
 
@@ -11,20 +13,14 @@ import { Files, type Node, toJson } from '../project';
 const SEEDS = Array.from({ length: Number(process.env.HEADWATER_SEEDS ?? 3) }, (_, index) => index + 1);
 const STEPS = 40;
 
-/** Each opens the project anew, with the same buffers, and must agree with the live server. */
-const REFERENCES: Record<string, (fixture: Fixture) => Analysis | Promise<Analysis>> = {
-  fresh({ root, workspace, session }) {
-    const files = new Files();
-    for (const [file, text] of workspace.files.openBuffers()) files.setBuffer(file, text);
-    const { deferSettings, project } = session.analysis;
-    return new Analysis(root, {
-      files,
-      options: project.options(),
-      deferSettings,
-      warehouse: () => undefined,
-    });
-  },
-};
+/** Opens the project anew, with the same buffers. */
+function reopen({ root, workspace, session }: Fixture, cacheFolder?: CacheFolder): Analysis {
+  const files = new Files();
+  for (const [file, text] of workspace.files.openBuffers()) files.setBuffer(file, text);
+  const { deferSettings, project } = session.analysis;
+  const options = project.options();
+  return new Analysis(root, { files, options, deferSettings, warehouse: () => undefined, cacheFolder });
+}
 
 /** Added to the conformance project, whose models have few columns to follow. */
 const COLUMN_FILES = {
@@ -72,7 +68,7 @@ const EDITS: [files: RegExp, from: RegExp, to: string][] = [
 ];
 
 test.each(SEEDS)(
-  'after edits, repairs, renames and deletions the live server agrees with a fresh one, seed %i',
+  'after edits, repairs, renames and deletions the live server agrees with a fresh one and one started from the disk cache, seed %i',
   async (seed) => {
     const saved = new Map([
       ...projectFiles(),
@@ -82,18 +78,24 @@ test.each(SEEDS)(
     const listing = [...saved].map(([name, text]) => `//- ${name}\n${text.replaceAll('$0', '').trimEnd()}\n`);
     const fixture = await openFixture(listing.join(''), { env: { HARBOUR_NAME: 'a' } });
     const live = observer(fixture.session.analysis);
+    const cacheFolder = new CacheFolder(temporaryFolder(), 'test');
+    // It starts from the cache and then follows the edits, until the next look at everything.
+    let resumed: Analysis | undefined;
+    let restored = 0;
     const pick = picker(seed);
     const buffers = new Map<string, string>();
     const type = (name: string, text: string | undefined) => {
       if (text === undefined) buffers.delete(name);
       else buffers.set(name, text);
       fixture.workspace.setBuffer(fixture.path(name), text);
+      resumed?.project.files.setBuffer(fixture.path(name), text);
     };
     const save = (name: string, text: string | undefined) => {
       type(name, undefined);
       if (text === undefined) saved.delete(name);
       else saved.set(name, text);
       fixture.write(name, text);
+      resumed?.project.files.changedOnDisk(fixture.path(name));
     };
 
     const undos: (() => void)[] = [];
@@ -139,15 +141,27 @@ test.each(SEEDS)(
         continue;
       }
       const actual = await live.everything(open);
-      for (const [name, openReference] of Object.entries(REFERENCES)) {
-        const expected = await observer(await openReference(fixture)).everything(open);
-        expect(actual, `against a ${name} server, after:\n${history.join('\n')}\n`).toEqual(expected);
-      }
+      const agrees = (name: string, expected: unknown, own: unknown = actual) =>
+        expect(own, `against a ${name} server, after:\n${history.join('\n')}\n`).toEqual(expected);
+      agrees('fresh', await observer(reopen(fixture)).everything(open));
+      if (resumed) agrees('resumed', await observer(resumed).findings(), actual.findings);
+
+      // The cache is from the last look, and knows nothing of the edits since.
+      const cached = reopen(fixture, cacheFolder);
+      agrees('cached', await observer(cached).command(), [...actual.findings, ...actual.inDepth]);
+      agrees('cached', await observer(cached).everything(open));
+      const { outlines, cache } = cached.project;
+      if (outlines.all().some(({ key }) => outlines.stored.isStored(key))) restored++;
+      // Either kind of process may be the last to write.
+      await (resumed && step % 3 === 0 ? resumed.project.cache : cache).save();
+      resumed = reopen(fixture, cacheFolder);
+      await observer(resumed).findings();
       states.add(JSON.stringify(actual));
     }
+    expect(restored).toBeGreaterThan(STEPS / 8);
     expect(states.size).toBeGreaterThan(STEPS / 4);
   },
-  120_000,
+  300_000,
 );
 
 /** What a user can see of a project: SQL, lineage down to the columns, and diagnostics. */
@@ -186,6 +200,8 @@ function observer(analysis: Analysis) {
   }
 
   return {
+    findings: () => checker.all(signal),
+    command: () => checker.everything({ mayAsk: false, signal }),
     async file(file: string) {
       for (const node of project.nodesInFile(file)) compiler.compile(node);
       return [

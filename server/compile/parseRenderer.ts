@@ -1,3 +1,4 @@
+import type { CacheFolder } from '../base/cache/folder';
 import { placeOf, problemFrom, Project } from '../project';
 import type { Captured, Files, Indexes, Node, Place, ProjectOptions, Renderer, Snippet } from '../project';
 import { relationOf } from './context/adapter/nodeRelation';
@@ -11,8 +12,15 @@ export function openProject(
   files: Files,
   options: ProjectOptions,
   scheduler = IN_PLACE,
+  cacheFolder?: CacheFolder,
 ): Project {
-  return new Project(files.real(root), files, options, (indexes) => parseRenderer(indexes, scheduler));
+  return new Project(
+    files.real(root),
+    files,
+    options,
+    (indexes) => parseRenderer(indexes, scheduler),
+    cacheFolder,
+  );
 }
 
 /** Renders for the index, as dbt does while it parses. */

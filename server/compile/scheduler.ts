@@ -1,4 +1,4 @@
-import { memoActivity } from '../base/memo';
+import { markVolatile, memoActivity } from '../base/memo';
 import { JinjaError, observeWork } from '../jinja';
 import type { Invocation, Node } from '../project';
 import type { AnswerLink } from './answers';
@@ -76,6 +76,7 @@ export function withinBudget<T>(milliseconds: number, render: () => T): T {
     observeWork(outer);
     budgetsEnded++;
   }
+  markVolatile();
   throw new TooSlow();
 }
 

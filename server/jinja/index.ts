@@ -30,7 +30,7 @@ export { Run, type RunOptions, type Scope } from './evaluate/run';
 export { Template, type MacroDefinition, type TemplateOptions } from './evaluate/template';
 export { FILTERS } from './library/filters';
 export { TESTS } from './library/tests';
-export { type Limits, observeWork } from './limits';
+export { type Limits, observeVolatile, observeWork } from './limits';
 export { Decimal, decimalFromText } from './python/decimal';
 export { dumpJson, loadJson } from './python/json';
 export { slice, zip } from './python/sequences';

@@ -51,6 +51,17 @@ export function countWork(units: number): void {
   observer?.(false);
 }
 
+let volatileObserver: (() => void) | undefined;
+
+/** `next` is called whenever a render meets something that the next may not: the clock, chance, or a limit. */
+export function observeVolatile(next: () => void): void {
+  volatileObserver = next;
+}
+
+export function reportVolatile(): void {
+  volatileObserver?.();
+}
+
 export function reportStuck(): void {
   observer?.(true);
 }
@@ -70,6 +81,7 @@ export function checkIntegerBits(bits: number): void {
 }
 
 export function overLimit(subject: string, limit: number, unit: string): JinjaError {
+  reportVolatile();
   const amount = limit.toLocaleString('en-US');
   return new JinjaError('limit', `${subject} went over the limit of ${amount} ${unit}`);
 }
@@ -78,5 +90,6 @@ export function overLimit(subject: string, limit: number, unit: string): JinjaEr
 export function asLimitError(error: unknown): unknown {
   const isEngineLimit =
     error instanceof RangeError && /call stack|Invalid (string|array) length|BigInt/.test(error.message);
+  if (isEngineLimit) reportVolatile();
   return isEngineLimit ? new JinjaError('limit', 'A value is too large or too deeply nested') : error;
 }

@@ -8,6 +8,7 @@ import {
   ResponseError,
   type ServerCapabilities,
 } from 'vscode-languageserver';
+import { userCacheFolder } from '../base/cache/folder';
 import { abortable } from '../base/pacer';
 import type { ProjectSession } from '../workspace/session';
 import { Workspace } from '../workspace/workspace';
@@ -50,6 +51,7 @@ export class Server {
     this.workspace = new Workspace({
       env: process.env,
       renderWorker,
+      cacheFolder: process.argv.includes('--no-cache') ? undefined : userCacheFolder(),
       onError: (error) => this.logError(error),
     });
     this.convert = new Converter(this.workspace.files);

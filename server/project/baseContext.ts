@@ -1,4 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { markVolatile, MemoMap } from '../base/memo';
+import { hasSecretInUrl, isSecretName } from '../protocol/secrets';
 import {
   Builtin,
   Dict,
@@ -8,6 +10,7 @@ import {
   JinjaError,
   loadJson,
   MODULES,
+  observeVolatile,
   PySet,
   RETURN,
   Run,
@@ -34,6 +37,24 @@ export interface Invocation {
 export function newInvocation(): Invocation {
   return { id: randomUUID(), startedAt: Date.now() };
 }
+
+observeVolatile(markVolatile);
+
+/** For a result that shows the invocation, which the next process does not share. */
+export function shownInvocation({ invocation }: Pick<BaseInputs, 'invocation'>): Invocation {
+  markVolatile();
+  return invocation;
+}
+
+/** Templates read the environment through these, so that a result depends only on the variables it asked for. */
+export function envReads(env: BaseInputs['env']): MemoMap<string | undefined> {
+  let reads = readsByEnv.get(env);
+  if (!reads)
+    readsByEnv.set(env, (reads = new MemoMap((name) => (Object.hasOwn(env, name) ? env[name] : undefined))));
+  return reads;
+}
+
+const readsByEnv = new WeakMap<object, MemoMap<string | undefined>>();
 
 export interface BaseInputs {
   env: Readonly<Record<string, string>>;
@@ -96,8 +117,8 @@ export function md5(text: string): string {
 
 const MEMBERS = new Map<string, (inputs: BaseInputs) => Value>([
   ['dbt_version', (inputs) => inputs.dbtVersion],
-  ['invocation_id', (inputs) => inputs.invocation.id],
-  ['run_started_at', (inputs) => utcDateTime(inputs.invocation.startedAt)],
+  ['invocation_id', (inputs) => shownInvocation(inputs).id],
+  ['run_started_at', (inputs) => utcDateTime(shownInvocation(inputs).startedAt)],
   ['flags', (inputs) => inputs.flags],
   [
     'env_var',
@@ -141,7 +162,10 @@ function envVar(inputs: BaseInputs, name: string, fallback: Value | undefined): 
     throw new DbtError('secret-env-var', `dbt allows ${name} only in profiles.yml and packages.yml.`);
   }
   const key = process.platform === 'win32' ? name.toUpperCase() : name;
-  const value = Object.hasOwn(inputs.env, key) ? inputs.env[key] : fallback;
+  const set = envReads(inputs.env).get(key);
+  if (set !== undefined && !inputs.mayReadSecrets && (isSecretName(name) || hasSecretInUrl(set)))
+    markVolatile();
+  const value = set ?? fallback;
   if (value !== undefined && value !== null) return value;
   throw new DbtError(
     'missing-env-var',

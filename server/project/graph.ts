@@ -30,9 +30,9 @@ interface Split {
 /** Resolves refs and sources. Looking upstream parses only what it meets; downstream needs everything. */
 export class Graph {
   readonly unreadable: UnreadableYaml;
-  private readonly everything = new Memo(() => this.index.parts().flatMap((part) => part()));
+  private readonly everything = new Memo(() => this.index.partKeys().flatMap((key) => this.index.part(key)));
   private readonly splits = new Memo(() =>
-    this.index.parts().map((part) => new Memo(() => this.split(part()))),
+    this.index.partKeys().map((key) => new Memo(() => this.split(this.index.part(key)))),
   );
   private readonly enabled = new Memo(() => this.parts().flatMap((part) => part.get().enabled));
   private readonly disabled = new Memo(() => this.parts().flatMap((part) => part.get().disabled));

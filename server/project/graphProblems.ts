@@ -91,12 +91,12 @@ export function duplicateProblems(nodes: readonly Node[]): Problem[] {
           return errorAt(placeOf(node), code, `${what(node)} also in ${other}.`);
         }),
       );
-  const nameOf = (node: Node): string =>
-    isReferable(node) ? node.id.slice(node.resourceType.length) : node.id;
-  const names = report(nodes, nameOf, 'duplicate-name', (node) => `The name '${node.name}' is defined`);
+  const names = report(nodes, distinctName, 'duplicate-name', (node) => `The name '${node.name}' is defined`);
   const distinct = [
     ...new Map(
-      nodes.filter((node) => isReferable(node) && node.relationName).map((node) => [nameOf(node), node]),
+      nodes
+        .filter((node) => isReferable(node) && node.relationName)
+        .map((node) => [distinctName(node), node]),
     ).values(),
   ];
   const relations = report(
@@ -106,6 +106,11 @@ export function duplicateProblems(nodes: readonly Node[]): Problem[] {
     (node) => `${node.relationName} is built`,
   );
   return [...names, ...relations];
+}
+
+/** What no two nodes may share. A `ref` cannot tell a model from a seed of the same name. */
+export function distinctName(node: Pick<Node, 'id' | 'resourceType'>): string {
+  return isReferable(node) ? node.id.slice(node.resourceType.length) : node.id;
 }
 
 function accessProblems(graph: Graph, node: Node, target: Node, place: Place): Problem[] {

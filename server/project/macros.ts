@@ -34,6 +34,10 @@ export class IndexedMacro implements Macro {
     this.nameSpan = { file, start: block.nameStart, end: block.nameStart + block.name.length };
   }
 
+  get code(): string {
+    return this.source.slice(this.span.start, this.span.end);
+  }
+
   get template(): Template {
     return (this.parsed ??= new Template(this.source, this.file, this.span));
   }
@@ -45,13 +49,14 @@ export class MacroIndex {
   private readonly keysByFile = new Memo(() =>
     groupBy(this.ownersByFile.get(), (key) => key.slice(key.indexOf(' ') + 1)),
   );
+  readonly keysOfFile = new MemoMap((file) => this.keysByFile.get().get(file) ?? [], sameItems);
   private readonly inFile = new MemoMap((key) => this.scan(key));
   private readonly everything = new Memo(() =>
     this.ownersByFile.get().flatMap((key) => this.inFile.get(key).macros),
   );
   private readonly byName = new Memo(() => groupBy(this.everything.get(), (macro) => macro.name));
   // A render reads these, so an edit to one macro file leaves the users of other files alone.
-  private readonly named = new MemoMap((name) => this.byName.get().get(name) ?? [], sameItems);
+  readonly named = new MemoMap((name) => this.byName.get().get(name) ?? [], sameItems);
   private readonly dispatched = new MemoMap((key) => this.findImplementations(key), sameItems);
 
   constructor(private readonly configuration: Configuration) {}
@@ -121,7 +126,7 @@ export class MacroIndex {
 
   /** Parses every macro of a file, as dbt refuses a project with one broken. */
   problemsIn(file: string): Problem[] {
-    const scans = (this.keysByFile.get().get(file) ?? []).map((key) => this.inFile.get(key));
+    const scans = this.keysOfFile.get(file).map((key) => this.inFile.get(key));
     const own = scans.flatMap(({ macros }) => macros).filter(({ owner }) => owner.kind !== 'builtin');
     const twins = own.filter((macro) =>
       this.named.get(macro.name).some((other) => other !== macro && other.id === macro.id),

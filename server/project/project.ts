@@ -1,4 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { CacheFolder } from '../base/cache/folder';
+import type { ResultCache, StoredResults } from '../base/cache/results';
+import { projectCache } from './cache';
+import { Outlines } from './outlines';
 import type { Value } from '../jinja';
 import { Configuration } from './configuration';
 import { isInside, type Files } from '../base/files';
@@ -7,7 +11,7 @@ import { callProblems, cycleProblems, duplicateProblems } from './graphProblems'
 import { Indexes } from './indexes';
 import { below, Locator } from './locate';
 import type { IndexedMacro } from './macros';
-import { Memo } from '../base/memo';
+import { currentRevision, Memo } from '../base/memo';
 import { isTest } from './nodes/parse';
 import type { Renderer } from './nodes/renderer';
 import { Pacer } from '../base/pacer';
@@ -29,7 +33,12 @@ export interface IndexOptions {
 export class Project {
   /** As of the last complete `index`, for answers that cannot wait for the next. */
   lastDisabled: readonly Node[] = [];
+  readonly cache: ResultCache;
+  readonly outlines: Outlines;
+  /** The revision in which `outline` was last completed. */
+  private outlinedAt = -1;
   private readonly current: Memo<Indexes>;
+  private readonly macroProblems: StoredResults<readonly Problem[]>;
   private readonly locator: Locator;
   private readonly allProblems = new Memo(() => this.findProblems());
   private readonly redactor = new Redactor(() => this.configuration);
@@ -40,9 +49,13 @@ export class Project {
     readonly files: Files,
     private chosen: ProjectOptions,
     createRenderer: (indexes: Indexes) => Renderer,
+    cacheFolder?: CacheFolder,
   ) {
     this.current = new Memo(() => new Indexes(new Configuration(files, root, this.chosen), createRenderer));
     this.locator = new Locator(files);
+    this.cache = projectCache(this, this.current, cacheFolder);
+    this.outlines = new Outlines(() => this.indexes, this.cache.results('outlines'));
+    this.macroProblems = this.cache.results('macro problems');
   }
 
   /** The parts behind the methods below. Do not keep it: a change to the configuration replaces it. */
@@ -116,41 +129,32 @@ export class Project {
 
   /** Parses everything in short slices, so that requests are answered meanwhile. */
   async index(options: IndexOptions = {}): Promise<void> {
-    const { signal, codeOnly, onProgress } = options;
-    signal?.throwIfAborted();
-    const indexes = this.indexes;
-    const { properties, nodes, graph } = indexes;
-    const pacer = new Pacer(signal);
-    const keys = codeOnly ? [] : properties.keys();
+    const { codeOnly } = options;
+    const { nodes, graph } = this.indexes;
     const parts = codeOnly ? graph.codeParts() : graph.parts();
-    const total = 2 * keys.length + parts.length;
-    let done = 0;
-    function* steps(): Generator<unknown> {
-      for (const key of keys) {
-        properties.file(key);
-        yield done++;
-      }
-      for (const key of keys) {
-        for (const part of nodes.testParts(key)) yield part.get();
-        yield done++;
-      }
-      for (const part of parts) {
-        part.get();
-        yield done++;
-      }
-    }
-    // Awaits only when a slice is over: after one edit nearly every step is a memo that is still valid.
-    for (const work = steps(); !work.next().done;) {
-      if (!pacer.isDue) continue;
-      onProgress?.(done, total);
-      await pacer.pause();
-      if (this.indexes !== indexes) return this.index(options);
-    }
-    const disabled = codeOnly ? this.lastDisabled : this.disabledNodes();
-    const unfinished = indexes.renderer.unfinished(signal);
-    if (unfinished) return unfinished.then(() => this.index(options));
-    this.lastDisabled = disabled;
-    onProgress?.(total, total);
+    const keys = codeOnly ? [] : nodes.partKeys();
+    if (!(await this.parse(keys, parts, (part) => part.get(), options))) return this.index(options);
+    if (!codeOnly) this.lastDisabled = this.disabledNodes();
+  }
+
+  /** Prepares `outlines` and `problems` in short slices. It parses only what the disk cache lacks. */
+  async outline({ signal }: Pick<IndexOptions, 'signal'> = {}): Promise<void> {
+    const revision = currentRevision();
+    if (this.outlinedAt === revision) return signal?.throwIfAborted();
+    const { outlines } = this;
+    await Promise.all([outlines.stored.load(), this.macroProblems.load()]);
+    const { nodes } = this.indexes;
+    const keys = nodes.partKeys();
+    const missing: string[] = [];
+    await new Pacer(signal).each(keys, (key) => outlines.stored.isStored(key) || missing.push(key));
+    // The parts come first, as an outline parses its part's parents, and a model may have hundreds.
+    const steps = [
+      ...missing.map((key) => () => nodes.part(key)),
+      ...keys.map((key) => () => outlines.of(key)),
+    ];
+    if (!(await this.parse(missing, steps, (step) => step(), { signal }))) return this.outline({ signal });
+    if (outlines.isTangled()) await this.index({ signal });
+    this.outlinedAt = revision;
   }
 
   /** The enabled nodes. This parses the whole project. */
@@ -243,24 +247,25 @@ export class Project {
     return this.allProblems.get();
   }
 
-  /** Each gives some of `problems`, and is quick once the index is complete. */
+  /** Each gives some of `problems`, and is quick once `outline` is complete. */
   problemParts(): (() => readonly Problem[])[] {
-    const { configuration, macros, properties, nodes, graph } = this.indexes;
+    const { configuration, macros, graph } = this.indexes;
+    const outlines = this.outlines.all();
     const seen = new Set<Node>();
+    const nodes = this.outlines.isTangled() ? graph.nodes() : [];
     return [
       () => configuration.problems,
-      ...macros.files().map((file) => () => macros.problemsIn(file)),
-      ...properties.keys().map((key) => () => nodes.yamlProblems(key)),
-      ...[...graph.nodes(), ...graph.disabledNodes()].map((node) => () => [
-        ...node.problems,
-        ...(node.enabled ? callProblems(graph, node) : []),
-      ]),
+      ...macros
+        .files()
+        .map((file) => () => this.macroProblems.get(file, () => this.indexes.macros.problemsIn(file))),
+      ...(['file', 'nodes', 'disabled'] as const).map(
+        (of) => () => outlines.flatMap(({ problems }) => problems[of]),
+      ),
       // Nothing refers to a test, and a source refers to nothing, so neither is on a cycle.
-      ...graph
-        .nodes()
+      ...nodes
         .filter((node) => !isTest(node) && node.resourceType !== 'source')
         .map((node) => () => [...cycleProblems(graph, node, seen).values()]),
-      () => duplicateProblems(graph.nodes().filter((node) => !graph.unreadable.ofNode(node))),
+      () => duplicateProblems(nodes.filter((node) => !graph.unreadable.ofNode(node))),
     ].map((part) => () => part().filter((problem) => !configuration.mayBeEcho(problem)));
   }
 
@@ -273,6 +278,47 @@ export class Project {
 
   locate(place: types.Place): Span {
     return this.locator.locate(place);
+  }
+
+  /** Reads the properties files among these parts, then works on the items. False if it has to start again. */
+  private async parse<Item>(
+    partKeys: readonly string[],
+    items: readonly Item[],
+    work: (item: Item) => unknown,
+    { signal, onProgress }: IndexOptions,
+  ): Promise<boolean> {
+    signal?.throwIfAborted();
+    const indexes = this.indexes;
+    const { properties, nodes } = indexes;
+    const pacer = new Pacer(signal);
+    const keys = partKeys.flatMap((key) => nodes.propertiesKeyOf(key) ?? []);
+    const total = 2 * keys.length + items.length;
+    let done = 0;
+    function* steps(): Generator<unknown> {
+      for (const key of keys) {
+        properties.file(key);
+        yield done++;
+      }
+      for (const key of keys) {
+        for (const part of nodes.testParts(key)) yield part.get();
+        yield done++;
+      }
+      for (const item of items) {
+        work(item);
+        yield done++;
+      }
+    }
+    // Awaits only when a slice is over: after one edit nearly every step is a memo that is still valid.
+    for (const each = steps(); !each.next().done;) {
+      if (!pacer.isDue) continue;
+      onProgress?.(done, total);
+      await pacer.pause();
+      if (this.indexes !== indexes) return false;
+    }
+    const unfinished = indexes.renderer.unfinished(signal);
+    if (unfinished) return unfinished.then(() => false);
+    onProgress?.(total, total);
+    return true;
   }
 
   private describe(

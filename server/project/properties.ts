@@ -54,13 +54,14 @@ export class PropertiesIndex {
     const found = own.flatMap((owner) => packageFiles(files, owner, FOLDER_KINDS, ['.yml', '.yaml']));
     return new Map(found.map((origin) => [keyOf(origin), origin]));
   });
-  private readonly origin = new MemoMap(
+  readonly origin = new MemoMap(
     (key) => this.origins.get().get(key),
     (a, b) => a?.file === b?.file,
   );
   private readonly keysByFile = new Memo(() =>
     groupBy(this.keys(), (key) => this.origins.get().get(key)!.file),
   );
+  readonly keysInFile = new MemoMap((file) => this.keysByFile.get().get(file) ?? [], sameItems);
   private readonly parsed = new MemoMap((key) => {
     const origin = this.origin.get(key);
     return origin && readProperties(this.configuration, origin);
@@ -78,10 +79,19 @@ export class PropertiesIndex {
     }
     return keys;
   });
-  private readonly positions = new Memo(() => new Map(this.keys().map((key, index) => [key, index])));
-  private readonly unlistedByName = new Memo(() =>
-    this.groupByName(this.keys().filter((key) => !this.glances.get(key).names)),
+  /** The files that show a name. */
+  readonly keysNaming = new MemoMap((name) => this.keysByName.get().get(name) ?? [], sameItems);
+  /** The files whose `names` a glance does not list, those that may have `versions`, or `either`. */
+  readonly unlistedKeys = new MemoMap(
+    (what) =>
+      this.keys().filter((key) => {
+        const { names, mayHaveVersions } = this.glances.get(key);
+        return (what !== 'versions' && !names) || (what !== 'names' && mayHaveVersions);
+      }),
+    sameItems,
   );
+  private readonly positions = new Memo(() => new Map(this.keys().map((key, index) => [key, index])));
+  private readonly unlistedByName = new Memo(() => this.groupByName(this.unlistedKeys.get('names')));
   private readonly inFileByName = new MemoMap((key) => this.groupByName([key]));
   private readonly allByName = new Memo(() => this.groupByName(this.keys()));
   private readonly allBySection = new Memo(() =>
@@ -95,10 +105,7 @@ export class PropertiesIndex {
   private readonly allBroken = new Memo(() => this.brokenAmong(this.keys()), sameItems);
   /** A version's file may have any name, so a glance does not list what these describe. */
   private readonly unlistedBroken = new Memo(
-    () =>
-      this.brokenAmong(
-        this.keys().filter((key) => !this.glances.get(key).names || this.glances.get(key).mayHaveVersions),
-      ),
+    () => this.brokenAmong(this.unlistedKeys.get('either')),
     sameItems,
   );
   private readonly mayHold = new MemoMap((file) => {
@@ -114,7 +121,7 @@ export class PropertiesIndex {
   }
 
   keysOfFile(file: string): readonly string[] {
-    return this.keysByFile.get().get(file) ?? [];
+    return this.keysInFile.get(file);
   }
 
   file(key: string): PropertiesFile | undefined {
@@ -141,7 +148,7 @@ export class PropertiesIndex {
   }
 
   versionedModels(): Entry[] {
-    return this.entriesIn(this.keys().filter((key) => this.glances.get(key).mayHaveVersions)).filter(
+    return this.entriesIn(this.unlistedKeys.get('versions')).filter(
       ({ section, values }) => section === 'models' && values.has('versions'),
     );
   }
@@ -150,9 +157,7 @@ export class PropertiesIndex {
   private findNamed(key: string): Entry[] {
     const name = key.slice(key.indexOf(' ') + 1);
     if (!showsAtAGlance(name)) return this.allByName.get().get(key) ?? [];
-    const listed = (this.keysByName.get().get(name) ?? []).flatMap(
-      (file) => this.inFileByName.get(file).get(key) ?? [],
-    );
+    const listed = this.keysNaming.get(name).flatMap((file) => this.inFileByName.get(file).get(key) ?? []);
     const position = ({ origin }: Entry): number => this.positions.get().get(keyOf(origin)) ?? 0;
     const unlisted = this.unlistedByName.get().get(key);
     return unlisted ? [...listed, ...unlisted].sort((a, b) => position(a) - position(b)) : listed;
@@ -162,7 +167,7 @@ export class PropertiesIndex {
     const section = key.slice(0, key.indexOf(' '));
     const name = key.slice(section.length + 1);
     const candidates = showsAtAGlance(name)
-      ? [...this.brokenAmong(this.keysByName.get().get(name) ?? []), ...this.unlistedBroken.get()]
+      ? [...this.brokenAmong(this.keysNaming.get(name)), ...this.unlistedBroken.get()]
       : this.brokenFiles();
     return candidates.filter(({ origin }) => this.mayHold.get(origin.file)(section, name));
   }

@@ -1,6 +1,6 @@
 import { adapterOf } from '../adapters';
 import { MemoMap } from '../base/memo';
-import { isSecretName, MASK } from '../protocol/secrets';
+import { isSecretName, MASK, SECRET_IN_URL } from '../protocol/secrets';
 import { SECRET_PREFIX } from './baseContext';
 import type { Configuration } from './configuration';
 import { searchedFolders } from './packages';
@@ -81,7 +81,6 @@ export class Redactor {
 
 /** Masking anything shorter would garble every message, and show the secret by its gaps. */
 const SHORTEST_SECRET = 4;
-const SECRET_IN_URL = /(?:token|password)=([^&\s]+)|:\/\/[^/:@\s]+:([^@\s]+)@/gi;
 /** A short word in one case or capitalised, or a short number: `dummy`, `Admin`, `dbt_user1`, `1234`. */
 const ORDINARY_WORD = /^(?=.{1,16}$)(?:(?:[A-Z]?[a-z_]+|[A-Z_]+)\d{0,4}|\d{1,8})$/;
 const CREDENTIAL_LABEL = String.raw`\b\w*?(?:pass(?:word|wd|phrase)|pwd|token|secret|api_?key|identified by)(?:['"]? ?[=:] ?['"]?| ['"])|://[^/:@\s]+:`;

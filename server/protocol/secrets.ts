@@ -20,6 +20,12 @@ export function holdsSecret(name: string, text: string): boolean {
   return [name, ...keys].some(isSecretName);
 }
 
+export const SECRET_IN_URL = /(?:token|password)=([^&\s]+)|:\/\/[^/:@\s]+:([^@\s]+)@/gi;
+
+export function hasSecretInUrl(text: string): boolean {
+  return text.search(SECRET_IN_URL) >= 0;
+}
+
 const SECRET_WORD =
   /passw(or)?d|passphrase|passcode|secret(?!ar)|token(?!i[sz])|credential|authorization|cookie|connection_?string|(^|_)(pass|pwd?|pin|salt|pepper|dsn|creds|jwt|bearer)$/;
 const KEY =

@@ -54,7 +54,7 @@ export class WarehouseCache extends EventEmitter<{ changed: [] }> {
     this.connection.get();
     return new Store();
   });
-  private readonly answers = new MemoMap((key) => this.store.get().entries.get(key)?.answer);
+  readonly answers = new MemoMap((key) => this.store.get().entries.get(key)?.answer);
 
   constructor(private readonly options: CacheOptions) {
     super();

@@ -20,6 +20,8 @@ export interface WatcherHost {
 const HEAD_START_MS = 40;
 /** The whole project is checked once typing has paused for this long. */
 const PAUSE_MS = 250;
+/** The disk cache is written once nothing has changed for this long. */
+const SAVE_PAUSE_MS = 2000;
 
 type Layer = 'open' | 'project' | 'depth';
 
@@ -96,6 +98,10 @@ export class CheckWatcher {
     this.replace('project', byFile(all));
     for (const file of onceOpen) this.set('open', file, undefined);
     await inDepth;
+    const { cache } = this.session.project;
+    if (!cache.folder) return;
+    await sleep(SAVE_PAUSE_MS, undefined, { signal });
+    await cache.save(signal);
   }
 
   /** Typing does not cancel this, or a slow warehouse would never answer. Each new answer restarts the checks. */

@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { adapterOf, ADAPTERS } from '../adapters';
+import type { CacheFolder } from '../base/cache/folder';
 import { Analysis } from '../analysis';
 import { DbtRunner, findDbt, type FoundDbt, readableProfile } from '../dbt';
 import { type Files, isInside, type Project, type ProjectOptions } from '../project';
@@ -21,6 +22,7 @@ export interface SessionOptions {
   isOneCommand?: boolean;
   /** The built `render.worker.ts`, for a session that has several requests to answer at once. */
   renderWorker?: URL;
+  cacheFolder?: CacheFolder;
   target?: string;
   /** This project's own folder for what is stored. Whoever writes there creates it. */
   storageDir: string;
@@ -62,6 +64,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
       warehouse: () => this.warehouseForTemplates(),
       isOneCommand: options.isOneCommand,
       renderWorker: options.renderWorker,
+      cacheFolder: options.cacheFolder,
     });
     this.analysis.warehouseCache.on('changed', () => this.noteChange('answers'));
     this.analysis.renderThreads?.on('changed', () => this.noteChange('answers'));

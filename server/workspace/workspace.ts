@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import type { CacheFolder } from '../base/cache/folder';
 import type { Change } from '../runs/host';
 import { Files, findProjects, isInside, PROJECT_FILE } from '../project';
 import { ProjectSession } from './session';
@@ -12,6 +13,7 @@ export interface WorkspaceHost {
   env: Readonly<Record<string, string | undefined>>;
   /** The built `render.worker.ts`. */
   renderWorker?: URL;
+  cacheFolder?: CacheFolder;
   /** Told of faults in background work, which has no caller to throw to. */
   onError(error: unknown): void;
 }

@@ -21,7 +21,7 @@ export async function check(subject: Subject, ...flags: string[]): Promise<Diagn
   const given = Object.entries({ 'project-dir': root, 'profiles-dir': profilesDir, dbt, target, vars });
   const options = given.flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
   if (subject.offline) options.push('--offline');
-  const command = [await builtCli(), 'check', '--json', ...options, ...flags];
+  const command = [await builtCli(), 'check', '--json', '--no-cache', ...options, ...flags];
   const { stdout, stderr } = await run(process.execPath, command);
   if (!stdout) throw new Error(`headwater check failed:\n${stderr}`);
   return JSON.parse(stdout).diagnostics;

@@ -52,7 +52,7 @@ export async function entriesOfDbt(subject: Subject, folder: string): Promise<En
 
 /** What the `headwater` command says, as a user's script would read it. */
 export async function entriesOfHeadwater(subject: Subject): Promise<{ entries: Entries; errors: string[] }> {
-  const flags = ['--json', '--dbt', subject.dbt ?? dbtPath(), ...commonFlags(subject)];
+  const flags = ['--json', '--no-cache', '--dbt', subject.dbt ?? dbtPath(), ...commonFlags(subject)];
   if (subject.offline) flags.push('--offline');
   const ask = async (command: string) => {
     const args = [await builtCli(), command, ...flags];

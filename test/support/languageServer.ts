@@ -23,6 +23,8 @@ export interface LanguageServerOptions extends InitializationOptions {
   /** The `headwater` section of the editor's settings. */
   settings?: Record<string, unknown>;
   env?: Record<string, string>;
+  /** By default an empty folder. */
+  cacheDir?: string;
 }
 
 /** The built `headwater lsp --stdio`, driven as an editor would. Files are named relative to the folder. */
@@ -45,9 +47,9 @@ export class LanguageServer {
 
   /** Runs until `disconnect`. */
   static async spawn(folder: string, options: LanguageServerOptions = {}): Promise<LanguageServer> {
-    const { settings = {}, env, ...initializationOptions } = options;
+    const { settings = {}, env, cacheDir = temporaryFolder(), ...initializationOptions } = options;
     const child = spawn(process.execPath, [await builtCli(), 'lsp', '--stdio'], {
-      env: { HOME: temporaryFolder(), DO_NOT_TRACK: '1', ...env },
+      env: { HOME: temporaryFolder(), DO_NOT_TRACK: '1', ...env, HEADWATER_CACHE_DIR: cacheDir },
     });
     const server = new LanguageServer(folder, child, settings);
     await server.connection.sendRequest('initialize', {

@@ -33,6 +33,15 @@ export class ColumnGraph {
 
   /** A node's column names. Its parents are read only if a `*` over them reaches its output. */
   table(node: Node, path: Path = new Set()): Promise<NodeTable> {
+    if (!isQueryNode(node)) return this.computeTable(node, path);
+    return this.memos.storedTables.getAsync(node.id, () => {
+      // A stored result must itself read what it rests on, and the node came from the caller.
+      this.project.indexes.nodes.named(node.name);
+      return this.computeTable(node, path);
+    });
+  }
+
+  private computeTable(node: Node, path: Path): Promise<NodeTable> {
     const read = async (): Promise<[NodeTable | NodeLineage]> => {
       const inputs = await this.inputs(node, path);
       const own =
@@ -181,7 +190,7 @@ export class ColumnGraph {
     path: Path,
     get: (parent: Node) => Promise<T>,
   ): Promise<T[]> {
-    await this.preload(parents);
+    await this.preload(parents.filter(({ id }) => !this.memos.storedTables.isStored(id)));
     path.add(node.id);
     const results: T[] = [];
     for (const parent of parents) if (!path.has(parent.id)) results.push(await get(parent));

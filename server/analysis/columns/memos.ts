@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { StoredResults } from '../../base/cache/results';
 import { AsyncMemoMap, Memo, MemoMap, sameItems } from '../../base/memo';
 import type { Node } from '../../project';
 import type { Analysis } from '../analysis';
@@ -21,7 +22,12 @@ export class ColumnMemos {
   readonly preloaded = new WeakSet<NodeInputs>();
   private readonly byNode = new WeakMap<Node, NodeMemos>();
 
-  constructor(private readonly analysis: Analysis) {}
+  /** `tables`, for later processes. They are in use once `Columns.loadStored` has been called. */
+  readonly storedTables: StoredResults<NodeTable>;
+
+  constructor(private readonly analysis: Analysis) {
+    this.storedTables = analysis.project.cache.results('tables');
+  }
 
   has(node: Node): boolean {
     return this.byNode.has(node);

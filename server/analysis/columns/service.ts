@@ -17,6 +17,11 @@ export class Columns {
     this.catalog = new Catalog(analysis.project, analysis.warehouseCache);
   }
 
+  /** Takes nodes' column names from the disk cache. Only for one command, which works in turn and sees no edits. */
+  loadStored(): Promise<void> {
+    return this.memos.storedTables.load();
+  }
+
   graph(signal?: AbortSignal): ColumnGraph {
     return new ColumnGraph(this.analysis, this.memos, signal);
   }

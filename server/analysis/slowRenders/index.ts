@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { markVolatile } from '../../base/memo';
 import type { CompileOptions } from '../../compile';
 import { RENDER_BUDGET_MS, TooSlow, tooSlowForEditor, withinBudget } from '../../compile/scheduler';
 import type { RenderRequest, Scheduler } from '../../compile/scheduler';
@@ -56,6 +57,8 @@ export class ThreadScheduler extends EventEmitter<{ changed: [] }> implements Sc
       this.knownSlow.add(name);
       job = this.add(request);
     }
+    // The thread reports the files that it read, and not the variables or the clock.
+    markVolatile();
     const outcome = job.isCurrent.get() ? job.outcome.get() : undefined;
     if (!outcome) throw stillRendering(node);
     if (outcome.kind === 'untransferable') return render();

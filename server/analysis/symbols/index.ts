@@ -30,7 +30,7 @@ export const symbolsOf = memoize((project: Project) => new SymbolIndex(project))
 class SymbolIndex {
   readonly wrappers: Wrappers;
   private readonly origins = new Memo(() => listFiles(this.project));
-  private readonly origin = new MemoMap(
+  readonly origin = new MemoMap(
     (file) => this.origins.get().get(file) ?? guessOrigin(this.project, file),
     (a, b) => a?.kind === b?.kind && a?.packageName === b?.packageName,
   );

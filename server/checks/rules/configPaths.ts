@@ -14,16 +14,21 @@ export const configPathCheck: Check = {
     if (problems.some(({ code }) => code === 'packages-not-installed')) return [];
     // A broken properties file may hide a node of any kind but these, which are files.
     const { unreadable } = project.indexes.graph;
-    const types: readonly ResourceType[] = unreadable.anywhere() ? ['model', 'seed'] : CONFIGURED;
+    const outlines = project.outlines.all();
+    const types: readonly ResourceType[] = outlines.some(({ isBroken }) => isBroken)
+      ? ['model', 'seed']
+      : CONFIGURED;
     // It may also hide the name that the versions of a model share.
     const mayBeHidden = ({ place }: Finding): boolean =>
       'path' in place && place.path.slice(1).some((step) => unreadable.ofEntry('models', String(step)));
-    const disabled = project.disabledNodes().map(({ fqn }) => fqn);
+    const disabled = outlines.flatMap((outline) => outline.disabled).map(({ fqn }) => fqn);
     return types.flatMap((type) => {
       const section = sectionOf(type, root);
       const level = root.values.get(section);
       if (!(level instanceof Dict)) return [];
-      const enabled = project.nodes().flatMap((node) => (node.resourceType === type ? [node.fqn] : []));
+      const enabled = project.outlines
+        .nodes()
+        .flatMap((node) => (node.resourceType === type ? [node.fqn] : []));
       return unusedBelow(project, type, level, { file: root.file, path: [section] }, [
         ...enabled,
         ...disabled,

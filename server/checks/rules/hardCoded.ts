@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Compiled } from '../../compile';
-import { groupBy, isReferable, Memo, type Node, type Project, type Span } from '../../project';
+import { type Node, type Project, type Span } from '../../project';
 import { Code, type Range } from '../../sql';
 import type { Check, Finding, Fix } from '../types';
 import { dialectOfProject, isQueryNode } from '../../analysis/columns/graph';
@@ -15,7 +15,7 @@ export const hardCodedTableCheck: Check = {
   codes: ['hard-coded-table'],
   inDepth: async (analysis, node, { signal }) => {
     const names = writtenTables(analysis, node).filter(({ parts }) => parts.length > 1);
-    if (names.length > 0) await analysis.project.index({ signal });
+    if (names.length > 0) await analysis.project.outline({ signal });
     return names.flatMap((name): Finding[] => {
       const tables = tablesNamed(analysis.project, node, name).filter((table) => isExactly(table, name));
       const [first] = tables;
@@ -42,7 +42,7 @@ export async function possibleReplacements(
   const name =
     node && writtenTables(analysis, node).find(({ span }) => span.start <= offset && offset <= span.end);
   if (!node || !name) return [];
-  await project.index({ signal });
+  await project.outline({ signal });
   const tables = tablesNamed(project, node, name);
   if (tables.some((table) => isExactly(table, name))) return [];
   return tables.slice(0, MAX_GUESSES).map((table) => fixFor(project, name, table, false));
@@ -138,21 +138,9 @@ function endOfName(code: Code, first: number): number {
 
 /** Neither the node itself nor what is built from it, since a ref to those would be a cycle. */
 function tablesNamed(project: Project, reader: Node, { parts }: WrittenTable): Node[] {
-  const memo = tablesByAlias.get(project) ?? new Memo(() => indexTables(project));
-  tablesByAlias.set(project, memo);
-  const named = memo.get().get(parts.at(-1) ?? '') ?? [];
-  if (named.length === 0) return [];
-  const barred = new Set([reader, ...relativesOf(project, [reader], 'downstream')].map(({ id }) => id));
-  return named.filter(({ id }) => !barred.has(id));
-}
-
-const tablesByAlias = new WeakMap<Project, Memo<Map<string, Node[]>>>();
-
-function indexTables(project: Project): Map<string, Node[]> {
-  const tables = project
-    .nodes()
-    .filter((node) => node.relationName && (isReferable(node) || node.sourceName));
-  return groupBy(tables, ({ alias }) => unquoted(alias));
+  const isBuiltFromReader = (table: Node): boolean =>
+    [table, ...relativesOf(project, [table], 'upstream')].some(({ id }) => id === reader.id);
+  return project.outlines.tablesNamed(parts.at(-1) ?? '').filter((table) => !isBuiltFromReader(table));
 }
 
 function isExactly({ database, schema, alias }: Node, { parts }: WrittenTable): boolean {

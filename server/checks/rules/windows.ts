@@ -1,3 +1,4 @@
+import { markVolatile } from '../../base/memo';
 import type { Name, Step } from '../../compile/plan';
 import { type Node, warningAt } from '../../project';
 import { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from '../../adapters';
@@ -12,6 +13,7 @@ export function windowFindings({ project }: Analysis, node: Node, runs: readonly
   if (!run?.sql || run.sqlDependsOnWarehouse) return [];
   const now = project.configuration.base.invocation.startedAt;
   const selected = windowsIn(run.sql, now, false);
+  if (selected.length > 0) markVolatile();
   const cleared = run.steps
     .filter(isOfHook)
     .flatMap((step) => clearedBy(step, node, run, now).map((window) => ({ step, window })))

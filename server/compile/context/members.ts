@@ -1,3 +1,4 @@
+import { markVolatile } from '../../base/memo';
 import { Builtin, call, Dict, JinjaError, str, Tuple, Undefined, type Value } from '../../jinja';
 import { deepCopy, define, invocationArguments, listAt, missingVar } from '../../project';
 import { Adapter } from './adapter/adapter';
@@ -142,6 +143,7 @@ function hooks({ node }: Context, kind: string): Value {
 }
 
 function metadataVariables(env: Record<string, string>): Dict {
+  markVolatile();
   const prefix = 'DBT_ENV_CUSTOM_ENV_';
   return new Dict(
     Object.entries(env).flatMap(([name, value]) =>

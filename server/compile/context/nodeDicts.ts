@@ -1,3 +1,4 @@
+import { markVolatile } from '../../base/memo';
 import { dateTimeFromIso, DeferredDict, Dict, PyObject, str, type Value } from '../../jinja';
 import {
   asDict,
@@ -44,6 +45,8 @@ export function graphDict({ indexes, options }: Context): Dict {
     });
   cache.set(indexes, sections);
   return new DeferredDict(SECTION_NAMES, (section) => {
+    // Renders share the fields inside a section, so only the first is seen to read what they are made from.
+    markVolatile();
     const unreadable = indexes.graph.unreadable.anywhere();
     if (unreadable) throw new ProblemError(unreadable);
     return sections.get(section);

@@ -1,5 +1,5 @@
 import { typeError, valueError } from '../errors';
-import { checkItemCount } from '../limits';
+import { checkItemCount, reportVolatile } from '../limits';
 import { getAttr, getItem } from '../python/attributes';
 import { sorted } from '../python/collection-methods';
 import { Dict, PySet, Tuple } from '../python/collections';
@@ -36,8 +36,10 @@ export const SEQUENCE_FILTERS = methodTable<Value, boolean>({
     if (!isReversible(value)) throw typeError(`'${typeName(value)}' object is not reversible`);
     return orUndefined(iterate(value).at(-1), 'last', isLenient);
   },
-  'random()': (value, _args, _kwargs, isLenient) =>
-    orUndefined(iterate(value)[Math.floor(Math.random() * length(value))], 'random', isLenient),
+  'random()': (value, _args, _kwargs, isLenient) => {
+    reportVolatile();
+    return orUndefined(iterate(value)[Math.floor(Math.random() * length(value))], 'random', isLenient);
+  },
   'reverse()': (value) => {
     if (textOf(value) !== undefined) return slice(value, [null, null, -1n]);
     const reversed = iterate(value).toReversed();

@@ -1,4 +1,5 @@
 /** `modules.datetime` and `modules.pytz`. */
+import { reportVolatile } from '../limits';
 import { refuseMember, typeError, valueError } from '../errors';
 import { currentRun } from '../evaluate/run';
 import { Dict } from '../python/collections';
@@ -132,6 +133,7 @@ export const PYTZ_MODULE = new Dict([
 ]);
 
 function now(): bigint {
+  reportVolatile();
   return BigInt(Math.round((currentRun()?.now ?? Date.now()) * 1000));
 }
 

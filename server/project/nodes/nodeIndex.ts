@@ -20,7 +20,7 @@ export class NodeIndex {
   private readonly origins = new Memo(
     () => new Map(this.listFiles().map((origin) => [fileKey(origin), origin])),
   );
-  private readonly origin = new MemoMap(
+  readonly origin = new MemoMap(
     (key) => this.origins.get().get(key),
     (a, b) => a?.file === b?.file,
   );
@@ -28,6 +28,11 @@ export class NodeIndex {
   private readonly keysByFile = new Memo(() =>
     groupBy(this.origins.get().keys(), (key) => this.origins.get().get(key)?.file ?? ''),
   );
+  readonly keysNamed = new MemoMap(
+    (name) => (this.keysByName.get().get(name) ?? []).map(([, key]) => key),
+    sameItems,
+  );
+  readonly keysOfFile = new MemoMap((file) => this.keysByFile.get().get(file) ?? [], sameItems);
   private readonly versionsByStem = new Memo(() => this.groupVersionsByStem());
   private readonly version = new MemoMap((stem) => this.versionsByStem.get().get(stem));
   private readonly describedPackages = new MemoMap((key) => this.findDescribedPackage(key));
@@ -72,13 +77,20 @@ export class NodeIndex {
     this.parser = { configuration, renderer, isBuiltinTest };
   }
 
-  /** Each gives some of the nodes; together they give all, in dbt's order. */
-  parts(): (() => readonly Node[])[] {
-    return [
-      ...[...this.origins.get().keys()].map((key) => () => this.fromFile.get(key)),
-      () => this.hooks.get(),
-      ...this.properties.keys().map((key) => () => this.fromYaml.get(key).nodes),
-    ];
+  /** Each part holds the nodes of one file, or the hooks. Together they hold all, in dbt's order. */
+  partKeys(): string[] {
+    return [...this.origins.get().keys(), HOOKS, ...this.properties.keys().map((key) => YAML + key)];
+  }
+
+  part(key: string): readonly Node[] {
+    const yaml = this.propertiesKeyOf(key);
+    if (yaml !== undefined) return this.fromYaml.get(yaml).nodes;
+    return key === HOOKS ? this.hooks.get() : this.fromFile.get(key);
+  }
+
+  /** Undefined for a part that is no properties file. */
+  propertiesKeyOf(key: string): string | undefined {
+    return key.startsWith(YAML) ? key.slice(YAML.length) : undefined;
   }
 
   /** The tests of a properties file, in pieces: all at once, they would keep a request waiting. */
@@ -105,8 +117,8 @@ export class NodeIndex {
   }
 
   inFile(file: string): Node[] {
-    const keys = this.keysByFile.get().get(file);
-    if (keys) return keys.flatMap((key) => this.fromFile.get(key));
+    const keys = this.keysOfFile.get(file);
+    if (keys.length > 0) return keys.flatMap((key) => this.fromFile.get(key));
     if (!/\.ya?ml$/i.test(file)) return [];
     const hooks = this.configuration.packages.some((owner) => owner.file === file) ? this.hooks.get() : [];
     return [
@@ -147,16 +159,12 @@ export class NodeIndex {
     return groupBy(named, ([name]) => name);
   }
 
-  private keysNamed(name: string): string[] {
-    return (this.keysByName.get().get(name) ?? []).map(([, key]) => key);
-  }
-
   /** The key is a package's name, a space and a node's name. */
   private definesName(key: string): boolean {
     const packageName = key.slice(0, key.indexOf(' '));
-    return this.keysNamed(key.slice(packageName.length + 1)).some(
-      (each) => this.origin.get(each)?.package.name === packageName,
-    );
+    return this.keysNamed
+      .get(key.slice(packageName.length + 1))
+      .some((each) => this.origin.get(each)?.package.name === packageName);
   }
 
   private describedPackage({ origin, section, name }: Entry): string {
@@ -167,7 +175,8 @@ export class NodeIndex {
   private findDescribedPackage(key: string): string {
     const [own = '', section = '', ...words] = key.split(' ');
     const name = words.join(' ');
-    const origins = this.keysNamed(name)
+    const origins = this.keysNamed
+      .get(name)
       .flatMap((each) => this.origin.get(each) ?? [])
       .filter(({ kind }) => sectionFor(kind) === section);
     const others = origins.filter((origin) => origin.package.name !== own);
@@ -195,7 +204,7 @@ export class NodeIndex {
       .entriesNamed('models', name)
       .flatMap(versionsOf)
       .flatMap(({ stems }) => stems);
-    const keys = unique([name, ...versionStems].flatMap((stem) => this.keysNamed(stem)));
+    const keys = unique([name, ...versionStems].flatMap((stem) => this.keysNamed.get(stem)));
     const snapshotFiles = unique(
       this.properties.entriesNamed('snapshots', name).map((entry) => keyOf(entry.origin)),
     );
@@ -251,6 +260,8 @@ interface SourceTables {
   nodes: Node[];
   byName: Map<string, Node[]>;
 }
+
+const [HOOKS, YAML] = ['hooks', 'yaml '];
 
 const NO_PATCHES: Patches = { entryFor: () => undefined, versionIn: () => undefined };
 

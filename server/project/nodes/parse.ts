@@ -98,7 +98,7 @@ export function placeOf(node: Node): Place {
     : startOf(node.file);
 }
 
-export function isReferable({ resourceType }: Node): boolean {
+export function isReferable({ resourceType }: Pick<Node, 'resourceType'>): boolean {
   return resourceType === 'model' || resourceType === 'seed' || resourceType === 'snapshot';
 }
 

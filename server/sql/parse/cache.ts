@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { SqlDialect } from '../dialect';
+import { markVolatile } from '../../base/memo';
 import { type Parsed, Parser, unpack } from './parser';
 import { ParserPool } from './pool';
 
 /** Parses a text once, however often it is asked for. It never rejects for a fault in the SQL. */
 export async function parseSql(sql: string, dialect: SqlDialect): Promise<Parsed> {
   const packed = packedParse(sql, dialect);
-  return unpack(await (pool ? pool.hurry(packed) : packed));
+  const parsed = unpack(await (pool ? pool.hurry(packed) : packed));
+  if (parsed.isTransient) markVolatile();
+  return parsed;
 }
 
 /** Starts to parse, in the background, SQL that will soon be asked for. */

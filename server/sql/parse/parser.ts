@@ -18,6 +18,8 @@ export interface Parsed {
   query: Query;
   /** Why part or all of the SQL was not read. */
   parseError?: string;
+  /** The fault was the parser's, and may not recur. */
+  isTransient?: true;
 }
 
 const MAX_SQL_LENGTH = 8_000_000;

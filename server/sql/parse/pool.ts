@@ -80,7 +80,7 @@ export class ParserPool {
     });
     worker.on('error', (error) => {
       this.threads.delete(worker);
-      sent.shift()?.resolve(pack(unread(`The SQL parser stopped: ${error.name}.`)));
+      sent.shift()?.resolve(pack({ ...unread(`The SQL parser stopped: ${error.name}.`), isTransient: true }));
       for (const { request, resolve } of sent) void this.parse(request).then(resolve);
       this.dispatch();
     });

@@ -1,3 +1,4 @@
+import { shownInvocation } from '../../../project/baseContext';
 import {
   call,
   dateTimeFromIso,
@@ -119,7 +120,7 @@ const FIELDS = new Map(
     unrendered_config_call_dict: unrenderedCallDict,
     unrendered_database: (inputs) => writtenOnSource(inputs, 'database'),
     unrendered_schema: (inputs) => writtenOnSource(inputs, 'schema'),
-    created_at: ({ indexes }) => indexes.configuration.base.invocation.startedAt / 1000,
+    created_at: ({ indexes }) => shownInvocation(indexes.configuration.base).startedAt / 1000,
     relation_name: ({ node }) => node.relationName,
     raw_code: ({ node }) => node.rawCode,
     language: ({ node }) => node.language,
