@@ -1,5 +1,7 @@
-// Headwater against real dbt on PROJECT_DIR. WITHOUT_DBT=1 leaves dbt out, for a quick look while tuning.
-import { join } from 'node:path';
+// Headwater against real dbt, on a copy of PROJECT_DIR. WITHOUT_DBT=1 leaves dbt out. QUICK=1 has dbt parse
+// once in full and once in part, and compile nothing, and types into fewer models.
+import { appendFileSync, cpSync } from 'node:fs';
+import { join, parse as parsePath } from 'node:path';
 import { mean } from 'd3';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
@@ -16,14 +18,28 @@ import {
   usageOfHeadwater,
 } from './support/measure';
 
-const SAMPLED_MODELS = 200;
+const QUICK = Boolean(process.env.QUICK);
+const SAMPLED_MODELS = QUICK ? 50 : 200;
 const MACRO_USERS = 500;
-const PARSE_ROUNDS = 3;
+const PARSE_ROUNDS = QUICK ? 1 : 3;
 
-const root = process.argv[2];
-if (root) {
-  const flags = { 'project-dir': root, dbt: dbtPath(), offline: true };
-  process.exitCode = await callCommand({ usage: '', run: compare }, flags, []);
+let root = process.argv[2];
+for (const run of root ? [copy, compare] : []) {
+  const flags = { 'project-dir': root, dbt: dbtPath(), offline: true, 'no-cache': true };
+  process.exitCode = await callCommand({ usage: '', run }, flags, []);
+}
+
+/** The warm rows edit a model. The folders keep their places, as a project may name some outside itself. */
+async function copy({ session: { project } }: Call): Promise<number> {
+  const folder = temporaryFolder();
+  const copyOf = (path: string) => join(folder, path.slice(parsePath(path).root.length));
+  for (const each of project.watchedFolders()) {
+    const filter = (path: string) =>
+      !/^(\.git|\.?venv|node_modules|target|logs)$/.test(path.slice(each.length + 1));
+    cpSync(each, copyOf(each), { recursive: true, dereference: true, filter });
+  }
+  root = copyOf(project.root);
+  return 0;
 }
 
 async function compare({ session }: Call): Promise<number> {
@@ -43,20 +59,45 @@ async function compare({ session }: Call): Promise<number> {
 
   const dbt = process.env.WITHOUT_DBT ? undefined : dbtRuns(sample, model);
   const parse = await around(() => usageOfHeadwater(['parse'], root), dbt?.parse, PARSE_ROUNDS);
-  const compile = await around(() => usageOfHeadwater(['compile'], root), dbt?.compile);
+  const edit = () => appendFileSync(model.file, '\n-- edited');
+  /** The first run fills the cache. */
+  const warmed = async (...args: string[]) => {
+    await usageOfHeadwater(args, root, { count: 1, isWarm: true });
+    return (await usageOfHeadwater(args, root, { isWarm: true, before: edit })).seconds;
+  };
+  const warmParse = await warmed('parse');
+  const partialParse = await dbt?.partialParse();
+  // A project with errors makes `check` exit with 1, and then has no figures for it.
+  const skipped = (error: Error) => (console.log(error.message), NaN);
+  const coldCheck = await usageOfHeadwater(['check', '--offline'], root, { count: 1 }).then(
+    ({ seconds }) => seconds,
+    skipped,
+  );
+  const warmCheck = await warmed('check', '--offline').catch(skipped);
+  const slowDbt = QUICK ? undefined : dbt;
+  const compile = await around(
+    () => usageOfHeadwater(['compile'], root, { count: QUICK ? 1 : 3 }),
+    slowDbt?.compile,
+  );
   const first = await around(
     async () => percentile(await inTurn(5, () => firstPreviewMs(root, model.file)), 50),
-    dbt?.one,
+    slowDbt?.one,
   );
-  const warmEdit = await dbt?.edit();
+  const warmEdit = await slowDbt?.edit();
   const { settled, typing, macroEdit } = await measureServer(sample, model, macro);
   const row = (headwater: number, dbt?: number) => ({
     Headwater: rounded(headwater),
     ...(dbt && { dbt: rounded(dbt), times: rounded(dbt / headwater) }),
   });
   const { megabytes, times } = typing;
+  const coldParse = mean(parse.ours.map(({ seconds }) => seconds));
   console.table({
-    'Whole index, s': row(mean(parse.ours.map(({ seconds }) => seconds)), parse.theirs?.seconds),
+    'Whole index, s': row(coldParse, parse.theirs?.seconds),
+    'Index with the cache warm, one file changed, s': row(warmParse, partialParse?.seconds),
+    'The same, times quicker than cold': row(coldParse / warmParse),
+    'check, cold, s': row(coldCheck),
+    'The same, times the cold index': row(coldCheck / coldParse),
+    "check, warm after one model's edit, s": row(warmCheck),
     'Everything compiled, s': row(mean(compile.ours.map(({ seconds }) => seconds)), compile.theirs?.seconds),
     'Start to first preview, s': row(mean(first.ours) / 1000, first.theirs?.seconds),
     'Edit to SQL, first key, p95 ms': row(
@@ -116,7 +157,7 @@ async function measureServer(sample: Node[], model: Node, macro: MacroUse) {
   return { settled, typing, macroEdit };
 }
 
-/** To be run in this order: `one` finds the parse cache that `compile` left. */
+/** To be run in this order: `partialParse` and `one` find the parse cache that the run before left. */
 function dbtRuns(sample: Node[], model: Node) {
   const folder = temporaryFolder({ 'files.json': JSON.stringify(sample.map(({ file }) => file)) });
   const paths = ['--target-path', folder, '--log-path', folder];
@@ -124,6 +165,7 @@ function dbtRuns(sample: Node[], model: Node) {
   const script = join(import.meta.dirname, 'support/warm_dbt.py');
   return {
     parse: () => dbt('parse', '--no-partial-parse'),
+    partialParse: () => dbt('parse'),
     compile: () => dbt('compile', '--no-partial-parse'),
     one: () => dbt('compile', '--select', model.fqn.join('.')),
     async edit() {

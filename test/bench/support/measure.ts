@@ -12,10 +12,14 @@ export async function usageOf(program: string, args: string[], cwd: string): Pro
   return JSON.parse((await runOrThrow(pythonPath(), [script, program, ...args], { cwd })).stdout);
 }
 
-/** The median of three runs of the `headwater` command. */
-export async function usageOfHeadwater(args: string[], cwd: string): Promise<Usage> {
-  const command = [await builtCli(), ...args, '--no-cache', '--dbt', dbtPath()];
-  const runs = await inTurn(3, () => usageOf(process.execPath, command, cwd));
+/** The median of several runs of the `headwater` command, each after `before`. It has no cache but with `isWarm`. */
+export async function usageOfHeadwater(
+  args: string[],
+  cwd: string,
+  { count = 3, isWarm = false, before = (_turn: number): void => undefined } = {},
+): Promise<Usage> {
+  const command = [await builtCli(), ...args, ...(isWarm ? [] : ['--no-cache']), '--dbt', dbtPath()];
+  const runs = await inTurn(count, (turn) => (before(turn), usageOf(process.execPath, command, cwd)));
   const middle = (field: keyof Usage) =>
     percentile(
       runs.map((run) => run[field]),
