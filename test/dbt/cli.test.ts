@@ -4,7 +4,7 @@ import { builtCli, copyProject, dbtPath, readArtifact, run, runDbt, temporaryFol
 import { DEFAULT_FILES } from '../support/workspace';
 
 async function headwater(cwd: string, ...args: string[]) {
-  const env = { HOME: temporaryFolder(), DO_NOT_TRACK: '1' };
+  const env = { HOME: temporaryFolder(), HEADWATER_CACHE_DIR: temporaryFolder(), DO_NOT_TRACK: '1' };
   return run(process.execPath, [await builtCli(), ...args], { cwd, env });
 }
 
