@@ -63,9 +63,13 @@ function capture(indexes: Indexes, node: Node, captured: Captured, snippets?: re
 }
 
 function copyOf(captured: Captured): Captured {
-  const lists = Object.entries(captured).map(([key, items]) => [
-    key,
-    Array.isArray(items) ? [...items] : new Set(items),
-  ]);
-  return Object.fromEntries(lists) as Captured;
+  return {
+    refs: [...captured.refs],
+    sources: [...captured.sources],
+    functions: [...captured.functions],
+    metrics: [...captured.metrics],
+    configCalls: [...captured.configCalls],
+    macroIds: new Set(captured.macroIds),
+    problems: [...captured.problems],
+  };
 }

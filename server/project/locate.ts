@@ -4,7 +4,7 @@ import { listOf, pairAt, pairsOf, parseYamlFile, valueAt, type YamlNode } from '
 import type { Place, Span, YamlPlace } from './types';
 
 export function below(place: YamlPlace, ...steps: (string | number)[]): YamlPlace {
-  return { file: place.file, path: place.path.concat(steps) };
+  return { file: place.file, path: [...place.path, ...steps] };
 }
 
 /** Finds the offsets of YAML entries, which the index does not keep. */

@@ -52,27 +52,46 @@ export const NOTHING: readonly never[] = [];
 
 export type Identity = Pick<Node, 'id' | 'resourceType' | 'packageName' | 'name' | 'fqn'> &
   Pick<Node, 'file' | 'path' | 'originalFilePath'> &
-  Partial<Node>;
+  Partial<Pick<Node, 'sourceName' | 'language' | 'rawCode' | 'codeOffset' | 'tags' | 'schema' | 'alias'>> &
+  Partial<Pick<Node, 'properties' | 'sourceProperties' | 'test' | 'problems'>>;
 
 /** A node before its code or properties have had a say. */
 export function draftNode({ profile }: Configuration, identity: Identity, config: Dict): Node {
   const { database = null, schema } = profile.credentials;
+  // Every field is named, so that all nodes share one shape in V8. A spread gave each kind of node its own.
   return {
-    language: 'sql',
-    rawCode: '',
+    id: identity.id,
+    resourceType: identity.resourceType,
+    packageName: identity.packageName,
+    name: identity.name,
+    sourceName: identity.sourceName,
+    version: undefined,
+    latestVersion: undefined,
+    fqn: identity.fqn,
+    file: identity.file,
+    path: identity.path,
+    originalFilePath: identity.originalFilePath,
+    codeOffset: identity.codeOffset,
+    configCalls: undefined,
+    macroIds: undefined,
+    configuredBy: undefined,
+    properties: identity.properties,
+    sourceProperties: identity.sourceProperties,
+    test: identity.test,
+    language: identity.language ?? 'sql',
+    rawCode: identity.rawCode ?? '',
     enabled: true,
     config,
     configLayers: NOTHING,
-    tags: NOTHING,
+    tags: identity.tags ?? NOTHING,
     database: database === null ? null : String(database),
-    schema: String(schema ?? ''),
-    alias: identity.name,
+    schema: identity.schema ?? String(schema ?? ''),
+    alias: identity.alias ?? identity.name,
     relationName: null,
     refs: NOTHING,
     sources: NOTHING,
     functions: NOTHING,
     metrics: NOTHING,
-    problems: NOTHING,
-    ...identity,
+    problems: identity.problems ?? NOTHING,
   };
 }
