@@ -48,23 +48,29 @@ export function tooSlowForEditor(): JinjaError {
   );
 }
 
+/** Fewer units of work than a slow machine does in a millisecond. */
+const WORK_PER_MS = 10_000;
+/** How many budgets a render may take that has done little counted work, as when each of its calls is slow. */
+const SMALL_RENDER_BUDGETS = 10;
+
 /** Throws a `TooSlow` once the templates that `render` runs have used up the time. The memos that it reads are free. */
 export function withinBudget<T>(milliseconds: number, render: () => T): T {
   const { depth } = memoActivity();
   let last = { at: performance.now(), updates: memoActivity().updates + budgetsEnded };
   let spent = 0;
-  let cpuBefore: NodeJS.CpuUsage | undefined;
+  let work = 0;
+  const cpuBefore = process.cpuUsage();
   let isOver = false;
-  const outer = observeWork((isStuck) => {
+  const outer = observeWork((units) => {
     const activity = memoActivity();
     if (activity.depth !== depth) return;
     const now = { at: performance.now(), updates: activity.updates + budgetsEnded };
     if (now.updates === last.updates) spent += now.at - last.at;
     last = now;
-    // On a busy machine time passes while this process is not running, so the second half must be CPU time.
-    if (spent > milliseconds / 2) cpuBefore ??= process.cpuUsage();
-    isOver ||=
-      isStuck || (spent > milliseconds && process.cpuUsage(cpuBefore).user / 1000 > milliseconds / 2);
+    work += units;
+    // A busy machine stretches the time, and other threads add to the CPU time. Only the work is the render's own.
+    const allowed = work > milliseconds * WORK_PER_MS ? milliseconds : milliseconds * SMALL_RENDER_BUDGETS;
+    isOver ||= spent > allowed && process.cpuUsage(cpuBefore).user / 1000 > allowed / 2;
     if (isOver) throw new TooSlow();
   });
   try {

@@ -13,10 +13,10 @@ export interface Limits {
 }
 
 export const DEFAULT_LIMITS: Limits = {
-  steps: 100_000_000,
+  steps: 30_000_000,
   depth: 200,
   output: 32_000_000,
-  milliseconds: 600_000,
+  milliseconds: 60_000,
 };
 
 /** Tags and expressions inside one another. */
@@ -30,10 +30,10 @@ export const MAX_INTEGER_BITS = 65_536;
 export const MAX_RANGE = 100_000;
 export const MAX_REGEX_MILLISECONDS = 2_000;
 
-/** Called every so often while templates run, and may throw to stop them. `isStuck` is for one long operation. */
-export type WorkObserver = (isStuck: boolean) => unknown;
+/** Called every so often while templates run, with the work since the last call. It may throw to stop them. */
+export type WorkObserver = (units: number) => unknown;
 
-const WORK_BETWEEN_REPORTS = 1024;
+export const WORK_BETWEEN_REPORTS = 1024;
 let workUntilReport = WORK_BETWEEN_REPORTS;
 let observer: WorkObserver | undefined;
 
@@ -47,8 +47,9 @@ export function observeWork(next: WorkObserver | undefined): WorkObserver | unde
 /** Counts work, in units of about one item of a list. Whatever can take long calls this as it goes. */
 export function countWork(units: number): void {
   if ((workUntilReport -= units) > 0) return;
+  const done = WORK_BETWEEN_REPORTS - workUntilReport;
   workUntilReport = WORK_BETWEEN_REPORTS;
-  observer?.(false);
+  observer?.(done);
 }
 
 let volatileObserver: (() => void) | undefined;
@@ -60,10 +61,6 @@ export function observeVolatile(next: () => void): void {
 
 export function reportVolatile(): void {
   volatileObserver?.();
-}
-
-export function reportStuck(): void {
-  observer?.(true);
 }
 
 export function checkStringLength(length: number): void {

@@ -1,6 +1,12 @@
 import { createContext, Script, type Context } from 'node:vm';
 import { valueError } from '../errors';
-import { checkItemCount, MAX_REGEX_MILLISECONDS, overLimit, reportStuck } from '../limits';
+import {
+  checkItemCount,
+  countWork,
+  MAX_REGEX_MILLISECONDS,
+  overLimit,
+  WORK_BETWEEN_REPORTS,
+} from '../limits';
 import { REGEX_FLAGS, translateRegex, type Translation } from './regex-translation';
 
 export type SearchMode = 'search' | 'match' | 'fullmatch';
@@ -61,6 +67,7 @@ let watchdog: { script: Script; context: Context } | undefined;
 /** A script's timeout is the only way that Node has to stop a running match. The script is this fixed text. */
 function withTimeLimit<Result>(task: () => Result): Result {
   const { script, context } = (watchdog ??= { script: new Script('task()'), context: createContext() });
+  countWork(WORK_BETWEEN_REPORTS);
   context.task = task;
   try {
     for (const timeout of [FIRST_TRY_MS, MAX_REGEX_MILLISECONDS]) {
@@ -69,7 +76,7 @@ function withTimeLimit<Result>(task: () => Result): Result {
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
       }
-      reportStuck();
+      countWork(Infinity);
     }
     throw overLimit('A regular expression', MAX_REGEX_MILLISECONDS, 'ms');
   } finally {
