@@ -14,7 +14,8 @@ export function findProjects(folders: readonly string[]): string[] {
     const entries = entriesOf(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
     if (has('pyvenv.cfg') || has('conda-meta')) return;
-    if (has(PROJECT_FILE)) {
+    // dbt writes a project's compiled hooks into a folder that has the project file's name.
+    if (entries.some((entry) => entry.name === PROJECT_FILE && !entry.isDirectory())) {
       roots.add(folder);
       installFolders.add(resolve(folder, installPathOf(folder)));
     }

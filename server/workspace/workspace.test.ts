@@ -47,6 +47,14 @@ describe('projects', () => {
     expect(workspace.sessionFor(join(folders[0], 'README.md'))).toBeUndefined();
   });
 
+  test('the hooks that dbt compiled into another target path are not a project', async () => {
+    const { workspace, root } = await openFixture(`
+      //- prod/compiled/shop/dbt_project.yml/hooks/shop-on-run-start-0.sql
+      select 1
+    `);
+    expect(workspace.sessions().map((session) => session.root)).toEqual([root]);
+  });
+
   test('a project that appears is opened, and closed when its folder is deleted', async () => {
     const { workspace, write, path } = await openFixture('');
     write('nested/日本 語/dbt_project.yml', 'name: inner');
