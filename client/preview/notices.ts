@@ -153,7 +153,7 @@ function deferralNotice({ parents, favorsState, generatedAt }: Deferral): vscode
       ? [vscode.l10n.t('The manifest is of {0}.', new Date(generatedAt).toLocaleString(vscode.env.language))]
       : []),
   ].join('\n');
-  return { title: `$(cloud) ${title}`, tooltip, command: DEFER_COMMAND };
+  return { title: `$(cloud)\u00a0${title}`, tooltip, command: DEFER_COMMAND };
 }
 
 function branchNotice({ branch, isBranchChosen }: Preview): vscode.Command {

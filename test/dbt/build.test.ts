@@ -360,12 +360,24 @@ test("shows each source's freshness and age on its lens", async () => {
       ({ title }) => title,
     ),
   ).toEqual([
-    '$(pass) Fresh · 5 hours old',
-    '$(warning) Stale (warn) · 3 days old',
-    '$(error) Stale (error) · no rows',
-    '$(error) Freshness check failed',
-    '$(warning) Fresh · newest row is 9 hours in the future',
+    '$(pass)\u00a0Fresh · 5 hours old',
+    '$(warning)\u00a0Stale (warn) · 3 days old',
+    '$(error)\u00a0Stale (error) · no rows',
+    '$(error)\u00a0Freshness check failed',
+    '$(warning)\u00a0Fresh · newest row is 9 hours in the future',
   ]);
+
+  // A verdict stands only for the limits and the table that dbt checked.
+  const sources = fixture.path('models/sources.yml');
+  const checked = session.project.files.read(sources)!;
+  const knownAfter = (from: string, to: string) => {
+    fixture.workspace.setBuffer(sources, checked.replace(from, to));
+    return freshness.known().map(({ nodeId }) => nodeId.split('.').at(-1));
+  };
+  expect(knownAfter('1, period: day', '1, period: hour')).toEqual([]);
+  expect(knownAfter('field: loaded', 'field: updated')).toEqual([]);
+  expect(knownAfter('name: recent', 'name: recent, identifier: late')).not.toContain('recent');
+  expect(knownAfter('name: recent', 'name: recent, description: New')).toHaveLength(5);
 
   // dbt ran the hook, so the check is in the history, and a protected target asks first.
   expect((await session.warehouse().query('select n from hooked')).rows).toEqual([[1]]);

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { currentTarget, inTemporaryFolder } from '../../dbt';
+import { freshnessSetting, type Node, toJson } from '../../project';
 import type { NodeResult } from '../../protocol/build';
 import type { SourceFreshness } from '../../protocol/freshness';
 import { buildsOf } from '../build/builds';
@@ -8,14 +9,24 @@ import { isFreshnessResult } from '../build/failures';
 import { dbtRequestFor, prepareBuild } from '../build/job';
 import type { RunHost } from '../host';
 
+interface Verdict {
+  result: SourceFreshness;
+  /** See `criteriaOf`. */
+  criteria: string | undefined;
+}
+
 /** What `dbt source freshness` has said of one project's sources, by target. */
 export class Freshness {
-  private readonly byTarget = new Map<string | undefined, Map<string, SourceFreshness>>();
+  private readonly byTarget = new Map<string | undefined, Map<string, Verdict>>();
 
   constructor(private readonly session: RunHost) {}
 
+  /** Leaves out a verdict while its source has other limits, or names another table, than dbt checked. */
   known(): SourceFreshness[] {
-    return [...(this.byTarget.get(currentTarget(this.session.project))?.values() ?? [])];
+    const { project } = this.session;
+    return [...(this.byTarget.get(currentTarget(project))?.values() ?? [])]
+      .filter(({ result, criteria }) => criteria === criteriaOf(project.node(result.nodeId)))
+      .map(({ result }) => result);
   }
 
   /**
@@ -34,6 +45,8 @@ export class Freshness {
       nodeIds: [...nodeIds],
     });
     const job = { ...prepared.job, target: agreedTarget ?? prepared.job.target };
+    const sources = session.project.nodes().filter(({ resourceType }) => resourceType === 'source');
+    const criteria = new Map(sources.map((source) => [source.id, criteriaOf(source)]));
     const request = await dbtRequestFor(session, job, signal);
     // The age is in no event, only in this file; our own copy leaves the user's target/sources.json alone.
     return inTemporaryFolder(async (folder) => {
@@ -43,11 +56,20 @@ export class Freshness {
       if (status === 'cancelled') return [];
       if (errors.length > 0) throw new Error(errors.join('\n'));
       const results = resultsOf(nodes, JSON.parse(await fs.readFile(output, 'utf8')) as SourcesArtifact);
-      const checked = results.map((result) => [result.nodeId, result] as const);
+      const checked = results.map(
+        (result) => [result.nodeId, { result, criteria: criteria.get(result.nodeId) }] as const,
+      );
       this.byTarget.set(job.target, new Map([...(this.byTarget.get(job.target) ?? []), ...checked]));
       return results;
     });
   }
+}
+
+/** All that decides a source's verdict, other than its rows and the time. */
+function criteriaOf(source: Node | undefined): string | undefined {
+  if (!source) return undefined;
+  const keys = ['freshness', 'loaded_at_field', 'loaded_at_query'] as const;
+  return JSON.stringify([source.relationName, ...keys.map((key) => toJson(freshnessSetting(source, key)))]);
 }
 
 interface SourcesArtifact {

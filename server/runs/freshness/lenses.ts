@@ -35,14 +35,15 @@ export function freshnessLenses(
     });
 }
 
+/** A lens drops a plain space beside an icon. */
 function titleOf({ status, ageSeconds }: SourceFreshness): string {
   const age = ageSeconds === undefined ? l10n.t('no rows') : ageOf(ageSeconds);
   return {
     // dbt passes a time in the future, which says nothing of when the table was loaded.
-    pass: `$(${isInFuture(ageSeconds ?? 0) ? 'warning' : 'pass'}) ${l10n.t('Fresh')} · ${age}`,
-    warn: `$(warning) ${l10n.t('Stale (warn)')} · ${age}`,
-    error: `$(error) ${l10n.t('Stale (error)')} · ${age}`,
-    failed: `$(error) ${l10n.t('Freshness check failed')}`,
+    pass: `$(${isInFuture(ageSeconds ?? 0) ? 'warning' : 'pass'})\u00a0${l10n.t('Fresh')} · ${age}`,
+    warn: `$(warning)\u00a0${l10n.t('Stale (warn)')} · ${age}`,
+    error: `$(error)\u00a0${l10n.t('Stale (error)')} · ${age}`,
+    failed: `$(error)\u00a0${l10n.t('Freshness check failed')}`,
   }[status];
 }
 
