@@ -44,7 +44,7 @@ function runAgain(context: Context, job: BuildJob): Thenable<unknown> {
 async function showScript({ server }: Context, entry: Entry): Promise<void> {
   const nodeId = entry.kind === 'run' ? undefined : entry.nodeId;
   const reference = { root: entry.run.job.root, id: entry.run.id, nodeId };
-  const name = nodeId === undefined ? entry.run.job.title : nodeLabel(nodeId);
+  const name = nodeId === undefined ? entry.run.job.title : nodeLabel(nodeId, entry.run);
   const path = `/${vscode.l10n.t('{0} (sent)', name.replaceAll('/', ' '))}.sql`;
   const document = await vscode.workspace.openTextDocument(
     vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(reference) }),

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { NodeResult, NodeStatus, SentStatement } from '../../server/protocol/build';
 import { formatDuration, NO_NODE, type RunSummary } from '../../server/protocol/history';
+import { RUN_OPERATION_COMMAND } from '../../server/protocol/operations';
 import type { Context } from '../context';
 
 export type Entry =
@@ -68,8 +69,12 @@ export class HistoryTree implements vscode.TreeDataProvider<Entry> {
 }
 
 /** An id is `kind.package.name`, and a generic test's ends in a hash. */
-export function nodeLabel(nodeId: string): string {
-  if (nodeId === NO_NODE) return vscode.l10n.t("dbt's own queries");
+export function nodeLabel(nodeId: string, run?: RunSummary): string {
+  if (nodeId === NO_NODE) {
+    // dbt gives no node for what an operation's macro sends.
+    if (run?.job.again?.command === RUN_OPERATION_COMMAND) return vscode.l10n.t("The operation's statements");
+    return vscode.l10n.t("dbt's own queries");
+  }
   const name = nodeId.split('.').slice(2).join('.');
   return nodeId.startsWith('test.') ? name.replace(/\.[\da-f]{10}$/, '') : name;
 }
@@ -95,11 +100,11 @@ function runItem(run: RunSummary, showProject: boolean): vscode.TreeItem {
   };
 }
 
-function nodeItem({ nodeId, result, statements }: Entry & { kind: 'node' }): vscode.TreeItem {
+function nodeItem({ run, nodeId, result, statements }: Entry & { kind: 'node' }): vscode.TreeItem {
   const ran = result?.status === 'skipped' ? vscode.l10n.t('skipped') : durationOf(result);
   const failing = result?.failures ? vscode.l10n.t('{0} failing', result.failures) : undefined;
   return {
-    label: nodeLabel(nodeId),
+    label: nodeLabel(nodeId, run),
     description: joined(ran, rowsOf(result), failing),
     tooltip: [nodeId, result?.message, result?.queryId].filter(Boolean).join('\n') || undefined,
     iconPath: result ? iconOf(result.status) : new vscode.ThemeIcon('gear'),

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { DryRun, FromDryRunPage, RealRunStatus, ToDryRunPage } from '../../server/protocol/operations';
 import { dryRunScript } from '../../server/protocol/planScript';
+import type { Cause } from '../../server/protocol/workspace';
 import type { Context } from '../context';
 import { VirtualDocuments } from '../documents';
 import { describeLocation, openOrigin } from '../plan/places';
@@ -15,14 +16,19 @@ export class DryRunPanel {
   private invocation: Invocation | undefined;
   private state: ToDryRunPage = { kind: 'running' };
   private running: vscode.CancellationTokenSource | undefined;
+  /** Both count from the start of the dry run, since a change may come while it waits for the warehouse. */
+  private isTextEdited = false;
+  private isOutdated = false;
 
   constructor(private readonly context: Context) {
     const { server, extension } = context;
     this.documents = new VirtualDocuments('headwater-dry-run', extension.subscriptions);
     extension.subscriptions.push(
-      server.onNotification('headwater/projectChanged', ({ causes }) => {
-        // The dry run's own questions bring new answers.
-        if (causes.some((cause) => cause !== 'answers')) this.markOutdated();
+      server.onNotification('headwater/projectChanged', ({ causes, fileUris }) => {
+        if (causes.some((cause) => this.outdates(cause, fileUris))) this.markOutdated();
+      }),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        this.isTextEdited ||= document.uri.scheme === 'file' && contentChanges.length > 0;
       }),
     );
   }
@@ -35,9 +41,10 @@ export class DryRunPanel {
     this.opened.panel.reveal(undefined, true);
     this.running?.cancel();
     const { token } = (this.running = new vscode.CancellationTokenSource());
+    this.isTextEdited = this.isOutdated = false;
     this.setState({ kind: 'running' });
     const state = await this.context.server.request('headwater/dryRunOperation', invocation.call, token).then(
-      (run): ToDryRunPage => ({ kind: 'done', run, isOutdated: false }),
+      (run): ToDryRunPage => ({ kind: 'done', run, isOutdated: this.isOutdated }),
       (error: Error): ToDryRunPage => ({ kind: 'error', message: error.message }),
     );
     if (token.isCancellationRequested) return undefined;
@@ -46,6 +53,7 @@ export class DryRunPanel {
   }
 
   markOutdated(): void {
+    this.isOutdated = true;
     if (this.state.kind === 'done' && !this.state.isOutdated)
       this.setState({ ...this.state, isOutdated: true });
   }
@@ -53,6 +61,16 @@ export class DryRunPanel {
   /** Does nothing once the panel shows another dry run. */
   markRealRun(run: DryRun, realRun: RealRunStatus): void {
     if (this.state.kind === 'done' && this.state.run === run) this.setState({ ...this.state, realRun });
+  }
+
+  /** The server also announces a file that is only opened, closed or saved, whose text the dry run has read already. */
+  private outdates(cause: Cause, fileUris: readonly string[]): boolean {
+    // The dry run's own questions bring new answers.
+    if (cause === 'answers') return false;
+    if (this.isTextEdited || cause === 'options' || cause === 'built') return true;
+    if (cause !== 'disk') return false;
+    const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.toString()));
+    return fileUris.some((uri) => !open.has(vscode.Uri.parse(uri).toString()));
   }
 
   private open(): NonNullable<DryRunPanel['opened']> {

@@ -104,10 +104,11 @@ function announceChanges(server: Server): void {
     server.notify('headwater/projectsChanged', { projectUris });
   }
   workspace.on('opened', announceProjects).on('closed', announceProjects);
-  workspace.on('changed', (session, { causes }) => {
+  workspace.on('changed', (session, { causes, files }) => {
     server.notify('headwater/projectChanged', {
       projectUri: convert.toUri(session.root),
       causes: [...causes],
+      fileUris: [...files].map((file) => convert.toUri(file)),
     });
   });
   server.onRequest('headwater/describeFile', ({ uri }) => {

@@ -7,7 +7,7 @@ declare module './messages' {
   }
   interface Notifications {
     /** Something that a project's views show may have changed: a file, the target, the warehouse. */
-    'headwater/projectChanged': { projectUri: string; causes: Cause[] };
+    'headwater/projectChanged': { projectUri: string; causes: Cause[]; fileUris: string[] };
     /** A project came or went. */
     'headwater/projectsChanged': { projectUris: string[] };
     /** Client to server. */

@@ -213,3 +213,43 @@ test('a dry run on DuckDB says that dbt will roll its drop back, until the macro
   await page.getByRole('button', { name: 'Dry Run Again' }).click();
   await expect.poll(summary).toBe('1 write · 1 destructive · no write has been sent');
 });
+
+test('an operation shows no secret argument, and its dry run is outdated only by a change', async () => {
+  const macro = (word: string) => `{% macro sign_in(api_token) %}
+{% do log('${word} ' ~ api_token, info=true) %}{% do run_query('create table signed_in as select 1') %}
+{% endmacro %}`;
+  writeFiles(join(project.folder, 'shop'), { 'macros/sign_in.sql': macro('Trying') });
+  await editor.runCommand('File: Save All Files');
+  await editor.runCommand('View: Close All Editor Groups');
+  await editor.openFile('shop/macros/sign_in.sql');
+  await editor.replaceText(macro('Using'));
+  await editor.group(0).locator('.codelens-decoration a', { hasText: 'Run Operation' }).click();
+  await editor.answer('api_token (1/1)', 'hunter2xyz');
+  await editor.page.locator('.monaco-dialog-box', { hasText: 'signed_in' }).waitFor();
+  const page = await editor.webview('.step.event');
+  const outdated = page.getByText('has changed since this dry run');
+  expect(await page.locator('h1').textContent()).toContain("sign_in(api_token='*****')");
+  // The watcher reports the save a moment later, with no sign on the screen.
+  await editor.page.waitForTimeout(2000);
+  expect(await outdated.count()).toBe(0);
+
+  await editor.clickDialogButton('Run on dev');
+  await page.getByText('dbt has run the operation').waitFor({ timeout: 150_000 });
+  await expect.poll(() => editor.terminalText()).toContain('Using *****');
+  expect((await editor.terminalText()) + (await page.locator('body').innerText())).not.toContain('hunter2');
+
+  await page.getByRole('button', { name: 'Dry Run Again' }).click();
+  await page.getByText('no write has been sent').waitFor();
+  await editor.openFile('shop/models/schema.yml');
+  await editor.runCommand('Headwater: Focus on Run History View');
+  await editor.page.locator('.sidebar .monaco-list-row', { hasText: 'run-operation sign_in' }).click();
+  await editor.page.locator('.sidebar').getByText("The operation's statements").waitFor();
+  expect(await outdated.count()).toBe(0);
+  writeFiles(join(project.folder, 'shop'), { 'macros/other.sql': '' });
+  await outdated.waitFor();
+
+  await page.getByRole('button', { name: 'Dry Run Again' }).click();
+  await outdated.waitFor({ state: 'hidden' });
+  await editor.replaceText('models: []');
+  await outdated.waitFor();
+});
