@@ -50,7 +50,7 @@ afterAll(() => editor?.close());
 test('Build Upstream asks on a protected target, saves, and shows the summary', async () => {
   await editor.openFile('models/orders.sql');
   await editor.replaceText(
-    "{{ config(materialized='table', post_hook='analyze') }}\nselect * from {{ ref('payments') }}\n",
+    "{{ config(materialized='table', post_hook='analyze') }}\nselect *, {'a': 1} as nested from {{ ref('payments') }}\n",
   );
   await editor.clickTitleButton('Build Upstream');
   await editor.clickDialogButton('Run on dev');
@@ -169,6 +169,12 @@ test("a source's lens checks its freshness", async () => {
   const lens = editor.page.locator('.codelens-decoration a', { hasText: /Fresh|Stale/ });
   await lens.click();
   await expect.poll(() => lens.textContent(), PATIENCE).toMatch(/Stale \(warn\) · [\d,]+ days old/);
+
+  const checked = fs.readFileSync(path.join(root, 'models/schema.yml'), 'utf8');
+  await editor.replaceText(checked.replace('count: 1,', 'count: 99999,'));
+  await expect.poll(() => lens.textContent()).toBe('Check Freshness');
+  await editor.runCommand('File: Revert File');
+  await expect.poll(() => lens.textContent()).toContain('Stale (warn)');
 });
 
 test('Run History lists the freshness check, and asks before it runs a hook on a protected target', async () => {
@@ -183,4 +189,37 @@ test('Run History lists the freshness check, and asks before it runs a hook on a
     editor.page.locator('.sidebar .monaco-list-row', { hasText: title }).count();
   await expect.poll(() => runs(check), PATIENCE).toBe(2);
   expect(await runs('dbt build rates+, skipping unchanged')).toBe(2);
+});
+
+test('a model builds after its preview has read a STRUCT column', async () => {
+  writeFiles(root, {
+    'models/reader.sql': `select nested.a from {{ ref('orders') }}
+-- {{ adapter.get_columns_in_relation(ref('orders')) | map(attribute='dtype') | reverse | list }}`,
+    // The same run fails on these two, for the next test.
+    'models/summed.sql':
+      "{{ config(materialized='ephemeral') }}\nselect\n  summ(a) as a\nfrom {{ ref('reader') }}",
+    'models/report.sql': "select * from {{ ref('summed') }}",
+  });
+  await editor.openFile('models/reader.sql');
+  await editor.clickTitleButton('Compiled Preview');
+  await expect.poll(() => editor.text(1)).toContain('STRUCT(a INTEGER)');
+  await editor.focusGroup(0);
+  await editor.runCommand('Headwater: Build Downstream');
+  await editor.clickDialogButton('Run on dev');
+  // Had the reader failed, dbt would have skipped the report.
+  await expect.poll(() => editor.terminalText(), PATIENCE).toContain('ERROR=1 SKIP=0');
+});
+
+test('an error in an ephemeral parent is marked there, until its fix is saved', async () => {
+  const problems = async () =>
+    (await editor.page.locator('.markers-panel .monaco-list-row').allTextContents()).join('\n');
+  await editor.runCommand('Problems: Focus on Problems View');
+  await editor.page.locator('.part.panel').getByPlaceholder('Filter').fill('summ');
+  await expect.poll(problems).toMatch(/^summed\.sql.*\n.*summ does not exist.*Ln 3, Col 3/);
+  await editor.openFile('models/summed.sql');
+  await editor.replaceText(
+    fs.readFileSync(path.join(root, 'models/summed.sql'), 'utf8').replace('summ', 'sum'),
+  );
+  await editor.page.keyboard.press('ControlOrMeta+S');
+  await expect.poll(problems).toBe('');
 });

@@ -90,6 +90,8 @@ test('Check Setup reports anew each time, and the status bar names an unknown ta
       .innerText({ timeout: 2000 })
       .catch(() => '');
   };
+  await editor.openFile('models/marts/orders.sql');
+  await editor.statusItem('shop · dev').waitFor();
   // VS Code closes a document that no text editor shows after three minutes, which this makes one second.
   await editor.page.evaluate(() => {
     const original = window.setTimeout;
