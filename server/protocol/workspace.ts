@@ -15,8 +15,11 @@ declare module './messages' {
   }
 }
 
-/** `options` is the target, the settings, trust or the dbt found; `answers` is what the warehouse has said, or the end of a slow render. */
-export type Cause = 'edit' | 'save' | 'disk' | 'options' | 'built' | 'answers';
+/**
+ * `options` is the target, the settings, trust or the dbt found; `answers` is what the warehouse has said, or the end
+ * of a slow render. `building` is `built` when another dbt may follow, which a question would lock out of its database.
+ */
+export type Cause = 'edit' | 'save' | 'disk' | 'options' | 'built' | 'building' | 'answers';
 
 export interface FileDescription {
   /** The project's folder. A request that takes a file's URI to find a project also takes this. */

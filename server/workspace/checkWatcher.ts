@@ -72,6 +72,10 @@ export class CheckWatcher {
   private restart({ causes, files }: Change): void {
     // Typing in profiles.yml drops the answers too, and a half-typed host must not be connected to.
     this.mayAskAgain ||= [...causes].some((cause) => cause !== 'edit');
+    // The open files count as asked for until the answers next expire, as they do on a save.
+    if (causes.has('building'))
+      for (const file of this.asked.keys())
+        this.asked.set(file, this.session.analysis.warehouseCache.expiredAt);
     for (const file of files) this.changed.add(file);
     this.job.restart(HEAD_START_MS);
   }

@@ -149,7 +149,8 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
       Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > this.lastBuiltAt;
     if (this.runner.busy() || !files.some(isOutsideRun)) return;
     this.analysis.warehouseCache.clear();
-    this.noteChange('built');
+    const { adapterType, credentials } = this.project.configuration.profile;
+    this.noteChange(adapterOf(adapterType).embedded?.locksFile(credentials) ? 'building' : 'built');
   }
 
   noteSaved(file: string): void {

@@ -1,7 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { temporaryFolder, writeFiles } from '../support';
+import { dbtPath, temporaryFolder, writeFiles } from '../support';
+import { runDbt } from '../support/dbt';
 import { LanguageServer } from '../support/languageServer';
 import { DEFAULT_FILES } from '../support/workspace';
 
@@ -153,4 +154,40 @@ test('column findings come with quick fixes, and go when the edit is undone', as
 
   await server.edit('models/a.sql', 'select 1 as price');
   await expect.poll(() => [...codes('models/a.sql'), ...codes('models/b.sql')], PATIENCE).toEqual([]);
+});
+
+test('after dbt in a terminal, DuckDB is left to the next dbt and no old answer is shown', async () => {
+  const root = project({
+    'profiles.yml': 'shop: { target: dev, outputs: { dev: { type: duckdb, path: shop.duckdb } } }',
+    'seeds/t.csv': 'x\n1\n',
+    'models/sources.yml': 'sources: [{ name: main, tables: [{ name: t }] }]',
+    'models/a.sql': "select y, nope from {{ source('main', 't') }}",
+    'models/b.sql': "select {{ run_query('select * from t').columns | length if execute }} as n",
+  });
+  await runDbt(root, ['seed']);
+  const server = await LanguageServer.start(root, { settings: { dbtPath: dbtPath() } });
+  const causes: string[] = [];
+  server.connection.onNotification(
+    'headwater/projectChanged',
+    (change) => void causes.push(...change.causes),
+  );
+  const preview = (ask?: 'missing') =>
+    server.request('headwater/preview', { uri: server.uri('models/b.sql'), ask });
+  await server.open('models/a.sql');
+  await expectErrors(server, 'models/a.sql', ['0 unknown-column', '0 unknown-column']);
+  expect((await preview('missing'))?.sql).toBe('select 1 as n');
+
+  writeFiles(root, { 'seeds/t.csv': 'x,y\n1,2\n' });
+  await runDbt(root, ['seed', '--full-refresh']);
+  await server.changedOnDisk('target/run_results.json', 'seeds/t.csv');
+  await runDbt(root, ['run', '--select', 'b']);
+  // Had the checks asked, they would know that `nope` is missing. The client asks for its views on `built`.
+  await expectErrors(server, 'models/a.sql', []);
+  expect(causes).not.toContain('built');
+  expect((await preview())?.unanswered).toEqual(['select * from t']);
+
+  const textDocument = { uri: server.uri('models/a.sql') };
+  await server.connection.sendNotification('textDocument/didSave', { textDocument });
+  await expectErrors(server, 'models/a.sql', ['0 unknown-column']);
+  expect((await preview('missing'))?.sql).toBe('select 2 as n');
 });
