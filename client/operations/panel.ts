@@ -67,7 +67,7 @@ export class DryRunPanel {
   private outdates(cause: Cause, fileUris: readonly string[]): boolean {
     // The dry run's own questions bring new answers.
     if (cause === 'answers') return false;
-    if (this.isTextEdited || cause === 'options' || cause === 'built') return true;
+    if (this.isTextEdited || cause === 'options' || cause === 'built' || cause === 'building') return true;
     if (cause !== 'disk') return false;
     const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.toString()));
     return fileUris.some((uri) => !open.has(vscode.Uri.parse(uri).toString()));
