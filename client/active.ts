@@ -52,6 +52,8 @@ export class ActiveFiles {
   async projectFor(argument?: unknown): Promise<string | undefined> {
     const file = await this.fileFor(argument);
     if (file) return file.projectUri;
+    // A command may start the extension. The server answers a request only after it has announced its projects.
+    if (this.projectUris.length === 0) await this.describe(vscode.workspace.workspaceFolders?.[0]?.uri);
     if (this.projectUris.length === 0) {
       throw new Error(vscode.l10n.t('No dbt project is open. Open a folder that holds a dbt_project.yml.'));
     }

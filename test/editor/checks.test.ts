@@ -53,6 +53,12 @@ beforeAll(async () => {
 });
 afterAll(() => editor?.close());
 
+test('a command given while the server starts waits for the projects', async () => {
+  await editor.runCommand('Headwater: Check Setup');
+  await editor.page.locator('.quick-input-title', { hasText: 'Choose a dbt project' }).waitFor();
+  await editor.page.keyboard.press('Escape');
+});
+
 test('Stop Deferring also stops favoring production', async () => {
   await editor.openFile('models/marts/orders.sql');
   await editor.statusItem('dev').first().waitFor();
