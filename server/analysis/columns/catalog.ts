@@ -9,8 +9,6 @@ import {
 } from '../../warehouse';
 import { columnsIn, columnsQuestion, type TableColumn } from '../../warehouse/tableColumns';
 
-export type CatalogColumn = TableColumn;
-
 /** The columns of the warehouse's tables, as the cache has them. It asks only when told to. */
 export class Catalog {
   constructor(
@@ -19,7 +17,7 @@ export class Catalog {
   ) {}
 
   /** Undefined until asked, and for a table that is not there. A memo that reads this follows the answer. */
-  columnsOf(node: Node): readonly CatalogColumn[] | undefined {
+  columnsOf(node: Node): readonly TableColumn[] | undefined {
     const question = this.questionOf(node);
     const answer = question && this.cache.known(question);
     if (!answer) return undefined;
@@ -68,4 +66,4 @@ export class Catalog {
 }
 
 const CONCURRENT_QUESTIONS = 4;
-const columnsByAnswer = new WeakMap<Answer, readonly CatalogColumn[]>();
+const columnsByAnswer = new WeakMap<Answer, readonly TableColumn[]>();

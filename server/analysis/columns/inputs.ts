@@ -1,8 +1,8 @@
 import type { Compiled, KnownTable } from '../../compile';
 import { type DocumentedColumn, isEphemeral, type Node, type Project } from '../../project';
 import type { SqlDialect } from '../../sql';
+import type { TableColumn } from '../../warehouse/tableColumns';
 import type { Analysis } from '../analysis';
-import type { CatalogColumn } from './catalog';
 import { type SeedColumn, seedColumns } from './seeds';
 import { unquoted } from './tables';
 
@@ -13,7 +13,7 @@ export interface NodeInputs {
   /** By their names, unquoted and in lower case. */
   documented: ReadonlyMap<string, DocumentedColumn>;
   seed?: readonly SeedColumn[];
-  catalog?: readonly CatalogColumn[];
+  catalog?: readonly TableColumn[];
   /** Without the CTEs of ephemeral parents, which are read as tables. */
   compiled?: Compiled;
   withoutEphemerals?: true;

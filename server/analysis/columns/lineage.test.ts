@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { type Fixture, openFixture } from '../../../test/support/workspace';
+import { copyChain } from './service';
 
 const PROJECT = `
   //- seeds/payments.csv
@@ -60,7 +61,8 @@ describe('lineage', () => {
     expect(await namesOf(fixture, 'report')).toBe('id cents');
     fixture.edit('models/paid.sql', "select note from {{ ref('payments') }}");
     expect(await namesOf(fixture, 'report')).toBe('note');
-    expect(await fixture.session.analysis.columns.copiedFrom(fixture.node('report'), 'note')).toEqual([
+    const graph = fixture.session.analysis.columns.graph();
+    expect(await copyChain(graph, { node: 'model.shop.report', column: 'note' })).toEqual([
       { node: 'model.shop.paid', column: 'note' },
       { node: 'seed.shop.payments', column: 'note' },
     ]);

@@ -35,11 +35,6 @@ export class Columns {
     return new Tracer(this.graph(signal)).trace({ node: node.id, column });
   }
 
-  /** The columns that this one is an unchanged copy of, nearest first, up to where the line forks. */
-  async copiedFrom(node: Node, column: string): Promise<ColumnId[]> {
-    return copyChain(this.graph(), { node: node.id, column });
-  }
-
   /**
    * Asks the warehouse about these nodes, their parents, and whatever keeps a parent's columns from
    * being known. For a command, an opened file or a save: never for a keystroke.
@@ -56,6 +51,7 @@ export class Columns {
   }
 }
 
+/** The columns that this one is an unchanged copy of, nearest first, up to where the line forks. */
 export async function copyChain(graph: ColumnGraph, start: ColumnId): Promise<ColumnId[]> {
   const chain = new Map([[start.node, start]]);
   for (const { node, column } of chain.values()) {
