@@ -123,6 +123,8 @@ const CASES = {
     ["select id, x from t pivot (sum(a) for b in ('x'))", 'id =t.id, x ~t.a ~t.b, rows ?t.a ?t.b ?t.id'],
   ],
   duckdb: [
+    ['select s.x from (select a::text as s from t) s', 'x !missing'],
+    ['select s.x from (select a as s from t) s', 'x ~t.a'],
     ['select * exclude (id) rename (a as x) from t', 'x =t.a, b =t.b'],
     ['select a + 1 as x, x * 2 as y from t where y > 1', 'x ~t.a, y ~t.a, rows ?t.a'],
     [

@@ -31,7 +31,7 @@ export function resolveName(
   if (qualified && name) {
     const { source } = qualified;
     const found = findColumn(source.relation, name.text);
-    if (found || !findListed(scope.joined.columns, first.text)) {
+    if (found || !mayHaveFields(findListed(scope.joined.columns, first.text))) {
       noteSource(parts[qualified.length - 1], source, context);
       if (!found && context.dialect.rowFunctions?.includes(name.text))
         return derivedFrom(valuesOf(source.relation), expression);
@@ -114,6 +114,14 @@ function isNotAColumn({ text, quoted }: Name, context: Context): boolean {
   return (
     context.dialect.pseudoColumns?.test(text) || (!quoted && (NILADIC.test(text) || text.startsWith('@')))
   );
+}
+
+const SCALAR_TYPES =
+  /^(?:(?:var)?char(?:acter)?|text|string|(?:big|small)?int(?:eger|64)?|numeric|decimal|date|timestamp|bool(?:ean)?)\b/i;
+
+/** Where a table and a column are both named `a`, `a.b` may be a field of the column. */
+function mayHaveFields(found: Found): boolean {
+  return found !== undefined && !SCALAR_TYPES.test(found.column.value.type ?? '');
 }
 
 function isSequence(parts: readonly Name[]): boolean {
