@@ -117,8 +117,8 @@ export class Compilation {
   /** Renders an ephemeral model once for all that read it, unless its SQL may depend on which of them asks. */
   private sharedCte(model: Node): RenderedCte | undefined {
     const { indexes, invocation, options, scheduler } = this;
-    if (options.relationFor || options.deferRelationOf || options.fullRefresh || options.knownTables)
-      return undefined;
+    const { relationFor, deferRelationOf, fullRefresh, knownTables, which } = options;
+    if (relationFor || deferRelationOf || fullRefresh || knownTables || which) return undefined;
     let shared = sharedCtes.get(model);
     if (shared?.invocation !== invocation) {
       const memo = new Memo(() => {
@@ -163,6 +163,7 @@ export class Compilation {
       node,
       invocation,
       flags: {
+        which: options.which ?? 'compile',
         fullRefresh: options.fullRefresh ?? false,
         select: options.select ?? (this.isInline ? [] : this.named.map(({ name }) => name)),
       },

@@ -9,6 +9,8 @@ export interface CompileOptions {
   /** Renders this part of the node's file in place of all of it, as Execute SQL on a selection does. */
   range?: { start: number; end: number };
   selected?: ContextOptions['selected'];
+  /** dbt's subcommand, as `flags.WHICH` gives it; by default `compile`. */
+  which?: string;
   /** The names that the command was given; by default the node's own. */
   select?: readonly string[];
   relationFor?: ContextOptions['relationFor'];

@@ -22,6 +22,7 @@ on-run-end: "insert into runs values ({{ schemas | length }})"
 `,
   'profiles.yml': 'shop: { target: dev, outputs: { dev: { type: duckdb, path: shop.duckdb, schema: dev } } }',
   'models/indexed.sql': "{{ config(materialized='table', indexes=[{'columns': ['id']}]) }} select 1 as id",
+  'models/command.sql': "select '{{ flags.WHICH }}' as command",
   'models/syncing.sql': incremental("unique_key='id', on_schema_change='sync_all_columns'"),
   'snapshots/history.sql': `{% snapshot history %}
     {{ config(unique_key='id', strategy='check', check_cols=['name']) }}

@@ -111,12 +111,12 @@ export class OperationPlanner {
       write: (sql) => link.write(sql),
       control: (command) => link.control(command),
       call: (call) => {
-        this.doubtIfOutdated(JSON.stringify(call.args), true);
+        this.noteIfOutdated(JSON.stringify(call.args), true);
         return link.call(call);
       },
       read: (sql, purpose) => {
         if (purpose !== undefined || CATALOG_QUERY.test(sql) || this.context.adapter.catalogQuery?.test(sql))
-          this.doubtIfOutdated(purpose ?? sql, purpose?.startsWith('Does') ?? false);
+          this.noteIfOutdated(purpose ?? sql, purpose?.startsWith('Does') ?? false);
         const result = link.read(sql, purpose);
         if (purpose === undefined) this.note('read', sql.trim(), result?.rows.length);
         return result;
@@ -125,7 +125,7 @@ export class OperationPlanner {
   }
 
   /** A clean-up often lists what is left, and here nothing has gone. */
-  private doubtIfOutdated(question: string, isOfOneTable: boolean): void {
+  private noteIfOutdated(question: string, isOfOneTable: boolean): void {
     const words = new Set(question.toLowerCase().match(/[\p{L}\p{N}_$-]+/gu));
     const listsSchemas = words.has('schemata') || words.has('schemas');
     const statements = this.recording.steps.filter(({ sql }) => sql !== '');

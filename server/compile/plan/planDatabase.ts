@@ -94,7 +94,7 @@ export class PlanDatabase extends Database {
     if (exists === false) return [];
     const columns = this.columnsOf(shape);
     if (columns) return columns;
-    this.recording.doubt(
+    this.recording.noteUnknown(
       `The columns of ${relation.fields.path.identifier} cannot be known in advance. ${UNKNOWN_COLUMNS} stands for them.`,
     );
     return [this.column(UNKNOWN_COLUMNS, undefined)];
@@ -108,8 +108,8 @@ export class PlanDatabase extends Database {
 
   override isReplaceable(relation: Value, partitionBy: Value, clusterBy: Value): boolean {
     const answer = this.storedIsReplaceable(relation, partitionBy, clusterBy);
-    if (answer === undefined) this.recording.doubt(MAY_BE_DROPPED);
-    else if (!answer) this.recording.doubt(IS_DROPPED);
+    if (answer === undefined) this.recording.noteUnknown(MAY_BE_DROPPED);
+    else if (!answer) this.recording.noteUnknown(IS_DROPPED);
     return answer ?? true;
   }
 
@@ -220,7 +220,7 @@ export class PlanDatabase extends Database {
   private assumedColumns(): Column[] | undefined {
     const { sql = '', own } = this.build;
     const columns = this.queryColumns({ sql, table: this.nameOf(own) }) ?? this.listedColumns();
-    if (columns) this.recording.doubt("The existing table is taken to have the model's columns.");
+    if (columns) this.recording.noteUnknown("The existing table is taken to have the model's columns.");
     return columns;
   }
 

@@ -186,6 +186,7 @@ export class Planner {
     const [sentBefore, unansweredBefore] = [link.sent.length, link.unanswered.length];
     const compiled = new Compilation(indexes, link, invocation, {
       ...options,
+      which: 'build',
       assumeExists: isAssumed ? exists === true && !isHiddenFromCache(this.build.own.fields.path) : undefined,
     }).compile(node);
     this.origins.during(
@@ -201,7 +202,9 @@ export class Planner {
     if (compiled.problem) throw new ProblemError(compiled.problem);
     this.sqlDependsOnWarehouse = compiled.asksWarehouse && compiled.unanswered.length > unansweredBefore;
     if (this.sqlDependsOnWarehouse)
-      recording.doubtAtMain("The model's SQL depends on the warehouse, and was made with empty answers.");
+      recording.noteUnknownAtMain(
+        "The model's SQL depends on the warehouse, and was made with empty answers.",
+      );
     return (this.build.sql = compiled.sql ?? '');
   }
 

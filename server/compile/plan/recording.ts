@@ -29,8 +29,8 @@ export class Recording implements Link {
   private connection: Connection;
   /** An answer was made up, so dbt may have sent other statements than those recorded. */
   private hasGuessed = false;
-  private doubts: string[] = [];
-  private readonly doubtsOfMain: string[] = [];
+  private unknowns: string[] = [];
+  private readonly unknownsOfMain: string[] = [];
   private probing: { isAnswered: boolean } | undefined;
 
   constructor(
@@ -40,7 +40,7 @@ export class Recording implements Link {
     private readonly origins: Origins,
     private readonly ownTable: Name,
   ) {
-    origins.onLeave = () => this.flushDoubts();
+    origins.onLeave = () => this.flushUnknowns();
     this.connection = new Connection({}, tables);
   }
 
@@ -62,7 +62,7 @@ export class Recording implements Link {
       if (!connection.hasFailed) problem = found;
       if (ERRORS_IN_DBT_TOO.includes(found.code) && !this.hasGuessed) connection.fail();
     }
-    this.flushDoubts();
+    this.flushUnknowns();
     if (!problem || connection.hasFailed) connection.close(!this.hasGuessed);
     return { fails: connection.hasFailed, problem };
   }
@@ -78,7 +78,7 @@ export class Recording implements Link {
     const refusal = this.connection[command]();
     if (refusal === undefined) return;
     if (!this.hasGuessed) throw new JinjaError('raised', refusal);
-    this.doubt(`This may fail: ${refusal}`);
+    this.noteUnknown(`This may fail: ${refusal}`);
   }
 
   write(script: string, { isApiCall = false } = {}): void {
@@ -145,23 +145,23 @@ export class Recording implements Link {
   }
 
   /** Said at the next step. */
-  doubt(message: string): void {
-    if (!this.doubts.includes(message)) this.doubts.push(message);
+  noteUnknown(message: string): void {
+    if (!this.unknowns.includes(message)) this.unknowns.push(message);
   }
 
-  /** A doubt about which statements are sent from here on. */
+  /** Notes that it is unknown which statements are sent from here on. */
   guess(message: string): void {
     this.hasGuessed = true;
-    this.doubt(message);
+    this.noteUnknown(message);
   }
 
-  doubtAtMain(message: string): void {
-    this.doubtsOfMain.push(message);
+  noteUnknownAtMain(message: string): void {
+    this.unknownsOfMain.push(message);
   }
 
-  /** With no statement to carry them, doubts get a step of their own. */
-  flushDoubts(): void {
-    if (this.doubts.length > 0) this.add({ sql: '' });
+  /** With no statement to carry them, unknowns get a step of their own. */
+  flushUnknowns(): void {
+    if (this.unknowns.length > 0) this.add({ sql: '' });
   }
 
   private record(statement: Pick<Step, 'sql' | 'effect' | 'isApiCall'>): void {
@@ -204,10 +204,10 @@ export class Recording implements Link {
       isDestructive: false,
       isReached: !this.connection.hasFailed,
       isRolledBack: false,
-      unknowns: [...this.doubts, ...(this.nextIsMain ? this.doubtsOfMain.splice(0) : [])],
+      unknowns: [...this.unknowns, ...(this.nextIsMain ? this.unknownsOfMain.splice(0) : [])],
       ...fields,
     };
-    this.doubts = [];
+    this.unknowns = [];
     this.steps.push(step);
     return step;
   }
@@ -226,7 +226,7 @@ export class Recording implements Link {
     if (this.tables.stateOf(this.ownTable).isNew) return undefined;
     const grants = this.probe(() => this.link.read(sql));
     if (!grants)
-      this.doubt('dbt leaves out grants that are in place, and revokes those that are not configured.');
+      this.noteUnknown('dbt leaves out grants that are in place, and revokes those that are not configured.');
     return grants;
   }
 

@@ -77,7 +77,7 @@ function render(
     return read(sql, purpose);
   };
 
-  const compiled = new Compilation(indexes, link, invocation, options).compile(node);
+  const compiled = new Compilation(indexes, link, invocation, { ...options, which: 'build' }).compile(node);
   const context = new Context(indexes, {
     ...options,
     node,
