@@ -69,7 +69,9 @@ test('any other secret is masked everywhere, even where the project spells it', 
     AWS_SECRET_ACCESS_KEY: 'aws/456+def',
     PARTITION_KEY: 'created-at',
     GIT_ASKPASS: '/bin/ask',
+    ENABLE_TOKEN: 'true',
   });
+  expect(redact('where true')).toBe('where true');
   expect(redact('a_xK9fQ2mZ7p_b tok-123-abc aws%2F456%2Bdef created-at /bin/ask')).toBe(
     'a_*****_b ***** ***** created-at /bin/ask',
   );

@@ -11,7 +11,9 @@ import { unique } from '../base/values';
 export function secretsOf(profile: Profile, env: Readonly<Record<string, string>>): string[] {
   const secrets = [
     ...Object.entries(env).flatMap(([name, value]) => {
-      if (name.startsWith(SECRET_PREFIX) || isSecretName(name)) return [value];
+      if (name.startsWith(SECRET_PREFIX)) return [value];
+      // A variable such as ENABLE_TOKEN holds a switch, and no credential.
+      if (isSecretName(name)) return /^(?:true|false)$/i.test(value) ? [] : [value];
       return /_proxy$/i.test(name) ? secretsIn(value, false) : [];
     }),
     ...secretsIn(profile.credentials, false),
