@@ -1,5 +1,5 @@
 import type { Files } from '../base/files';
-import { MemoMap } from '../base/memo';
+import { RecentMemoMap } from '../base/memo';
 import { listOf, pairAt, pairsOf, parseYamlFile, valueAt, type YamlNode } from '../base/yaml';
 import type { Place, Span, YamlPlace } from './types';
 
@@ -7,9 +7,14 @@ export function below(place: YamlPlace, ...steps: (string | number)[]): YamlPlac
   return { file: place.file, path: [...place.path, ...steps] };
 }
 
+const KEPT_TREES = 50;
+
 /** Finds the offsets of YAML entries, which the index does not keep. */
 export class Locator {
-  private readonly trees = new MemoMap((file) => parseYamlFile(this.files.read(file) ?? '').root);
+  private readonly trees = new RecentMemoMap(
+    (file) => parseYamlFile(this.files.read(file) ?? '').root,
+    KEPT_TREES,
+  );
 
   constructor(private readonly files: Files) {}
 

@@ -83,7 +83,7 @@ test.each<[DbtName, string, Case[]]>([
   const selections = [];
   for (const [nodeId, , direction] of cases) {
     const node = session.project.nodes().find(({ id }) => withoutHash(id) === nodeId)!;
-    selections.push((await selectionArguments(session, [node], direction)).slice(1));
+    selections.push((await selectionArguments(session, [node], undefined, direction)).slice(1));
   }
 
   const script = fileURLToPath(new URL('./list_selections.py', import.meta.url));

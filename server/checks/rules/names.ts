@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { memoize } from '../../base/memo';
 import { Dict, str } from '../../jinja';
 import { builtinNames } from '../../compile';
 import { describeUnresolved, dictAt, refLabel, MemoMap, warningAt } from '../../project';
@@ -34,9 +35,7 @@ export const namesCheck: Check = {
 };
 
 export function unknownNamesIn(project: Project, file: string): readonly UnknownName[] {
-  let byFile = byProject.get(project);
-  if (!byFile) byProject.set(project, (byFile = new MemoMap((each) => findUnknownNames(project, each))));
-  return byFile.get(file);
+  return byProject(project).get(file);
 }
 
 export function lacksPackages({ configuration }: Project): boolean {
@@ -49,7 +48,7 @@ function lacksBuiltins({ configuration }: Project): boolean {
   return !options.dbt || !!profileProblem || problems.some(({ code }) => code === 'missing-adapter');
 }
 
-const byProject = new WeakMap<Project, MemoMap<readonly UnknownName[]>>();
+const byProject = memoize((project: Project) => new MemoMap((file) => findUnknownNames(project, file)));
 
 function findUnknownNames(project: Project, file: string): readonly UnknownName[] {
   const symbols = symbolsOf(project);
