@@ -22,6 +22,7 @@ export default defineConfig({
       suite('dbt', ['test/{dbt,conformance}/**/*.test.ts'], ['dbt']),
       suite('trino', ['test/trino/**/*.test.ts'], ['dbt', 'trino']),
       suite('postgres', ['test/postgres/**/*.test.ts'], ['dbt', 'postgres']),
+      suite('warehouses', ['test/warehouses/**/*.test.ts'], ['warehouses', 'postgres']),
       suite('editor', ['test/editor/**/*.test.ts'], ['dbt', 'trino', 'editor']),
       suite('host', ['test/host/*.test.ts'], ['dbt']),
     ],

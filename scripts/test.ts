@@ -5,6 +5,7 @@ import type { JsonTestResults } from 'vitest/reporters';
 import { builtCli } from '../test/support/cli';
 import { setup as installDbt } from '../test/support/setup/dbt';
 import { setup as installEditor } from '../test/support/setup/editor';
+import { setup as installWarehouses } from '../test/support/setup/warehouses';
 import { findChromium } from './toolchain/chromium';
 import { downloadDesktop, testsOnDesktop } from './toolchain/desktop';
 import { install, Unavailable } from './toolchain/install';
@@ -30,6 +31,7 @@ const SUITES: Record<string, Need[]> = {
   dbt: [installDbt],
   trino: [installDbt, provideTrino],
   postgres: [installDbt, providePostgres],
+  warehouses: [installWarehouses, providePostgres],
   editor: [installDbt, provideTrino, installEditor],
   host: [installDbt, installHost],
 };

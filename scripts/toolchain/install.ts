@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram, isWindows, pythonPath, toolFolder, type EnvironmentName } from './paths';
+import { findProgram, isWindows, programIn, pythonPath, toolFolder, type EnvironmentName } from './paths';
 import { run, runOrThrow } from './processes';
+import { temporaryFolder } from './temporary';
 
 export type Tool = keyof typeof installers;
 
@@ -19,17 +20,26 @@ export function install(tool: Tool): Promise<void> {
 
 const DBT_WITH_DUCKDB = ['dbt-core==1.11.7', 'dbt-duckdb==1.12.0', 'duckdb==2.0.1'];
 const DBT_ADAPTERS = ['dbt-trino==1.10.2', 'dbt-postgres==1.11.0', 'dbt-bigquery==1.12.1'];
+/** dbt-databricks allows no later dbt-spark. fakesnow breaks under version 5 of Snowflake's connector. */
+const WAREHOUSES = `dbt-snowflake==1.12.4 snowflake-connector-python==4.8.1 fakesnow[server]==0.12.1
+  dbt-redshift==1.11.2 dbt-athena==1.11.1 dbt-databricks==1.12.7 dbt-sqlserver==1.11.3 dbt-bigquery==1.12.1
+  dbt-clickhouse==1.10.3 chdb-core==26.11.1 dbt-spark[PyHive]==1.10.3 pyspark==3.5.10`.split(/\s+/);
 const DBT_PYTHONS = ['3.12', '3.11', '3.13', '3.10'];
 
 const installers = {
   dbt: (): Promise<void> =>
-    installWithPip('dbt', DBT_PYTHONS, [...DBT_WITH_DUCKDB, ...DBT_ADAPTERS, 'sqlglot==30.41.0']),
+    installFromPyPi('dbt', DBT_PYTHONS, [...DBT_WITH_DUCKDB, ...DBT_ADAPTERS, 'sqlglot==30.41.0']),
   /** The part of `dbt` that examples/shop needs, which is much quicker to install. */
-  'dbt-duckdb': (): Promise<void> => installWithPip('dbt', DBT_PYTHONS, DBT_WITH_DUCKDB),
+  'dbt-duckdb': (): Promise<void> => installFromPyPi('dbt', DBT_PYTHONS, DBT_WITH_DUCKDB),
   dbt14: (): Promise<void> =>
-    installWithPip('dbt14', ['3.11', '3.10', '3.9'], ['dbt-core==1.4.9', 'dbt-trino==1.4.0', 'pytz==2026.6']),
+    installFromPyPi('dbt14', ['3.11', '3.10', '3.9'], ['dbt-core==1.4.9', 'dbt-trino==1.4.0', 'pytz==2026.6']),
+  dbt112: (): Promise<void> =>
+    installFromPyPi('dbt112', DBT_PYTHONS, ['dbt-core==1.12.8', 'dbt-duckdb==1.12.0', 'duckdb==2.0.1']),
+  warehouses: (): Promise<void> => installFromPyPi('warehouses', DBT_PYTHONS, ['dbt-core==1.11.7', ...WAREHOUSES]),
+  bqemulator: (): Promise<void> =>
+    installFromPyPi('bqemulator', DBT_PYTHONS, ['bqemulator==1.4.0', 'duckdb==1.5.5', 'numpy==2.4.6']),
   formatters: (): Promise<void> =>
-    installWithPip('formatters', DBT_PYTHONS, ['shandy-sqlfmt==0.32.0', 'black==26.12.0', 'sqlfluff==4.5.0']),
+    installFromPyPi('formatters', DBT_PYTHONS, ['shandy-sqlfmt==0.32.0', 'black==26.12.0', 'sqlfluff==4.5.0']),
   trino: (): Promise<void> => installWithConda('trino', 'trino-server', '434'),
   'code-server': (): Promise<void> => installWithConda('code-server', 'code-server', '4.114.0'),
   postgres: (): Promise<void> => installWithConda('postgres', 'postgresql', '17'),
@@ -37,21 +47,36 @@ const installers = {
 
 const installations = new Map<Tool, Promise<void>>();
 
-async function installWithPip(name: EnvironmentName, pythons: string[], pins: string[]): Promise<void> {
+async function installFromPyPi(name: EnvironmentName, pythons: string[], pins: string[]): Promise<void> {
   if (hasPins(name, pins)) return;
   console.error(`Installing ${pins.join(' ')} into ${toolFolder(name)}…`);
-  if (!existsSync(pythonPath(name))) {
-    await runOrThrow(await findPython(pythons), ['-m', 'venv', toolFolder(name)]);
+  const uv = await (uvInstallation ??= installUv());
+  if (!existsSync(pythonPath(name)))
+    await runOrThrow(uv, ['venv', '--quiet', '--python', await findPython(pythons), toolFolder(name)]);
+  // dbt 1.12 runs without this parser, whose installation downloads a program.
+  const overrides = temporaryFolder({ 'overrides.txt': 'dbt-core-experimental-parser; sys_platform == "none"' });
+  const options = ['--quiet', '--python', pythonPath(name), '--override', 'overrides.txt'];
+  await runOrThrow(uv, ['pip', 'install', ...options, ...pins], { cwd: overrides });
+}
+
+let uvInstallation: Promise<string> | undefined;
+
+/** uv installs the adapters in a tenth of pip's time. */
+async function installUv(): Promise<string> {
+  const pin = 'uv==0.13.15';
+  if (!hasPins('uv', [pin])) {
+    await runOrThrow(await findPython(DBT_PYTHONS), ['-m', 'venv', toolFolder('uv')]);
+    await runOrThrow(pythonPath('uv'), ['-m', 'pip', 'install', '--quiet', pin]);
   }
-  // Python compiles what it imports on first use, which is a small part of what is installed.
-  await runOrThrow(pythonPath(name), ['-m', 'pip', 'install', '--quiet', '--no-compile', ...pins]);
+  return programIn('uv', 'uv');
 }
 
 function hasPins(name: EnvironmentName, pins: string[]): boolean {
   if (!existsSync(pythonPath(name))) return false;
   const libraries = isWindows ? ['Lib'] : entries(join(toolFolder(name), 'lib')).map((it) => join('lib', it));
   const installed = libraries.flatMap((library) => entries(join(toolFolder(name), library, 'site-packages')));
-  return pins.every((pin) => installed.includes(`${pin.replaceAll('-', '_').replace('==', '-')}.dist-info`));
+  const folderOf = (pin: string): string => `${pin.replaceAll('-', '_').replace(/(\[.*\])?==/, '-')}.dist-info`;
+  return pins.every((pin) => installed.includes(folderOf(pin)));
 }
 
 /** A Python of one of these versions: the machine's, or else conda-forge's. */

@@ -5,11 +5,14 @@ import { fileURLToPath } from 'node:url';
 export const repository = resolve(fileURLToPath(new URL('../..', import.meta.url)));
 export const isWindows = process.platform === 'win32';
 
-/** `dbt` is the pinned dbt with every tested adapter; `dbt14` is dbt-core 1.4 with dbt-trino. */
-export type DbtName = 'dbt' | 'dbt14';
+/**
+ * `dbt` is the pinned dbt with the adapters whose engines are the main ones, and `warehouses` is the same dbt with
+ * the other adapters and their engines. `dbt14` and `dbt112` are the oldest and the newest dbt-core that are tested.
+ */
+export type DbtName = 'dbt' | 'dbt14' | 'dbt112' | 'warehouses';
 
 /** A Python environment of the toolchain. `formatters` holds sqlfmt and sqlfluff. */
-export type EnvironmentName = DbtName | 'formatters';
+export type EnvironmentName = DbtName | 'formatters' | 'bqemulator' | 'uv';
 
 /** Where a tool is, or will be, installed. */
 export function toolFolder(name: string): string {
@@ -38,6 +41,6 @@ export function findProgram(...names: string[]): string | undefined {
     .find((path) => existsSync(path));
 }
 
-function programIn(environment: EnvironmentName, program: string): string {
+export function programIn(environment: EnvironmentName, program: string): string {
   return join(toolFolder(environment), ...(isWindows ? ['Scripts', `${program}.exe`] : ['bin', program]));
 }

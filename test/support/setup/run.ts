@@ -1,6 +1,7 @@
 import { runFolder } from '../../../scripts/toolchain/temporary';
+import { NO_NETWORK } from '../engines/targets';
 
 export function setup(): void {
-  process.env.DO_NOT_TRACK = '1';
+  Object.assign(process.env, NO_NETWORK);
   runFolder();
 }

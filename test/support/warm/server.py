@@ -1,12 +1,13 @@
 """Keeps dbt imported, and forks it for each command that launcher.py passes on.
 
 Most of a short dbt run goes on importing dbt and parsing its built-in macros.
-Usage: server.py FOLDER, where FOLDER holds a project with a target for each adapter to prepare.
+Usage: server.py FOLDER TARGET..., where FOLDER holds a project with these targets, whose adapters are loaded.
 """
 
 import atexit
 import json
 import os
+import runpy
 import signal
 import socket
 import sys
@@ -14,7 +15,7 @@ import threading
 import traceback
 
 
-def prepare(folder):
+def prepare(folder, targets):
     from dbt.cli.main import dbtRunner
     from dbt.deprecations import reset_deprecations
     from dbt_common.tests import enable_test_caching
@@ -22,7 +23,7 @@ def prepare(folder):
 
     enable_test_caching()
     os.chdir(folder)
-    for target in ["duckdb", "trino", "postgres"]:
+    for target in targets:
         result = dbtRunner().invoke(["parse", "--quiet", "--target", target, "--profiles-dir", "."])
         assert result.success, result.exception
     reset_deprecations()
@@ -46,6 +47,10 @@ def run(launcher):
     os.environ.update(command["env"])
     sys.argv = command["argv"]
     try:
+        # A new Python would run this file as it starts.
+        startup = os.path.join(os.environ.get("PYTHONPATH", ""), "sitecustomize.py")
+        if os.path.exists(startup):
+            runpy.run_path(startup)
         cli()
     except SystemExit as end:
         atexit._run_exitfuncs()
@@ -57,7 +62,7 @@ def run(launcher):
 
 listener = socket.create_server(os.path.join(sys.argv[1], "socket"), family=socket.AF_UNIX)
 print("listening")
-prepare(sys.argv[1])
+prepare(sys.argv[1], sys.argv[2:])
 signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 while True:
     connection, _ = listener.accept()
