@@ -13,6 +13,7 @@ import { spark } from './spark';
 import { trino } from './trino';
 
 export { type AdapterHost, INHERITED_METHODS, setting } from './methods';
+export * from './python';
 export * from './record';
 export { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from './trino/treasureData';
 

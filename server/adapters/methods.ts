@@ -11,15 +11,23 @@ export interface AdapterHost {
     execute(sql: string, fetch: boolean): Tuple;
     begin(): null;
     change(method: string, kwargs: Record<string, Value>): null;
+    /** Records a change that the adapter makes through the warehouse's API. */
+    callApi(method: string, args: Value[]): null;
+    /** Asks one of the `readingMethods`. Undefined while there is no answer. */
+    callPython(method: string, args: Value[]): Value | undefined;
+    /** The statement that made a table in this plan; null if it is known to be absent; otherwise undefined. */
+    creationOf(relation: Value): string | null | undefined;
     isReplaceable(relation: Value, partitionBy: Value, clusterBy: Value): boolean;
   };
+  /** Calls the adapter's own method, with no connection. */
+  callOwn(method: string, args: Value[]): Value;
   column(name: string, dtype: string): Value;
   isRelation(value: Value): boolean;
 }
 
 export type Methods = ReturnType<typeof methodTable<AdapterHost>>;
 
-/** Methods of dbt-postgres and dbt-duckdb. Every adapter has them here, as any may be derived from those. */
+/** Methods of dbt-postgres and dbt-duckdb, for those two and for any adapter whose Python cannot be asked. */
 export const INHERITED_METHODS = methodTable<AdapterHost>({
   'verify_database(database)': ({ target }, [name = null]) => {
     const expected = str(target.get('database') ?? null);

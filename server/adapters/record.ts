@@ -3,14 +3,17 @@ import type { Dict, Value } from '../jinja';
 import type { ResultColumn } from '../protocol/execute';
 import { GENERIC } from '../sql/dialect';
 import type { Methods } from './methods';
+import type { AdapterPython } from './python';
 
 export type QuotingPolicy = Record<'database' | 'schema' | 'identifier', boolean>;
+export type RelationPath = Record<keyof QuotingPolicy, string | null>;
 export type TypeFamily = 'string' | 'numeric' | 'float' | 'integer';
 export type TypedColumn = Pick<ResultColumn, 'name' | 'type'>;
 type Credentials = Record<string, Json>;
 type Rows = unknown[][];
 
 const EVERY_PART: QuotingPolicy = { database: true, schema: true, identifier: true };
+export const NO_PART: QuotingPolicy = { database: false, schema: false, identifier: false };
 
 /** All that Headwater knows of an adapter. The values here are the defaults, and a flag is off unless set. */
 export class AdapterRecord {
@@ -20,8 +23,12 @@ export class AdapterRecord {
   types: readonly string[] = [];
   /** As in messages, and in `TrinoRelation`. */
   title = '';
-  /** Tests compare it with real dbt. Any other adapter's Python is asked for its quoting and types. */
+  /** Tests compare it with real dbt, and this record says how it renders names and types. */
   isVerified = false;
+  /** Its Relation, Column and `adapter` are written out here. For any other, `python` answers what this record does not. */
+  isWrittenOut = false;
+  /** `Configuration` sets this where the adapter is installed. */
+  python?: AdapterPython;
   dialect = GENERIC;
   /** What depends on the version of dbt or on the profile. */
   configure?: (setup: Setup) => Partial<AdapterRecord>;
@@ -53,6 +60,17 @@ export class AdapterRecord {
   relationFields: readonly ('external' | 'location')[] = [];
   relationAliases: Readonly<Record<string, string>> = {};
   maxNameLength?: number;
+  /** A relation's database may only repeat its schema. */
+  hasNoDatabases?: boolean;
+  /** The path that its Relation keeps, of the one that it is given. */
+  relationPath?: (path: RelationPath, sourceName?: string) => RelationPath;
+  /** The fields of its own that it sets on the relation of a model, seed or snapshot. */
+  nodeRelationFields?: (config: Dict) => Record<string, Json>;
+  /** Joins the parts of a name, which are already quoted as the policy says. */
+  joinName = (parts: string[]): string => parts.join('.');
+  /** Two of its `AdapterFacts`. */
+  overridesRendering = false;
+  relationTypeMethods: readonly string[] = [];
   /** Which names match a relation's in any case. */
   ignoresCaseOf?: 'all' | 'unquoted';
   /** The parts to include in a view's name, where each schema has an information schema of its own. */
@@ -64,7 +82,12 @@ export class AdapterRecord {
   columnTypeLabels: Readonly<Record<string, string>> = { STRING: 'TEXT' };
   /** The comma-separated types for which `is_string()` and the like are true, where they are not dbt's. */
   typeFamilies: Partial<Record<TypeFamily, string>> = {};
-  stringType = 'character varying';
+  /** Its `translate_type`, given the type's label if it has one. */
+  translateType = (type: string, label = type): string => label;
+  stringType = (size: string): string => `character varying(${size})`;
+  /** `size` is the precision and the scale, if both are given. */
+  numericType = (dtype: string, size?: [string, string]): string =>
+    size ? `${dtype}(${size.join()})` : dtype;
   /** The `string_size()` of a varchar with no size. */
   varcharSize = 256n;
   /** Whether `data_type` gives a lower-case `dtype` no size. */
@@ -84,17 +107,24 @@ export class AdapterRecord {
   hasNestedColumns?: boolean;
 
   // Jinja's `adapter`
-  /** Its own methods: those written here, those left to its Python, and those of dbt's that it lacks. */
+  /** Its own methods that are written here. */
   methods: Methods = new Map();
-  pythonMethods: readonly string[] = [];
+  /** Its own methods that only read, and need a connection. */
+  readingMethods: readonly string[] = [];
+  /** If it is written out: its methods that Python answers with no connection, and those of dbt's that it lacks. */
+  pureMethods: readonly string[] = ['convert_type'];
   hiddenMethods: readonly string[] = [];
+  /** `adapter.quote`, where it differs from a relation's quoting. */
+  quoteIdentifier?: (name: string) => string;
   now = 'now()';
-  /** The message, code and `rows_affected` of its response to a query that gave `count` rows. */
-  responseTo = (count: bigint): [string, string | null, bigint | null] => ['OK', null, count];
+  /** The message, code and `rows_affected` of its response to a query that gave `count` rows, if known. */
+  responseTo?: (count: bigint) => [string, string | null, bigint | null];
   /** Whether that response has a `query_id`. */
   hasQueryId = true;
   /** The driver gives Python the bits of this single-precision type, where others parse its text. */
   float32Type?: string;
+  /** The driver gives Python the values of these types as text. */
+  textTypes?: RegExp;
   /** The driver parses JSON, and dbt writes it out again. */
   parsesJson?: boolean;
   /** It lists relations, columns and schemas through macros, which we run. Otherwise its Python is asked. */
@@ -151,8 +181,6 @@ export class AdapterRecord {
   hasSessions = true;
   /** For a database that runs inside the process: its files, and whether a connection locks others out. */
   embedded?: { files: RegExp; locksFile(credentials: Credentials): boolean };
-  /** Why the adapter cannot describe itself without the network. */
-  offlineProblem?: (credentials: Credentials) => string | undefined;
   /** Gives the count of rows and two sums of the halves of their hashes. A sum ignores order, and counts duplicates. */
   fingerprintQuery?: (relation: string, columns: readonly TypedColumn[]) => string;
   /** Gives a row that starts with the name of each function that is volatile or the user's own. */

@@ -76,7 +76,12 @@ const scheduler: Scheduler = {
   run: ({ node, part }, render) =>
     node.id === task.node.id && part === task.part ? finish(render) : render(),
 };
-const project = openProject(task.root, files, task.options, scheduler);
+/** The adapter's Python belongs to the main thread. */
+function adapterPython(): never {
+  report({ kind: 'untransferable' });
+  process.exit();
+}
+const project = openProject(task.root, files, { ...task.options, adapterPython }, scheduler);
 const { id, file, rawCode } = task.node;
 // A render of the index is met on the way to its node.
 const node =

@@ -59,10 +59,7 @@ const MEMBERS = new Map(
   }).map(([owner, members]) => [owner, names(members)]),
 );
 
-const ADAPTER_METHODS =
-  names(`alter_table_add_columns alter_table_add_remove_columns convert_datetimes_to_strs
-  convert_type copy_table describe_relation external_csv_null_string external_csv_read_defaults
-  external_csv_read_names external_read_location external_write_options get_binding_char get_bq_table
-  get_catalog_integration get_columns_in_table get_partitions_metadata get_seed_file_path grant_access_to
-  load_dataframe nest_column_data_types run_sql_for_tests store_relation update_columns
-  update_table_description upload_file valid_incremental_strategies`);
+const ADAPTER_METHODS = names(`describe_relation external_csv_null_string external_csv_read_defaults
+  external_csv_read_names external_read_location external_write_options get_bq_table get_catalog_integration
+  get_columns_in_table get_partitions_metadata location_exists nest_column_data_types run_sql_for_tests
+  store_relation upload_file valid_incremental_strategies convert_type`);

@@ -2,6 +2,7 @@ import { JinjaError, truthy, type Value } from '../jinja';
 import { DbtError, errorAt, Memo, placeOf, ProblemError, problemFrom, textAt } from '../project';
 import type { IndexedMacro, Indexes, Invocation, Node, Problem } from '../project';
 import { AssumingDatabase } from './context/adapter/assumingDatabase';
+import { referenceTo } from './context/adapter/nodeRelation';
 import { ephemeralName } from './context/adapter/relation';
 import { AnswerLink } from './answers';
 import { Context, type ContextOptions } from './context/context';
@@ -65,7 +66,7 @@ export class Compilation {
     const context = this.contextFor(node, true);
     const rendered = range ? this.renderRange(context, node, range) : this.renderWhole(context, node);
     const used = [...context.ephemerals].filter(
-      (model) => !range || rendered.sql.includes(ephemeralName(model[context.adapter.ephemeralKey])),
+      (model) => !range || rendered.sql.includes(referenceTo(context.adapter, model, false).render()),
     );
     if (!this.options.withoutEphemerals) this.addCtes(used);
     const header = textAt(node.config, 'sql_header');

@@ -23,6 +23,7 @@ export {
   truthy,
   typeName,
 } from './python/protocols';
+export { TextSubclass } from './python/text-subclass';
 export { Undefined } from './python/undefined';
 export { NO_KWARGS, PyObject, type Kwargs, type Value } from './values';
 export { RETURN } from './evaluate/calls';

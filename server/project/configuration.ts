@@ -10,6 +10,7 @@ import { Flags, type FlagInputs } from './flags';
 import { loadPackage, salvageSettings, type Package } from './packages';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';
 import { findProfilesDir, listTargets, loadProfile, placeholderProfile, PROFILES_FILE } from './profile';
+import { MASK } from '../protocol/secrets';
 import { secretsOf } from './secrets';
 import type { Json, Problem, Profile, ProjectOptions, QuotingPolicy, YamlPlace } from './types';
 import { dictAt, fromJson, textAt } from '../base/values';
@@ -77,14 +78,15 @@ export class Configuration {
     this.targetNames = targetNames ?? [];
     this.secrets = secretsOf(this.profile, this.env);
     const { adapterType } = this.profile;
-    const facts = options.adapterFacts;
-    const record = { ...adapterOf(adapterType), ...(facts?.types[0] === adapterType && facts) };
-    this.target = targetOf(this.profile, record, facts?.target);
+    const { target: described, ...facts } =
+      options.adapterFacts?.types[0] === adapterType ? options.adapterFacts : { target: undefined };
+    const record = { ...adapterOf(adapterType), ...facts };
+    this.target = targetOf(this.profile, record, described);
     this.adapter = {
       ...record,
       doublesQuotes: this.adapterSourceHas('base/relation.py', 'quote_character * 2'),
       ephemeralKey: this.isAtLeast('1.8') ? 'alias' : 'name',
-      checksRelationTypes: record.isVerified && this.isAtLeast('1.8'),
+      checksRelationTypes: record.isWrittenOut && this.isAtLeast('1.8'),
       ...record.configure?.(this),
     };
     if (!this.isAtLeast('1.6')) this.target.set('config', Dict.of({ send_anonymous_usage_stats: true }));
@@ -103,6 +105,8 @@ export class Configuration {
     this.packages = this.loadPackages(scope);
     const quoting = this.quotingIn(dictAt(this.root.values, 'quoting'));
     this.adapter.quoting = { ...this.adapter.quotePolicy, ...quoting };
+    const isInstalled = this.packages.filter(({ kind }) => kind === 'builtin').length > 1;
+    if (isInstalled) this.adapter.python = options.adapterPython;
   }
 
   /** The fault that makes any compiled SQL untrustworthy. */
@@ -272,7 +276,11 @@ function targetOf(
   const valueOf = (key: string): Json =>
     credentials[adapter.aliases[key] ?? key] ?? adapter.targetKeys[key] ?? null;
   const aliases = Object.entries(adapter.aliases).filter(([, key]) => key in adapter.targetKeys);
-  const connection = described ?? {
+  const unmasked = Object.entries(described ?? {}).map(([key, value]) => [
+    key,
+    JSON.stringify(value).includes(MASK) ? valueOf(key) : value,
+  ]);
+  const connection = (described && Object.fromEntries(unmasked)) ?? {
     ...Object.fromEntries(Object.keys(adapter.targetKeys).map((key) => [key, valueOf(key)])),
     ...Object.fromEntries(aliases.map(([alias, key]) => [alias, valueOf(key)])),
   };

@@ -26,3 +26,4 @@ export type * from './types';
 export * from '../base/values';
 export { loadTrimmedYaml, loadYaml, readsAsText, readYamlFile, YamlError } from './yaml';
 export { freshnessSetting } from './nodes/sources';
+export { adapterSettings, pathOf } from './adapterInputs';

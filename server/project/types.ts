@@ -1,4 +1,4 @@
-import type { AdapterRecord, QuotingPolicy } from '../adapters';
+import type { AdapterFacts, AdapterPython, QuotingPolicy } from '../adapters';
 import type { Dict, Value } from '../jinja';
 import type { Json } from '../base/values';
 
@@ -29,15 +29,6 @@ export interface Problem {
   origin?: Span;
 }
 
-/** What an adapter's Python says about itself. Asking never connects. */
-export interface AdapterFacts extends Pick<
-  AdapterRecord,
-  'types' | 'quoteCharacter' | 'quotePolicy' | 'includePolicy' | 'columnTypeLabels'
-> {
-  /** The connection keys of Jinja's `target`, with the adapter's defaults filled in. */
-  target: Record<string, Json>;
-}
-
 /** A Python installation of dbt, as found on disk. */
 export interface DbtInstallation {
   version: string;
@@ -57,8 +48,9 @@ export interface ProjectOptions {
   /** Defaults to `.env` beside dbt_project.yml. */
   envFile?: string;
   env: Readonly<Record<string, string | undefined>>;
-  /** For an adapter that is not verified. */
+  /** For an adapter whose members are not written out. */
   adapterFacts?: AdapterFacts;
+  adapterPython?: AdapterPython;
 }
 
 export interface Profile {

@@ -2,4 +2,4 @@ export { type Answer, type Freshness, type Question, WarehouseCache } from './ca
 export { WarehouseError, type WarehouseErrorKind } from './error';
 export { MAX_RESULT_BYTES } from './rows';
 export type * from './types';
-export { describeAdapter, openWarehouse } from './warehouse';
+export { openWarehouse } from './warehouse';

@@ -1,4 +1,5 @@
 import type { AdapterRecord } from '../adapters';
+import { pathOf } from '../project';
 import type { Node } from '../project/types';
 import type { Answer, Question } from './cache';
 import type { QueryResult } from './types';
@@ -14,7 +15,10 @@ export function columnsQuestion(adapter: AdapterRecord, node: Node): Question | 
   if (node.relationName === null) return undefined;
   const sql = adapter.columnsQuery?.(node.relationName);
   if (sql) return { sql };
-  const relation = { database: node.database, schema: node.schema, identifier: node.alias, type: null };
+  const relation = {
+    ...pathOf(adapter, node),
+    quote_policy: { ...adapter.quoting, ...node.sourceProperties?.quoting },
+  };
   return { call: { name: 'get_columns_in_relation', args: [{ $relation: relation }] } };
 }
 
@@ -22,7 +26,7 @@ export function columnsQuestion(adapter: AdapterRecord, node: Node): Question | 
 export function columnsIn({ value }: Answer): TableColumn[] {
   if (Array.isArray(value))
     return (value as unknown as { $column: AdapterColumn }[]).map(({ $column }) => ({
-      name: $column.name,
+      name: $column.fields.column,
       type: typeOf($column),
     }));
   const rows = (value as QueryResult | undefined)?.rows ?? [];
@@ -30,14 +34,15 @@ export function columnsIn({ value }: Answer): TableColumn[] {
 }
 
 interface AdapterColumn {
-  name: string;
-  dtype: string;
-  data_type: string;
-  char_size: number | null;
+  fields: { column: string; dtype: string; char_size?: number | null };
+  answers: { data_type: string };
 }
 
 /** dbt's base class calls every kind of text `character varying`, and makes up a length for it. */
-function typeOf({ dtype, data_type: type, char_size: size }: AdapterColumn): string {
+function typeOf({
+  fields: { dtype, char_size: size = null },
+  answers: { data_type: type },
+}: AdapterColumn): string {
   if (!type.startsWith('character varying')) return type;
   return size === null ? dtype : `${dtype}(${size})`;
 }

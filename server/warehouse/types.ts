@@ -1,6 +1,8 @@
+import type { AdapterCall } from '../adapters';
 import type { DbtInstallation, Json, Profile } from '../project/types';
 import type { Cell, CostEstimate, QueryProgress, ResultColumn } from '../protocol/execute';
 
+export type { AdapterCall } from '../adapters';
 export type { Cell, ColumnKind, CostEstimate, QueryProgress, ResultColumn } from '../protocol/execute';
 
 export interface WarehouseOptions {
@@ -11,6 +13,10 @@ export interface WarehouseOptions {
   env: Readonly<Record<string, string | undefined>>;
   /** The text of `--vars`. */
   vars?: string;
+  /** The keys of dbt_project.yml that an adapter reads. */
+  project?: Record<string, Json>;
+  /** The entries of catalogs.yml. */
+  catalogs?: Json[];
   dbt?: DbtInstallation;
   redact(text: string): string;
   /** Settles when the project's dbt has ended. Undefined while none runs. */
@@ -23,7 +29,7 @@ export interface WarehouseOptions {
 export interface Warehouse {
   /** Runs one statement. Rejects with a `WarehouseError`, which holds no secret. */
   query(sql: string, options?: QueryOptions): Promise<QueryResult>;
-  /** Calls a Python method of the user's adapter that only reads, or one of its Relation or Column. */
+  /** Calls a Python method of the user's adapter that only reads. */
   callAdapter(call: AdapterCall): Promise<Json>;
   /** Has the warehouse check a query without running it. Rejects as `query` would. */
   validate(sql: string, options?: SessionOptions): Promise<void>;
@@ -62,18 +68,4 @@ export interface QueryResult {
   truncated: boolean;
   elapsedMs: number;
   queryId?: string;
-}
-
-/**
- * In arguments and answers, a relation is `{ $relation: { database, schema, identifier, type } }`
- * and a column is `{ $column: { name, dtype, data_type, char_size, numeric_precision, numeric_scale } }`.
- * A relation may also hold `quote_policy` and `include_policy`; in an answer it does, with `rendered`.
- */
-export interface AdapterCall {
-  /** The adapter when absent; the classes `Relation` and `Column`; or one relation or column. */
-  on?: Json;
-  /** An attribute is read when `args` is absent. */
-  name: string;
-  args?: Json[];
-  kwargs?: Record<string, Json>;
 }

@@ -1,6 +1,6 @@
 import { adapterOf, type AdapterRecord } from '../adapters';
 import { nativeDriverFor } from './trino';
-import type { AdapterFacts, Json } from '../project/types';
+import type { Json } from '../project/types';
 import type { AdapterBackend } from './adapter/backend';
 import type { Backend, BackendOptions, NativeDriver } from './backend';
 import { cancelledError, messageOf, WarehouseError } from './error';
@@ -20,16 +20,6 @@ import type {
 /** Loads, starts and connects nothing until the first question. */
 export function openWarehouse(options: WarehouseOptions): Warehouse {
   return new LazyWarehouse(options);
-}
-
-/** Asks the adapter's Python about itself, in a process that ends with the answer. */
-export async function describeAdapter(options: WarehouseOptions): Promise<AdapterFacts> {
-  const warehouse = new LazyWarehouse(options);
-  try {
-    return await warehouse.describe();
-  } finally {
-    await warehouse.close();
-  }
 }
 
 /** Checks what is about to be sent, picks the back end, and takes the secrets out of errors. */
@@ -56,10 +46,6 @@ class LazyWarehouse implements Warehouse {
 
   callAdapter(call: AdapterCall): Promise<Json> {
     return this.guarded({}, async ({ signal }) => (await this.adapter()).call(call, signal));
-  }
-
-  describe(): Promise<AdapterFacts> {
-    return this.guarded({}, async ({ signal }) => (await this.adapter()).describe(signal));
   }
 
   validate(sql: string, options: SessionOptions = {}): Promise<void> {

@@ -6,10 +6,12 @@ import { adapterOf, ADAPTERS } from '../adapters';
 import type { CacheFolder } from '../base/cache/folder';
 import { Analysis } from '../analysis';
 import { DbtRunner, findDbt, type FoundDbt, readableProfile } from '../dbt';
-import { type Files, isInside, type Project, type ProjectOptions } from '../project';
+import { adapterSettings, type Files, isInside, type Project, type ProjectOptions } from '../project';
 import type { Cause } from '../protocol/workspace';
 import type { RunHost, SessionEvents } from '../runs/host';
-import { describeAdapter, openWarehouse, type Warehouse, type WarehouseOptions } from '../warehouse';
+import { openWarehouse, type Warehouse, type WarehouseOptions } from '../warehouse';
+import type { SandboxOptions } from '../warehouse/adapter/sandbox';
+import { InstalledAdapter } from './installedAdapter';
 import type { Settings } from './settings';
 
 export interface SessionOptions {
@@ -42,8 +44,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   private connection: { key: unknown; warehouse: Warehouse } | undefined;
   private pendingChange: { causes: Set<Cause>; files: Set<string> } | undefined;
   private readonly closers: (() => unknown)[] = [];
-  private adapterQuestion: { key?: unknown; answered: Promise<void> } = { answered: Promise.resolve() };
-  private adapterFacts: ProjectOptions['adapterFacts'];
+  private readonly installedAdapter: InstalledAdapter;
   private isClosed = false;
   private lastBuiltAt = 0;
   /** The profile as of the last change that was not a keystroke. */
@@ -57,6 +58,12 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     super();
     this.setMaxListeners(0);
     this.dbt = this.findDbt();
+    this.installedAdapter = new InstalledAdapter({
+      sandboxOptions: () => this.sandboxOptions(),
+      loadsEarly: !options.isOneCommand,
+      onFacts: () => this.applyOptions(),
+      onError: options.onError,
+    });
     this.analysis = new Analysis(root, {
       files,
       options: this.projectOptions(),
@@ -101,22 +108,9 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     return this.connection.warehouse;
   }
 
-  /** Asks the Python of an adapter that we have not written down about its quoting and types. Never connects. */
+  /** Settles once the adapter's Python has described itself, where that is needed. It never connects. */
   learnAdapter(): Promise<void> {
-    const profile = readableProfile(this.project);
-    const isUnknown = profile && !adapterOf(profile.adapterType).isVerified;
-    const key = isUnknown && this.trusted && this.dbt.kind === 'python' ? this.connectionKey() : undefined;
-    if (isDeepStrictEqual(key, this.adapterQuestion.key)) return this.adapterQuestion.answered;
-    const answer = key ? describeAdapter(this.warehouseOptions()) : Promise.resolve(undefined);
-    const answered = answer
-      .catch((error: unknown) => void this.options.onError(error))
-      .then((facts) => {
-        if (this.adapterQuestion.key !== key) return;
-        this.adapterFacts = facts;
-        this.applyOptions();
-      });
-    this.adapterQuestion = { key, answered };
-    return answered;
+    return this.installedAdapter.update();
   }
 
   requireTrust(): void {
@@ -186,7 +180,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     await Promise.allSettled([
       ...this.closers.splice(0).map(async (close) => close()),
       this.runner.close(),
-      this.adapterQuestion.answered,
+      this.installedAdapter.close(),
     ]);
     await this.connection?.warehouse.close();
   }
@@ -234,14 +228,34 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
       profilesDir: project.profilesDir(),
       env: project.env(),
       vars,
+      ...adapterSettings(project.configuration),
       dbt,
       redact: (text) => project.redact(text),
       runningDbt: () => this.runner.busy(),
     };
   }
 
+  private sandboxOptions(): SandboxOptions | undefined {
+    const { dbt, project } = this;
+    if (!this.trusted || dbt.kind !== 'python' || !readableProfile(project)) return undefined;
+    const { python, readingMethods } = project.configuration.adapter;
+    const versions = [dbt.installation.version, dbt.adapters];
+    const { cacheFolder } = this.options;
+    return (
+      python && {
+        ...this.warehouseOptions(),
+        python: dbt.installation.python,
+        versions,
+        readingMethods,
+        cacheFolder,
+      }
+    );
+  }
+
   private connectionKey(): unknown {
-    return [readableProfile(this.project), this.dbt, this.settings.vars, this.project.env()];
+    const { project } = this;
+    const { quoting, flags } = adapterSettings(project.configuration).project;
+    return [readableProfile(project), this.dbt, this.settings.vars, project.env(), quoting, flags];
   }
 
   private warehouseForTemplates(): Warehouse | undefined {
@@ -262,6 +276,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     const { settings, env, target } = this.options;
     const { profilesDir, vars, envFile } = settings;
     const dbt = this.dbt.kind === 'python' ? this.dbt.installation : undefined;
-    return { dbt, profilesDir, target, vars, envFile, env, adapterFacts: this.adapterFacts };
+    const { facts: adapterFacts, python: adapterPython } = this.installedAdapter;
+    return { dbt, profilesDir, target, vars, envFile, env, adapterFacts, adapterPython };
   }
 }

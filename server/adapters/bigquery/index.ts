@@ -25,6 +25,7 @@ const BIGQUERY = dialect('bigquery', LEXICON, {
 export const bigquery: Partial<AdapterRecord> = {
   title: 'BigQuery',
   isVerified: true,
+  isWrittenOut: true,
   dialect: BIGQUERY,
   aliases: {
     project: 'database',
@@ -61,12 +62,14 @@ export const bigquery: Partial<AdapterRecord> = {
   columnTypeLabels: { TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' },
   typeFamilies: { string: 'string', numeric: 'numeric', float: 'float64', integer: 'int64' },
   ignoresSizes: true,
+  numericType: (dtype) => dtype,
   columnFields: ['fields', 'mode'],
   columnRepr: (name, dataType) => `<BigQueryColumn ${name} (${dataType}, NULLABLE)>`,
   literal: (value, dtype) => `cast(${value} as ${dtype})`,
   hasNestedColumns: true,
   methods: METHODS,
-  pythonMethods: words('get_columns_in_select_sql get_dataset_location get_partitions_metadata list_schemas'),
+  readingMethods: words('get_columns_in_select_sql get_dataset_location is_replaceable list_schemas'),
+  responseTo: (count) => ['OK', null, count],
   hiddenMethods: ['valid_incremental_strategies'],
   now: 'CURRENT_TIMESTAMP()',
   expandsColumnTypes: false,
@@ -83,8 +86,6 @@ export const bigquery: Partial<AdapterRecord> = {
   hasWildcardTables: true,
   estimatesCost: true,
   hasSessions: false,
-  // Without a project, dbt-bigquery asks Google which is the default.
-  offlineProblem: ({ database }) => (database ? undefined : 'Set `project` in the BigQuery profile.'),
   // Written from BigQuery's reference. It has not been run against the service.
   fingerprintQuery(relation) {
     const half = (salt: string): string =>

@@ -45,6 +45,7 @@ export const METHODS = methodTable<AdapterHost>({
       'alter_table_add_remove_columns(relation, add_columns, remove_columns)',
       'copy_table(source, destination, materialization)',
       'grant_access_to(entity, entity_type, role, grant_target_dict)',
+      'load_dataframe(database, schema, table_name, agate_table, column_override, field_delimiter?)',
       'update_columns(relation, columns)',
       'update_table_description(database, schema, identifier, description)',
     ].map((signature) => [signature, apiCall(signature)]),

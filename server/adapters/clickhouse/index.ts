@@ -1,7 +1,27 @@
-import { dialect, HASH_COMMENT, TAGGED_DOLLARS } from '../../sql/dialect';
-import type { AdapterRecord } from '../record';
+import { asDict, dictAt, textAt } from '../../base/values';
+import { Dict, methodTable } from '../../jinja';
+import { dialect, HASH_COMMENT, TAGGED_DOLLARS, words } from '../../sql/dialect';
+import type { AdapterHost } from '../methods';
+import { type AdapterRecord, nulls, quoted } from '../record';
+
+const METHODS = methodTable<AdapterHost>({
+  // The question holds only what the answer depends on, so that an edit to the model does not repeat it.
+  'get_model_settings(model, engine?)': ({ database }, [model, engine = 'MergeTree']) => {
+    const written = dictAt(asDict(model), 'config');
+    const config = Dict.of({
+      settings: dictAt(written, 'settings'),
+      materialized: written.get('materialized') ?? null,
+    });
+    return database?.callPython('get_model_settings', [Dict.of({ config }), engine]) ?? '';
+  },
+  // The adapter also tells its connection, which is no second change.
+  'drop_schema(relation)': ({ database }, [relation = null]) =>
+    database?.change('drop_schema', { relation }) ?? null,
+});
 
 export const clickhouse: Partial<AdapterRecord> = {
+  title: 'ClickHouse',
+  isVerified: true,
   dialect: dialect('clickhouse', {
     backslashEscapes: true,
     backticks: true,
@@ -9,4 +29,45 @@ export const clickhouse: Partial<AdapterRecord> = {
     nestedComments: true,
     lineComment: HASH_COMMENT,
   }),
+  configure({ profile: { credentials } }) {
+    const isOnCluster =
+      Boolean(credentials.cluster) && !/replicated/i.test(String(credentials.database_engine));
+    return {
+      nodeRelationFields: (config): Record<string, boolean> =>
+        isOnCluster && textAt(config, 'disable_on_cluster')?.toLowerCase() !== 'true'
+          ? { can_on_cluster: true }
+          : {},
+    };
+  },
+  aliases: {},
+  targetKeys: { host: 'localhost', port: null, user: 'default', ...nulls('schema cluster database_engine') },
+  completeCredentials(credentials) {
+    credentials.schema ??= 'default';
+    if (!credentials.database || credentials.database === credentials.schema) credentials.database = '';
+  },
+  quoteCharacter: '`',
+  includePolicy: { database: false, schema: true, identifier: true },
+  hasNoDatabases: true,
+  // A source that names a database and no schema means that database.
+  relationPath: ({ database, schema, identifier }, sourceName) => ({
+    database: '',
+    schema: (schema === sourceName && database) || schema,
+    identifier,
+  }),
+  joinName: (parts) =>
+    parts
+      .filter(Boolean)
+      .map((part) => (/^([`"]).*\1$/s.test(part) ? part : `\`${part.replace(/[\\'`]/g, '\\$&')}\``))
+      .join('.'),
+  columnTypeLabels: { STRING: 'String', TIMESTAMP: 'DateTime', FLOAT: 'Float32', INTEGER: 'Int32' },
+  stringType: () => 'String',
+  numericType: (_, size) => `Decimal(${size?.join(', ') ?? 'None, None'})`,
+  keepsSizeInType: true,
+  methods: METHODS,
+  readingMethods: words(`calculate_incremental_strategy can_exchange get_ch_database get_model_settings
+    is_at_or_after_version is_before_version supports_atomic_exchange validate_incremental_strategy`),
+  quoteIdentifier: quoted,
+  responseTo: () => ['OK', null, null],
+  appendsByDefault: 'without-key',
+  storedColumn: (column) => column,
 };

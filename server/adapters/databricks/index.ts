@@ -1,8 +1,57 @@
-import type { AdapterRecord } from '../record';
+import { Attributes } from '../../base/objects';
+import { getAttr, methodTable, truthy } from '../../jinja';
 import { BACKTICKS, dialect } from '../../sql/dialect';
-import { SPARK_LEXICON } from '../spark';
+import { type AdapterHost, setting } from '../methods';
+import { type AdapterRecord, nulls } from '../record';
+import { SPARK_FAMILY, SPARK_LEXICON } from '../spark';
+
+/** On a cluster, these depend on its runtime, which only a connection tells. */
+const RUNTIME_METHODS = ['compare_dbr_version', 'has_capability'];
+const LISTING_METHODS = ['get_relations_without_caching'];
+
+const METHODS = methodTable<AdapterHost>({
+  // dbt calls this for the database of every node, which stays as it is unless the node names a catalog.
+  'build_catalog_relation(model)': (host, [model = null]) =>
+    host.database || truthy(setting(getAttr(model, 'config'), 'catalog_name'))
+      ? host.callOwn('build_catalog_relation', [model])
+      : new Attributes('CatalogRelation', {
+          catalog_name: getAttr(model, 'database'),
+          catalog_database: null,
+        }),
+});
+
+/** A SQL warehouse always has the newest runtime. */
+const ON_WAREHOUSE: Partial<AdapterRecord> = {
+  readingMethods: LISTING_METHODS,
+  methods: new Map([
+    ...METHODS,
+    ...methodTable<AdapterHost>({
+      'compare_dbr_version(major, minor)': ({ database }) => (database ? 1n : 0n),
+    }),
+  ]),
+};
 
 export const databricks: Partial<AdapterRecord> = {
+  ...SPARK_FAMILY,
+  types: ['databricks', 'spark'],
   dialect: dialect('databricks', SPARK_LEXICON, { nameQuote: BACKTICKS }),
+  configure: ({ profile }) =>
+    String(profile.credentials.http_path).includes('/protocolv1/') ? {} : ON_WAREHOUSE,
+  aliases: { catalog: 'database', target_catalog: 'target_database' },
+  targetKeys: nulls('host http_path database schema'),
+  requiredKeys: ['schema'],
+  completeCredentials(credentials) {
+    const properties = credentials.session_properties as Record<string, string> | undefined;
+    // dbt refuses a catalog that is given both ways.
+    if (!properties?.['databricks.catalog']) credentials.database ??= 'hive_metastore';
+  },
+  maxNameLength: 255,
+  joinName: (parts) => parts.join('.').toLowerCase(),
+  columnTypeLabels: { LONG: 'BIGINT' },
+  translateType: (type, label = type) => label.toLowerCase(),
+  methods: METHODS,
+  readingMethods: [...RUNTIME_METHODS, ...LISTING_METHODS],
+  quoteIdentifier: (name) => (name.includes('`') ? name : `\`${name}\``),
   appendsByDefault: 'without-key',
+  keyedStrategy: 'merge',
 };

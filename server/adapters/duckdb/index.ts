@@ -26,6 +26,7 @@ const DUCKDB = dialect('duckdb', POSTGRES_LEXICON, {
 export const duckdb: Partial<AdapterRecord> = {
   title: 'DuckDB',
   isVerified: true,
+  isWrittenOut: true,
   dialect: DUCKDB,
   configure({ target }) {
     const ignoresAutoBegin = target.get('disable_transactions') === true;
@@ -60,7 +61,7 @@ export const duckdb: Partial<AdapterRecord> = {
   keepsSizeInType: true,
   columnFields: ['fields'],
   methods: new Map([...INDEX_METHODS, ...METHODS]),
-  pythonMethods: ['location_exists'],
+  pureMethods: words('convert_datetimes_to_strs convert_type get_binding_char get_seed_file_path'),
   hiddenMethods: ['list_relations_without_caching'],
   hasQueryId: false,
   responseTo: () => ['OK', null, null],

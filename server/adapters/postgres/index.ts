@@ -30,6 +30,7 @@ export const POSTGRES = dialect('postgresql', POSTGRES_LEXICON, {
 
 export const postgres: Partial<AdapterRecord> = {
   isVerified: true,
+  isWrittenOut: true,
   dialect: POSTGRES,
   configure(setup) {
     const autocommit = setup.target.get('autocommit') === true;

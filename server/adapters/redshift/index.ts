@@ -1,8 +1,29 @@
 import { dialect } from '../../sql/dialect';
 import { POSTGRES_LEXICON } from '../postgres';
-import type { AdapterRecord } from '../record';
+import { type AdapterRecord, nulls } from '../record';
 
 export const redshift: Partial<AdapterRecord> = {
+  isVerified: true,
+  types: ['redshift', 'postgres'],
   dialect: dialect('redshift', { ...POSTGRES_LEXICON, backslashEscapes: true }),
+  configure(setup) {
+    const autocommit = setup.profile.credentials.autocommit !== false;
+    const skips = autocommit && setup.hasFlag('redshift_skip_autocommit_transaction_statements');
+    const transactions = {
+      canRollBack: true,
+      sendsBegin: !skips,
+      driverBegins: !autocommit,
+      commitNeedsBegin: !skips,
+    };
+    return { transactions };
+  },
+  aliases: { dbname: 'database', pass: 'password' },
+  targetKeys: nulls('host user port database schema'),
+  requiredKeys: ['host', 'port', 'database', 'schema'],
+  maxNameLength: 127,
+  now: 'getdate()',
+  hasQueryId: false,
+  responseTo: (count) => ['SUCCESS', null, count],
   appendsByDefault: 'without-key',
+  storedColumn: (column) => column,
 };

@@ -1,5 +1,5 @@
 import { dialect, words } from '../../sql/dialect';
-import type { AdapterRecord } from '../record';
+import { type AdapterRecord, nulls, NO_PART } from '../record';
 
 const LEXICON = {
   backslashEscapes: true,
@@ -8,6 +8,7 @@ const LEXICON = {
 } as const;
 
 export const snowflake: Partial<AdapterRecord> = {
+  isVerified: true,
   dialect: dialect('snowflake', LEXICON, {
     checksNames: true,
     reservedWords:
@@ -20,5 +21,14 @@ export const snowflake: Partial<AdapterRecord> = {
     valuesColumns: { prefix: 'column', first: 1 },
     quotesSeedColumns: false,
   }),
+  aliases: {},
+  targetKeys: nulls('account user database warehouse role schema'),
+  requiredKeys: ['account', 'database', 'schema'],
+  quotePolicy: NO_PART,
+  now: 'CURRENT_TIMESTAMP()',
+  responseTo: (count) => [`SUCCESS ${count}`, 'SUCCESS', count],
   appendsByDefault: 'without-key',
+  keyedStrategy: 'merge',
+  startsInSchema: true,
+  storedColumn: (column) => column,
 };

@@ -1,11 +1,36 @@
 import { BACKTICKS, dialect } from '../../sql/dialect';
 import type { Lexicon } from '../../sql/tokens';
-import type { AdapterRecord } from '../record';
+import { type AdapterRecord, NO_PART, nulls } from '../record';
 
 export const HIVE_LEXICON: Lexicon = { backslashEscapes: true, doubleQuotedStrings: true, backticks: true };
 export const SPARK_LEXICON: Lexicon = { ...HIVE_LEXICON, rawStrings: true, nestedComments: true };
 
+/** What dbt-databricks inherits. */
+export const SPARK_FAMILY: Partial<AdapterRecord> = {
+  isVerified: true,
+  quoteCharacter: '`',
+  numericType: (_, size) => (size ? `decimal(${size.join()})` : 'decimal'),
+  keepsSizeInType: true,
+  now: 'current_timestamp()',
+  responseTo: () => ['OK', null, null],
+  storedColumn: (column) => column,
+};
+
 export const spark: Partial<AdapterRecord> = {
+  ...SPARK_FAMILY,
   dialect: dialect('spark', SPARK_LEXICON, { nameQuote: BACKTICKS, sqlfluffName: 'sparksql' }),
-  appendsByDefault: 'without-key',
+  aliases: {},
+  targetKeys: { host: null, port: 443, ...nulls('cluster endpoint schema'), organization: '0' },
+  requiredKeys: ['method', 'host', 'schema'],
+  completeCredentials(credentials) {
+    if (credentials.database === credentials.schema) credentials.database = null;
+  },
+  quotePolicy: NO_PART,
+  includePolicy: { database: false, schema: true, identifier: true },
+  hasNoDatabases: true,
+  translateType: (type) => type,
+  quoteIdentifier: (name) => `\`${name}\``,
+  hasQueryId: false,
+  appendsByDefault: 'always',
+  keyedStrategy: 'merge',
 };

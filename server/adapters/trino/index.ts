@@ -1,6 +1,6 @@
 import { truthy } from '../../jinja';
 import { GENERIC, type SqlDialect, words } from '../../sql/dialect';
-import { type AdapterRecord, nulls, type TypedColumn } from '../record';
+import { type AdapterRecord, NO_PART, nulls, type TypedColumn } from '../record';
 import { fingerprintQuery } from './fingerprint';
 
 export const TRINO: SqlDialect = {
@@ -24,10 +24,11 @@ export const TRINO: SqlDialect = {
 
 export const trino: Partial<AdapterRecord> = {
   isVerified: true,
+  isWrittenOut: true,
   dialect: TRINO,
   configure: (setup) => ({
     requiresColumnNames: !/\btreasure-?data\.(com|co\.jp)\b/.test(String(setup.profile.credentials.host)),
-    ...(!setup.isAtLeast('1.7') && { quotePolicy: { database: false, schema: false, identifier: false } }),
+    ...(!setup.isAtLeast('1.7') && { quotePolicy: NO_PART }),
     ...(!setup.isAtLeast('1.5') && COLUMN_BEFORE_1_5),
   }),
   aliases: { catalog: 'database' },
@@ -45,7 +46,7 @@ export const trino: Partial<AdapterRecord> = {
     float: 'real,double precision,double',
     integer: 'tinyint,smallint,integer,int,bigint',
   },
-  stringType: 'varchar',
+  stringType: (size) => `varchar(${size})`,
   varcharSize: 2147483646n,
   omitsSize: (dtype, hasSize) => dtype === 'varchar' && !hasSize,
   unparsedTypes: /^(?!varchar|char|decimal)/i,

@@ -29,7 +29,8 @@ export class Job {
   }
 
   start(script: URL): void {
-    this.worker = new Worker(script, { workerData: this.task })
+    const workerData = { ...this.task, options: { ...this.task.options, adapterPython: undefined } };
+    this.worker = new Worker(script, { workerData })
       .on('message', (report: Report) => this.receive(report))
       .on('error', ({ message }) => this.receive({ reads: [], outcome: { kind: 'failed', message } }));
   }

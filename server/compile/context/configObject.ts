@@ -9,12 +9,13 @@ import {
   type Kwargs,
   type Value,
 } from '../../jinja';
-import { asDict, deepCopy, dictAt, listAt } from '../../project';
+import { asDict, deepCopy, dictAt, type Json, listAt } from '../../project';
 import { Attributes, printRecord } from '../../base/objects';
+import { toPython, type Transferable } from './adapter/python';
 import type { Context } from './context';
 
 /** Jinja's `config`: it takes settings while dbt parses, and gives them back when it runs. */
-export class ConfigObject extends PyObject {
+export class ConfigObject extends PyObject implements Transferable {
   readonly typeName = 'ConfigObject';
   readonly values: NodeConfig | undefined;
 
@@ -25,6 +26,10 @@ export class ConfigObject extends PyObject {
     super();
     const { node, options } = context;
     this.values = options.captured ? undefined : new NodeConfig(node?.config ?? new Dict());
+  }
+
+  toPython(): Json {
+    return { $config: toPython(this.model() ?? null) };
   }
 
   override call(args: Value[], kwargs: Kwargs): string {
@@ -45,7 +50,7 @@ export class ConfigObject extends PyObject {
 }
 
 /** A node's config as the object that dbt holds, where hooks are `pre_hook` and `post_hook`. */
-export class NodeConfig extends PyObject {
+export class NodeConfig extends PyObject implements Transferable {
   readonly typeName = 'NodeConfig';
   override readonly isMapping = true;
 
@@ -54,6 +59,10 @@ export class NodeConfig extends PyObject {
     private readonly isParsed = true,
   ) {
     super();
+  }
+
+  toPython(): Json {
+    return toPython(this.config);
   }
 
   override repr(): string {

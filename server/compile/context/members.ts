@@ -27,7 +27,9 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
     config: (context) => {
       const { indexes, node, database } = context;
       return new ConfigObject(context, () =>
-        node ? new NodeObject(indexes, node, database !== undefined) : new Dict(),
+        node
+          ? new NodeObject(indexes, node, database !== undefined, context.lookup('compiled_code'))
+          : new Dict(),
       );
     },
     this: ({ node, adapter }) =>

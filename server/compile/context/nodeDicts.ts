@@ -12,10 +12,11 @@ import {
   textAt,
   withProjectLayers,
 } from '../../project';
-import type { Entry, Indexes, Node } from '../../project';
+import type { Entry, Indexes, Json, Node } from '../../project';
 import { isStillRendering, stillRendering } from '../stillRendering';
 import { translateType } from './adapter/column';
-import { Attributes, printRecord } from '../../base/objects';
+import { toPython, type Transferable } from './adapter/python';
+import { Attributes, printRecord, Unknowable } from '../../base/objects';
 import { refuseUnwritten } from '../../base/unwritten';
 import { asObject, NodeConfig } from './configObject';
 import type { Context } from './context';
@@ -60,15 +61,26 @@ export function withoutNones(value: Value): Value {
 }
 
 /** `config.model`, and the `node` that `generate_schema_name` and its kin are given: an object, not a dict. */
-export class NodeObject extends PyObject {
+export class NodeObject extends PyObject implements Transferable {
   readonly typeName = 'Node';
 
   constructor(
     private readonly indexes: Indexes,
     private readonly node: Node,
     private readonly isParsed = false,
+    private readonly compiledCode: Value = null,
   ) {
     super();
+  }
+
+  toPython(): Json {
+    const { indexes, node, isParsed } = this;
+    const fields = fieldNamesOf(node).map((name): [Value, Value] => [
+      name,
+      fieldOf({ indexes, node, isParsed }, name),
+    ]);
+    const known = new Dict(fields.filter(([, value]) => !(value instanceof Unknowable)));
+    return { $node: toPython(known.set('compiled_code', this.compiledCode)) };
   }
 
   override getAttr(name: string): Value | undefined {

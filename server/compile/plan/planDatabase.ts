@@ -1,7 +1,7 @@
-import { iterate, JinjaError, str, Tuple, type Value } from '../../jinja';
+import { iterate, JinjaError, type Kwargs, str, Tuple, type Value } from '../../jinja';
 import { isRead } from '../../sql/statements';
-import { Column } from '../context/adapter/column';
-import { Database, isHiddenFromCache, response } from '../context/adapter/database';
+import { Column, renamed } from '../context/adapter/column';
+import { Database, describeCall, isHiddenFromCache, response } from '../context/adapter/database';
 import { expectRelation, type Path, Relation } from '../context/adapter/relation';
 import { EMPTY_TABLE } from '../context/adapter/table';
 import type { Context } from '../context/context';
@@ -46,14 +46,17 @@ export class PlanDatabase extends Database {
     return new Tuple([response('OK', null, null), EMPTY_TABLE]);
   }
 
-  override getRelation(wanted: Path): Relation | null {
+  override getRelation(wanted: Path, options?: Kwargs): Relation | null {
     const relation = Relation.create(this.context.adapter, wanted);
     const cached = this.build.cache.get(this.keyOf(relation));
     if (isHiddenFromCache(wanted)) return null;
+    // An option may ask for more than the list of tables holds.
+    if (cached && options?.size)
+      return this.recording.probe(() => super.getRelation(wanted, options)) ?? cached;
     if (cached !== undefined) return cached;
     // What a crashed run may have left behind is taken to be absent, unless the warehouse says otherwise.
     if (wanted.identifier?.includes('__dbt_')) return this.storedRelation(wanted) ?? null;
-    return super.getRelation(wanted);
+    return super.getRelation(wanted, options);
   }
 
   /** What is really there, whether or not dbt finds it. Undefined when the warehouse does not say. */
@@ -101,8 +104,8 @@ export class PlanDatabase extends Database {
   }
 
   /** A query has at least one column, and dbt's macros count on that. */
-  override getColumnsOfQuery(sql: string): Value[] {
-    const columns = super.getColumnsOfQuery(sql);
+  override getColumnsOfQuery(sql: string, options?: Kwargs): Value[] {
+    const columns = super.getColumnsOfQuery(sql, options);
     return columns.length > 0 ? columns : [this.column(UNKNOWN_COLUMNS, undefined)];
   }
 
@@ -120,7 +123,8 @@ export class PlanDatabase extends Database {
         throw new JinjaError('raised', `dbt cannot drop ${str(relation ?? null)}, which has no type.`);
       this.updateCache(expectRelation(relation), undefined);
     } else if (macro === 'rename_relation') this.updateCache(expectRelation(from), expectRelation(to));
-    if (this.context.adapter.changesThroughApi && macro !== 'create_schema') this.callApi(macro, kwargs);
+    if (this.context.adapter.changesThroughApi && macro !== 'create_schema')
+      this.callApi(macro, Object.values(kwargs));
     else this.context.callMacro(macro, kwargs);
   }
 
@@ -180,8 +184,13 @@ export class PlanDatabase extends Database {
     return isRead(empty, this.context.adapter.dialect) ? this.recording.accepts(empty) : undefined;
   }
 
-  private callApi(method: string, kwargs: Record<string, Value>): void {
-    const [first = null, second = null] = Object.values(kwargs);
+  override creationOf(relation: Value): string | null | undefined {
+    const { exists, createdBy } = this.recording.tables.stateOf(this.nameOf(expectRelation(relation)));
+    return exists === false ? null : createdBy?.sql;
+  }
+
+  override callApi(method: string, args: Value[]): null {
+    const [first = null, second = null] = args;
     const type = first instanceof Relation ? (first.fields.type ?? 'table').replace('_', ' ') : '';
     const equivalent = {
       drop_relation: `drop ${type} if exists ${str(first)}`,
@@ -189,7 +198,8 @@ export class PlanDatabase extends Database {
       drop_schema: `drop schema if exists ${str(first)} cascade`,
     }[method];
     if (equivalent) this.recording.write(equivalent, { isApiCall: true });
-    else this.recording.writeCall(`-- adapter.${method}(${Object.values(kwargs).map(describe).join(', ')})`);
+    else this.recording.writeCall(describeCall(method, args), /delete|drop|clean_up|expire/.test(method));
+    return null;
   }
 
   private columnsOf(shape: Shape): Column[] | undefined {
@@ -238,18 +248,12 @@ export class PlanDatabase extends Database {
     if (change.kind === 'add') return [...columns, this.column(change.name, change.type)];
     return columns.flatMap((column) => {
       if (column.fields.name.toLowerCase() !== change.name.toLowerCase()) return [column];
-      return change.kind === 'drop'
-        ? []
-        : [new Column(column.adapter, { ...column.fields, name: change.newName })];
+      return change.kind === 'drop' ? [] : [renamed(column, change.newName)];
     });
   }
 
   private column(name: string, type: string | undefined): Column {
-    const { adapter } = this.context;
-    const isSized = type !== undefined && !adapter.keepsSizeInType && /^[\w ]+\([\d, ]+\)[\w ]*$/.test(type);
-    return isSized
-      ? Column.fromDescription(adapter, name, type)
-      : new Column(adapter, { name, dtype: type ?? '<type>' });
+    return Column.ofType(this.context.adapter, name, type ?? '<type>');
   }
 
   private isModel(query: string): boolean {
@@ -273,9 +277,4 @@ export function namesOf(columns: readonly Column[]): string[] {
 
 function withoutRows(query: string): string {
   return `select * from (\n${query}\n) as columns_only where false limit 0`;
-}
-
-function describe(value: Value): string {
-  if (Array.isArray(value)) return `[${value.map(describe).join(', ')}]`;
-  return (value instanceof Column ? value.fields.name : str(value)).replace(/\s+/g, ' ');
 }

@@ -95,8 +95,8 @@ export class Recording implements Link {
   }
 
   /** A call to the warehouse's API that no SQL describes. */
-  writeCall(description: string): void {
-    this.add({ sql: description, isApiCall: true, macro: this.origins.authorOf(description) });
+  writeCall(description: string, isDestructive: boolean): void {
+    this.add({ sql: description, isApiCall: true, isDestructive, macro: this.origins.authorOf(description) });
   }
 
   read(sql: string, purpose?: string): QueryResult | undefined {
@@ -190,7 +190,7 @@ export class Recording implements Link {
 
   private syntaxFailure({ sql, effect }: Step): Failure | undefined {
     if (effect.verb !== 'other') return undefined;
-    const unknown = unknownStatement(sql, this.adapter.dialect, this.adapter.isVerified);
+    const unknown = unknownStatement(sql, this.adapter.dialect, this.adapter.isWrittenOut);
     return unknown && { kind: 'syntax', message: unknown.message };
   }
 

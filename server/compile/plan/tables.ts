@@ -18,6 +18,7 @@ export interface TableState {
   shape: Shape;
   /** The last step that wrote to it, dropped it or renamed it. */
   changedBy?: Step;
+  createdBy?: Step;
   /** Made by the plan, so it has no grants yet. */
   isNew?: boolean;
 }
@@ -122,7 +123,8 @@ export class Tables {
     return moved(initial, usedSchema);
   }
 
-  private after({ effect }: Step, before: TableState): TableState {
+  private after(step: Step, before: TableState): TableState {
+    const { effect } = step;
     switch (effect.verb) {
       case 'create':
       case 'replace': {
@@ -131,7 +133,12 @@ export class Tables {
         if (effect.isConditional && before.exists === undefined)
           return { exists: true, shape: { kind: 'either', first: before.shape, second: shape } };
         // A view that is replaced keeps its grants.
-        return { exists: true, shape, isNew: effect.verb === 'create' || before.exists === false };
+        return {
+          exists: true,
+          shape,
+          createdBy: step,
+          isNew: effect.verb === 'create' || before.exists === false,
+        };
       }
       case 'drop':
       case 'rename':

@@ -29,7 +29,7 @@ export class StandingFailures {
   /** The options that dbt would run with now. */
   options(): unknown {
     const { project, settings } = this.session;
-    const { adapterFacts: _, ...options } = project.options();
+    const { adapterFacts: _facts, adapterPython: _python, ...options } = project.options();
     return [options, settings.extraArguments];
   }
 

@@ -30,13 +30,13 @@ export async function prepareQuery(
   const { project } = session;
   const warehouse = connect(session);
   const { adapterType, targetName } = project.profile();
-  const { dialect, isVerified } = adapterOf(adapterType);
+  const { dialect, isWrittenOut } = adapterOf(adapterType);
   const compiled = await compileSubject(session, subject, options);
   const statements = splitStatements(compiled.sql, dialect);
   const last = statements.at(-1);
   if (!last) throw new QueryError(`${compiled.label} compiles to no SQL.`);
   for (const { text, start } of statements) {
-    const unknown = unknownStatement(text, dialect, isVerified);
+    const unknown = unknownStatement(text, dialect, isWrittenOut);
     if (unknown)
       throw new QueryError(project.redact(unknown.message), compiled.locate(start + unknown.offset));
   }

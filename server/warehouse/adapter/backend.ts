@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { adapterOf, type AdapterRecord } from '../../adapters';
-import type { AdapterFacts, Json } from '../../project/types';
+import { adapterOf, type AdapterRecord, READING_METHODS } from '../../adapters';
+import type { Json } from '../../project/types';
 import { isRead } from '../../sql/statements';
 import type { Backend, BackendOptions } from '../backend';
 import { cancelledError, headerError, WarehouseError } from '../error';
@@ -57,18 +57,22 @@ export class AdapterBackend implements Backend {
   }
 
   async call(call: AdapterCall, signal: AbortSignal): Promise<Json> {
-    if (call.on === undefined && METHODS_TAKING_SQL.includes(call.name)) {
-      for (const sql of [...(call.args ?? []), ...Object.values(call.kwargs ?? {})]) {
-        requireRead(String(sql), this.adapter.dialect);
-      }
-    }
+    const { name, args = [], kwargs = {} } = call;
+    const { readingMethods, dialect } = this.adapter;
+    if (!READING_METHODS.includes(name) && !readingMethods.includes(name))
+      throw new WarehouseError(
+        'refused',
+        `adapter.${name} was not called, because it is not known to only read.`,
+      );
+    if (METHODS_TAKING_SQL.includes(name))
+      requireRead(String(args[0] ?? kwargs.sql ?? kwargs.select_sql), dialect);
+    // The adapter writes names into its own SQL, where one could start a second statement.
+    else if (JSON.stringify([args, kwargs], withoutOwnFields).includes(';'))
+      throw new WarehouseError(
+        'refused',
+        `adapter.${name} was not called, because a name holds a semicolon.`,
+      );
     return this.ask({ method: 'call', call }, signal);
-  }
-
-  async describe(signal: AbortSignal): Promise<AdapterFacts> {
-    const problem = this.adapter.offlineProblem?.(this.options.profile.credentials);
-    if (problem) throw new WarehouseError('setup', problem);
-    return (await this.ask({ method: 'describe' }, signal)) as unknown as AdapterFacts;
   }
 
   async release(): Promise<void> {
@@ -130,6 +134,11 @@ export class AdapterBackend implements Backend {
 }
 
 const METHODS_TAKING_SQL = ['get_column_schema_from_query', 'get_columns_in_select_sql'];
+
+/** Such fields hold what the warehouse said of a relation, as its comment. */
+function withoutOwnFields(key: string, value: unknown): unknown {
+  return key === 'own' ? undefined : value;
+}
 
 function toError({ kind, message, position, inHeader }: HelperFailure, sql?: string): WarehouseError {
   if (kind === 'too-large') return tooLargeError();

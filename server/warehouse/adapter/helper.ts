@@ -6,6 +6,7 @@ import { cancelledError, type WarehouseErrorKind } from '../error';
 import { MAX_RESULT_BYTES } from '../rows';
 import type { DriverColumn } from '../trino/values';
 import type { Cell, WarehouseOptions } from '../types';
+import { launchOf } from './launch';
 import { MODULES } from './python';
 
 /** One line from the helper. A request ends with a `result` or a `failure`. */
@@ -35,12 +36,8 @@ export class Helper {
   private lastWords = '';
 
   constructor(python: string, options: WarehouseOptions) {
-    const { profile, projectRoot, profilesDir, vars } = options;
-    this.child = spawn(python, ['-c', BOOTSTRAP], {
-      cwd: projectRoot,
-      env: { ...options.env, DO_NOT_TRACK: '1', DBT_SEND_ANONYMOUS_USAGE_STATS: 'false' },
-      windowsHide: true,
-    });
+    const { args, spawnOptions, setup } = launchOf(options);
+    this.child = spawn(python, args, spawnOptions);
     this.ended = new Promise((resolve) => {
       const end = (kind: WarehouseErrorKind, message: string): void => {
         this.hasEnded = true;
@@ -59,7 +56,7 @@ export class Helper {
     createInterface(this.child.stdout).on('line', (line) => this.receive(line));
     // Credentials go through the pipe, as other users can read a command line.
     this.send(MODULES);
-    this.send({ profile, projectRoot, profilesDir, vars, maxBytes: MAX_RESULT_BYTES });
+    this.send({ ...setup, maxBytes: MAX_RESULT_BYTES });
   }
 
   /** Resolves with the request's last message. If `onMessage` throws, the request is cancelled. */
@@ -131,17 +128,3 @@ export class Helper {
 }
 
 const CANCEL_MS = 10_000;
-
-/** Drops the project's folder from the import path first: a `json.py` or `dbt/` there is not ours. */
-const BOOTSTRAP = `
-import sys
-sys.path[:] = filter(None, sys.path)
-import json, os, types
-requests = os.fdopen(os.dup(0), "rb")
-sys.modules["headwater"] = types.ModuleType("headwater")
-for name, source in json.loads(requests.readline()):
-    module = sys.modules["headwater." + name] = types.ModuleType("headwater." + name)
-    module.__package__ = "headwater"
-    exec(compile(source, name + ".py", "exec"), module.__dict__)
-module.serve(requests)
-`;

@@ -1,9 +1,12 @@
 import { type AdapterHost, INHERITED_METHODS, quote } from '../../../adapters';
 import {
+  bind,
   boundMethod,
   Builtin,
+  call,
   type Dict,
   JinjaError,
+  type Kwargs,
   methodTable,
   PyObject,
   str,
@@ -12,18 +15,20 @@ import {
   Tuple,
   type Value,
 } from '../../../jinja';
-import { DbtError } from '../../../project';
+import { asDict, DbtError } from '../../../project';
+import { words } from '../../../sql/dialect';
 import type { Context } from '../context';
 import { RuntimeConfig } from '../runtimeConfig';
 import { BUILDING_METHODS } from './building';
 import { Column, ColumnClass } from './column';
 import type { Database } from './database';
-import { expectRelation, type Part, Relation, RelationClass } from './relation';
+import { expectRelation, type Part, PARTS, Relation, RelationClass } from './relation';
+import { type CallHost, callPython, delegatesToPython, pythonMember } from './sandbox';
 import { EMPTY_TABLE } from './table';
 import { unwrittenMethod } from '../../../base/unwritten';
 
 /** Jinja's `adapter`. With no database, as while parsing, each question has a fixed empty answer. */
-export class Adapter extends PyObject implements AdapterHost {
+export class Adapter extends PyObject implements AdapterHost, CallHost {
   readonly typeName = 'DatabaseWrapper';
 
   constructor(
@@ -45,29 +50,75 @@ export class Adapter extends PyObject implements AdapterHost {
     return value instanceof Relation;
   }
 
-  override getAttr(name: string): Value | undefined {
+  callOwn(method: string, args: Value[]): Value {
+    return callPython(this.context.adapter, this.inPython, method, args, undefined, this);
+  }
+
+  answer(name: string, args: Value[], kwargs: Kwargs): Value {
     const { context, database } = this;
+    if (name === 'begin' || name === 'commit') return database?.[name]() ?? null;
+    if (name === 'execute_macro') {
+      const named = asDict(args[1])
+        .entries()
+        .map(([key, value]) => [str(key), value]);
+      return context.callMacro(str(args[0] ?? null), Object.fromEntries(named));
+    }
+    // An adapter's own options for sending a statement do not change the statement.
+    const isStatement = name === 'execute' || name === 'add_query';
+    const kept = isStatement
+      ? new Map([...kwargs].filter(([key]) => /^(sql|auto_begin|fetch)$/.test(key)))
+      : kwargs;
+    const method = boundMethod<Adapter>(context.adapter.methods, this, name) ?? this.warehouseMethod(name);
+    return call(method, isStatement ? args.slice(0, 3) : args, kept);
+  }
+
+  recordWrite(name: string, args: Value[]): void {
+    this.database?.callApi(name, args);
+  }
+
+  override getAttr(name: string): Value | undefined {
+    const { context } = this;
     const { adapter } = context;
-    const replaced = context.options.adapterMember?.(name);
+    const replaced =
+      context.options.adapterMember?.(name) ?? boundMethod<Adapter>(adapter.methods, this, name);
     if (replaced !== undefined) return replaced;
-    if (adapter.hiddenMethods.includes(name)) return undefined;
-    const table = [METHODS, INHERITED_METHODS, BUILDING_METHODS, adapter.methods].find((each) =>
-      each.has(name),
-    );
-    if (table) return boundMethod<Adapter>(table, this, name);
     if (name === 'Relation') return new RelationClass(adapter);
     if (name === 'Column' && !context.configuration.isAtLeast('1.5')) return new ColumnClass(adapter);
     if (name === 'config') return new RuntimeConfig(context);
     if (name === 'behavior') return new Behavior(context);
-    if (WAREHOUSE_METHODS.has(name)) {
-      return database
-        ? boundMethod(WAREHOUSE_METHODS, database, name)
-        : new Builtin(name, () => parseTimeAnswer(name));
-    }
-    if (adapter.isVerified && !adapter.pythonMethods.includes(name)) return unwrittenMethod(name);
-    return new Builtin(name, (args, kwargs) => database?.callPython(name, args, kwargs) ?? null);
+    const isInPython = delegatesToPython(adapter)
+      ? !NEVER_IN_PYTHON.includes(name) && !(name === 'quote' && adapter.isVerified)
+      : adapter.python && adapter.pureMethods.includes(name);
+    if (isInPython) return pythonMember(adapter, this.inPython, name, this);
+    if (adapter.hiddenMethods.includes(name)) return undefined;
+    const table = [METHODS, INHERITED_METHODS, BUILDING_METHODS].find((each) => each.has(name));
+    if (table) return boundMethod<Adapter>(table, this, name);
+    if (WAREHOUSE_METHODS.has(name) || adapter.readingMethods.includes(name))
+      return this.warehouseMethod(name);
+    if (adapter.isWrittenOut) return unwrittenMethod(name);
+    return new Builtin(name, () => (this.database ? this.callOwn(name, []) : null));
+  }
+
+  /** dbt gives templates another wrapper of the adapter while it parses. */
+  private get inPython(): string {
+    return this.database ? 'adapter' : 'parsingAdapter';
+  }
+
+  private warehouseMethod(name: string): Value {
+    const { database } = this;
+    if (!database) return new Builtin(name, () => parseTimeAnswer(name));
+    return (
+      boundMethod(WAREHOUSE_METHODS, database, name) ??
+      new Builtin(name, (args, kwargs) => database.callPython(name, args, kwargs) ?? null)
+    );
   }
 }
+
+/** These need the template's context or the plan's state, or are too common to wait for Python. */
+const NEVER_IN_PYTHON =
+  words(`assert_valid_snapshot_target_given_strategy cache_added cache_dropped cache_renamed
+  check_schema_exists commit dispatch get_column_schema_from_query get_columns_in_relation
+  get_incremental_strategy_macro get_relation type valid_snapshot_target`);
 
 /** `adapter.behavior.NAME`, and its `.no_warn`. */
 class Behavior extends PyObject {
@@ -81,7 +132,12 @@ class Behavior extends PyObject {
   }
 
   override getAttr(name: string): Value {
-    return this.isOn ?? new Behavior(this.context, this.context.configuration.hasFlag(name));
+    if (this.isOn !== undefined) return this.isOn;
+    const { adapter, configuration } = this.context;
+    const isOn = delegatesToPython(adapter)
+      ? callPython(adapter, 'headwater', 'behavior', [name])
+      : configuration.hasFlag(name);
+    return new Behavior(this.context, isOn === true);
   }
 
   override truthy(): boolean {
@@ -110,7 +166,8 @@ const METHODS = methodTable<Adapter>({
   'type()': ({ context }) => context.adapter.type,
   'dispatch(macro_name, macro_namespace?)': (self, [name = null, namespace = null]) =>
     dispatch(self, str(name), namespace),
-  'quote(identifier)': ({ context }, [name = null]) => quote(context.adapter, str(name)),
+  'quote(identifier)': ({ context: { adapter } }, [name = null]) =>
+    adapter.quoteIdentifier?.(str(name)) ?? quote(adapter, str(name)),
   'quote_as_configured(identifier, quote_key)': ({ context: { adapter } }, [name = null, part = null]) =>
     adapter.quoting[str(part) as Part] === true ? quote(adapter, str(name)) : name,
   'quote_seed_column(column, quote_config)': ({ context }, [name = null, quotes]) =>
@@ -120,6 +177,19 @@ const METHODS = methodTable<Adapter>({
 
 function nameOrNull(value: Value | undefined): string | null {
   return value === undefined || value === null ? null : str(value);
+}
+
+/** Binds dbt's parameters of a method, and sets apart the named ones that an adapter adds. */
+function withOptions(
+  name: string,
+  parameters: readonly string[],
+  args: Value[],
+  kwargs: Kwargs,
+): [(Value | undefined)[], Kwargs] {
+  const [standard, added] = [true, false].map(
+    (is) => new Map([...kwargs].filter(([key]) => parameters.includes(key) === is)),
+  );
+  return [bind(name, parameters, args.slice(0, parameters.length), standard ?? kwargs), added ?? kwargs];
 }
 
 function missingColumns(database: Database, from: Value, to: Value): Value[] {
@@ -133,12 +203,15 @@ const WAREHOUSE_METHODS = methodTable<Database>({
     self.execute(str(sql), truthy(fetch), truthy(begins)),
   'add_query(sql, auto_begin?, bindings?, abridge_sql_log?)': (self, [sql = null, begins = true]) =>
     self.execute(str(sql), false, truthy(begins)),
-  'get_relation(database, schema, identifier)': (self, [database, schema, identifier]) =>
-    self.getRelation({
+  'get_relation(*)': (self, args, kwargs) => {
+    const [[database, schema, identifier], options] = withOptions('get_relation', PARTS, args, kwargs);
+    const path = {
       database: nameOrNull(database),
       schema: nameOrNull(schema),
       identifier: nameOrNull(identifier),
-    }),
+    };
+    return self.getRelation(path, options);
+  },
   'already_exists(schema, name)': (self, [schema, name]) =>
     self.alreadyExists(nameOrNull(schema), nameOrNull(name)),
   'list_relations_without_caching(schema_relation)': (self, [schema]) =>
@@ -147,7 +220,10 @@ const WAREHOUSE_METHODS = methodTable<Database>({
   'get_pseudocolumns_for_relation(relation)': () => [],
   'get_missing_columns(from_relation, to_relation)': (self, [from = null, to = null]) =>
     missingColumns(self, from, to),
-  'get_column_schema_from_query(sql)': (self, [sql = null]) => self.getColumnsOfQuery(str(sql)),
+  'get_column_schema_from_query(*)': (self, args, kwargs) => {
+    const [[sql = null], options] = withOptions('get_column_schema_from_query', ['sql'], args, kwargs);
+    return self.getColumnsOfQuery(str(sql), options);
+  },
   'check_schema_exists(database, schema)': (self, [database = null, schema = null]) =>
     self.schemaExists(database, schema),
   'drop_relation(relation)': (self, [relation = null]) => self.change('drop_relation', { relation }),
@@ -171,5 +247,5 @@ function parseTimeAnswer(name: string): Value {
   if (name === 'add_query') return new Tuple([null, null]);
   if (name.endsWith('exists')) return false;
   if (name.startsWith('cache_')) return '';
-  return /^(list_|get_(?!relation))/.test(name) ? [] : null;
+  return /^(list_|get_(\w*columns?_|missing))/.test(name) ? [] : null;
 }

@@ -1,5 +1,5 @@
-import { JinjaError, type Value } from '../../../jinja';
-import type { Node } from '../../../project';
+import type { Kwargs, Value } from '../../../jinja';
+import { type Node, pathOf } from '../../../project';
 import { STAND_IN_TYPE } from '../../../sql/types';
 import type { Context } from '../context';
 import type { CompileOptions, KnownTable } from '../../types';
@@ -24,14 +24,14 @@ export class AssumingDatabase extends Database {
     super(context, link);
   }
 
-  override getRelation(wanted: Path): Relation | null {
+  override getRelation(wanted: Path, options?: Kwargs): Relation | null {
     const { adapter } = this.context;
     const { assumeExists } = this.assumptions;
     const own = this.context.node as Node;
     if (assumeExists !== undefined && this.isAt(own, wanted))
       return assumeExists ? relationOf(adapter, own).with({ type: 'table' }) : null;
     const known = this.knownAt(wanted)?.node;
-    if (!known) return super.getRelation(wanted);
+    if (!known) return super.getRelation(wanted, options);
     return relationOf(adapter, known).with({
       type: known.config.get('materialized') === 'view' ? 'view' : 'table',
     });
@@ -46,8 +46,8 @@ export class AssumingDatabase extends Database {
     return this.assumptions.knownTables?.find(({ node }) => this.isAt(node, path));
   }
 
-  private isAt({ database, schema, alias: identifier }: Node, path: Path): boolean {
-    const own = { database, schema, identifier };
+  private isAt(node: Node, path: Path): boolean {
+    const own = pathOf(this.context.adapter, node);
     return PARTS.every((part) => path[part] === own[part]);
   }
 
@@ -55,13 +55,7 @@ export class AssumingDatabase extends Database {
     const { adapter } = this.context;
     if (type === undefined)
       return new UntypedColumn(adapter, { name, dtype: STAND_IN_TYPE }, this.assumptions.onStandInType);
-    try {
-      return Column.fromDescription(adapter, name, type);
-    } catch (error) {
-      // The brackets of a nested type hold no size.
-      if (error instanceof JinjaError) return new Column(adapter, { name, dtype: type });
-      throw error;
-    }
+    return Column.ofType(adapter, name, type);
   }
 }
 

@@ -14,6 +14,7 @@ import {
 import { asDict, listAt } from '../../../project';
 import type { Adapter } from './adapter';
 import { renderColumns, renderModelConstraints } from './constraints';
+import { callPython, delegatesToPython } from './sandbox';
 import { Attributes } from '../../../base/objects';
 
 /** The methods of every adapter that only materializations call, and that ask the warehouse nothing. */
@@ -39,7 +40,9 @@ function strategyMacro({ context }: Adapter, strategy: string): Value {
   if (unsupportedStrategies.includes(strategy)) {
     throw new JinjaError('raised', `dbt-${type} does not have the incremental strategy '${strategy}'.`);
   }
-  const name = `get_incremental_${strategy.replaceAll('+', '_')}_sql`;
+  const name = delegatesToPython(context.adapter)
+    ? str(callPython(context.adapter, 'headwater', 'strategy_macro', [strategy]))
+    : `get_incremental_${strategy.replaceAll('+', '_')}_sql`;
   const macro = context.lookup(name);
   if (macro !== undefined) return macro;
   const known = BUILT_IN_STRATEGIES.join(', ');

@@ -31,6 +31,7 @@ function exactValue(cell: Cell, { kind, type }: ResultColumn, adapter: AdapterRe
     return hasLargeInteger || INEXACT_WHEN_NESTED.test(type) ? undefined : asJson(fromJson(cell));
   }
   const text = String(cell);
+  if (adapter.textTypes?.test(type)) return text;
   switch (kind) {
     case 'integer':
       return BigInt(cell);

@@ -12,8 +12,10 @@ import {
   type Kwargs,
   type Value,
 } from '../../../jinja';
-import { define, listify } from '../../../project';
+import { define, type Json, listify } from '../../../project';
 import { refuseUnwritten } from '../../../base/unwritten';
+import { fromPython, toPython, type Transferable } from './python';
+import { callPython, delegatesToPython, pythonMember } from './sandbox';
 
 export interface ColumnFields {
   name: string;
@@ -21,17 +23,44 @@ export interface ColumnFields {
   charSize?: Value;
   precision?: Value;
   scale?: Value;
-  /** The attributes and answers that the adapter's own Python gave, for a column that came from it. */
-  described?: Dict;
+  /** For a column that came from the adapter's own Python. */
+  described?: DescribedColumn;
 }
 
+/** Its attributes, and the results of its most used properties and methods. */
+export type DescribedColumn = Record<'fields' | 'answers', Record<string, Json>>;
+
 /** dbt's Column. */
-export class Column extends PyObject {
+export class Column extends PyObject implements Transferable {
   constructor(
     readonly adapter: AdapterRecord,
     readonly fields: ColumnFields,
   ) {
     super();
+  }
+
+  static fromPython(adapter: AdapterRecord, described: DescribedColumn): Column {
+    const field = (name: string): Value => fromPython(adapter, described.fields[name] ?? null);
+    const sizes = {
+      charSize: field('char_size'),
+      precision: field('numeric_precision'),
+      scale: field('numeric_scale'),
+    };
+    return new Column(adapter, {
+      name: str(field('column')),
+      dtype: str(field('dtype')),
+      ...sizes,
+      described,
+    });
+  }
+
+  /** A column of a table, whose type is spelled as in the warehouse. */
+  static ofType(adapter: AdapterRecord, name: string, type: string): Column {
+    // The brackets of a nested type hold no size.
+    const isSized = !adapter.keepsSizeInType && /^[\w ]+\([\d, ]+\)[\w ]*$/.test(type);
+    if (delegatesToPython(adapter))
+      return callPython(adapter, 'Column', isSized ? 'from_description' : '__call__', [name, type]) as Column;
+    return isSized ? Column.fromDescription(adapter, name, type) : new Column(adapter, { name, dtype: type });
   }
 
   static fromDescription(adapter: AdapterRecord, name: string, rawType: string): Column {
@@ -47,14 +76,23 @@ export class Column extends PyObject {
     });
   }
 
+  toPython(): Json {
+    const { name, dtype, charSize = null, precision = null, scale = null, described } = this.fields;
+    const sizes = {
+      char_size: toPython(charSize),
+      numeric_precision: toPython(precision),
+      numeric_scale: toPython(scale),
+    };
+    return { $column: { fields: { ...sizes, ...described?.fields, column: name, dtype } } };
+  }
+
   get typeName(): string {
     return `${this.adapter.title}Column`;
   }
 
   get dataType(): string {
     const { dtype, charSize = null, precision = null, scale = null, described } = this.fields;
-    const dataType = described?.get('data_type');
-    if (dataType !== undefined) return str(dataType);
+    if (described) return String(described.answers.data_type);
     if (this.adapter.ignoresSizes || this.adapter.omitsSize?.(dtype.toLowerCase(), charSize !== null))
       return dtype;
     if (this.is('string')) return stringType(this.adapter, this.stringSize);
@@ -70,8 +108,8 @@ export class Column extends PyObject {
   }
 
   is(family: TypeFamily): boolean {
-    const answer = this.fields.described?.get(`is_${family}`);
-    if (answer !== undefined) return answer === true;
+    const { described } = this.fields;
+    if (described) return described.answers[`is_${family}`] === true;
     const types = this.adapter.typeFamilies[family] ?? FAMILIES[family];
     return types.split(',').includes(this.fields.dtype.toLowerCase());
   }
@@ -85,13 +123,17 @@ export class Column extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
-    const { fields } = this;
-    const described = fields.described?.get(name);
-    if (described !== undefined) return METHODS.has(name) ? define(`${name}()`, () => described) : described;
+    const { adapter, fields } = this;
+    if (name === 'name' || name === 'column') return fields.name;
+    const known = [fields.described?.answers, fields.described?.fields].find(
+      (each) => each && Object.hasOwn(each, name),
+    );
+    if (known) {
+      const value = fromPython(adapter, known[name] ?? null);
+      return METHODS.has(name) ? define(`${name}()`, () => value) : value;
+    }
+    if (delegatesToPython(adapter)) return pythonMember(adapter, this.toPython(), name);
     switch (name) {
-      case 'name':
-      case 'column':
-        return fields.name;
       case 'dtype':
         return fields.dtype;
       case 'char_size':
@@ -119,9 +161,12 @@ export class Column extends PyObject {
     return other instanceof Column && other.repr() === this.repr();
   }
 
+  override str(): string {
+    return String(this.fields.described?.answers.__str__ ?? this.repr());
+  }
+
   override repr(): string {
-    const described = this.fields.described?.get('repr');
-    if (described !== undefined) return str(described);
+    if (this.fields.described) return String(this.fields.described.answers.__repr__);
     const { columnRepr, columnFields } = this.adapter;
     if (columnRepr) return columnRepr(this.fields.name, this.dataType);
     const shown = PARAMETERS.map((name) => `${name}=${repr(this.getAttr(name) ?? null)}`);
@@ -138,6 +183,7 @@ export class ColumnClass extends PyObject {
   }
 
   override call(args: Value[], kwargs: Kwargs): Value {
+    if (delegatesToPython(this.adapter)) return callPython(this.adapter, 'Column', '__call__', args, kwargs);
     if (this.adapter.columnFields.includes('mode') && args.length + kwargs.size > 2)
       throw unsupported(`making a ${this.adapter.title} column with fields or a mode`);
     const parameters = PARAMETERS.map((name, index) => (index < 2 ? name : `${name}?`));
@@ -146,6 +192,8 @@ export class ColumnClass extends PyObject {
   }
 
   override getAttr(name: string): Value | undefined {
+    if (delegatesToPython(this.adapter) && !(this.adapter.isVerified && IN_RECORD.includes(name)))
+      return pythonMember(this.adapter, 'Column', name);
     const attribute = classAttribute(this.adapter, name);
     if (attribute !== undefined || new Column(this.adapter, { name, dtype: '' }).getAttr(name) === undefined)
       return attribute;
@@ -153,16 +201,21 @@ export class ColumnClass extends PyObject {
   }
 }
 
-export function translateType({ columnTypeLabels }: AdapterRecord, type: string): string {
-  return Object.hasOwn(columnTypeLabels, type.toUpperCase())
-    ? (columnTypeLabels[type.toUpperCase()] as string)
-    : type;
+export function translateType(adapter: AdapterRecord, type: string): string {
+  if (delegatesToPython(adapter) && !adapter.isVerified)
+    return str(callPython(adapter, 'Column', 'translate_type', [type]));
+  const labels = adapter.columnTypeLabels;
+  return adapter.translateType(
+    type,
+    Object.hasOwn(labels, type.toUpperCase()) ? labels[type.toUpperCase()] : undefined,
+  );
 }
 
 export function stringType(adapter: AdapterRecord, size: Value): string {
-  return `${adapter.stringType}(${str(size)})`;
+  return adapter.stringType(str(size));
 }
 
+const IN_RECORD = ['translate_type', 'string_type', 'numeric_type'];
 const PARAMETERS = ['column', 'dtype', 'char_size', 'numeric_precision', 'numeric_scale'];
 
 const FAMILIES: Record<TypeFamily, string> = {
@@ -194,13 +247,25 @@ const METHODS = methodTable<Column>({
 function leavesOf(column: Column, name: string): Column[] {
   const fields = listify(column.getAttr('fields')).filter((field) => field instanceof Column);
   if (fields.length > 0) return fields.flatMap((field) => leavesOf(field, `${name}.${field.fields.name}`));
-  const described = column.fields.described?.copy();
-  described?.set(
-    'repr',
-    column.repr().replace(` ${column.fields.name} `, () => ` ${name} `),
-  );
-  for (const key of ['name', 'quoted']) described?.delete(key);
-  return [new Column(column.adapter, { ...column.fields, name, described })];
+  return [renamed(column, name)];
+}
+
+export function renamed(column: Column, name: string): Column {
+  const { adapter, fields } = column;
+  if (delegatesToPython(adapter))
+    return callPython(adapter, 'headwater', 'identity', [new Column(adapter, { ...fields, name })]) as Column;
+  const shown = column.repr().replace(` ${fields.name} `, () => ` ${name} `);
+  const answers = {
+    ...fields.described?.answers,
+    quoted: quote(adapter, name),
+    __repr__: shown,
+    __str__: shown,
+  };
+  return new Column(adapter, {
+    ...fields,
+    name,
+    described: fields.described && { ...fields.described, answers },
+  });
 }
 
 function isStruct({ fields }: Column): boolean {
@@ -234,10 +299,11 @@ function classAttribute(adapter: AdapterRecord, name: string): Value | undefined
   }
 }
 
-function numericType({ ignoresSizes }: AdapterRecord, dtype: string, precision: Value, scale: Value): string {
-  return precision === null || scale === null || ignoresSizes
-    ? dtype
-    : `${dtype}(${str(precision)},${str(scale)})`;
+function numericType(adapter: AdapterRecord, dtype: string, precision: Value, scale: Value): string {
+  return adapter.numericType(
+    dtype,
+    precision === null || scale === null ? undefined : [str(precision), str(scale)],
+  );
 }
 
 function sizeOf(text: string, rawType: string): bigint {

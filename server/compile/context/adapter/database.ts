@@ -1,11 +1,21 @@
-import { iterate, JinjaError, str, Tuple, type Value } from '../../../jinja';
+import {
+  Dict,
+  iterate,
+  JinjaError,
+  type Kwargs,
+  NO_KWARGS,
+  str,
+  textOf,
+  Tuple,
+  type Value,
+} from '../../../jinja';
 import { DbtError } from '../../../project';
 import { isRead, splitStatements } from '../../../sql/statements';
 import type { Context } from '../context';
 import { Column, stringType, translateType } from './column';
 import type { Link } from './link';
 import { Attributes, Unknowable } from '../../../base/objects';
-import { fromPython, toPython } from './python';
+import { argumentsToPython, fromPython } from './python';
 import { expectRelation, isRelationType, PARTS, Relation, sameName, type Path } from './relation';
 import { EMPTY_TABLE, Table } from './table';
 
@@ -37,7 +47,11 @@ export class Database {
     const table = result && fetch ? Table.from(result, adapter, configuration.isAtLeast('1.7')) : EMPTY_TABLE;
     const count = BigInt(result?.rows.length ?? 0);
     const queryId = adapter.hasQueryId ? new Unknowable('the query_id of a response') : null;
-    return new Tuple([response(...adapter.responseTo(count), queryId), table]);
+    const fields = adapter.responseTo?.(count);
+    return new Tuple([
+      fields ? response(...fields, queryId) : new Unknowable("this adapter's response to a query"),
+      table,
+    ]);
   }
 
   begin(): null {
@@ -50,12 +64,14 @@ export class Database {
     return null;
   }
 
-  getRelation(wanted: Path): Relation | null {
+  /** @param options The named arguments that the adapter adds to dbt's. */
+  getRelation(wanted: Path, options?: Kwargs): Relation | null {
     const { adapter } = this.context;
     if (!adapter.introspectsWithMacros) {
       const found = this.callPython(
         'get_relation',
         PARTS.map((part) => wanted[part]),
+        options,
       );
       return found instanceof Relation ? found : null;
     }
@@ -83,7 +99,7 @@ export class Database {
   }
 
   alreadyExists(schema: string | null, identifier: string | null): boolean {
-    const database = str(this.context.configuration.target.get('database') ?? null);
+    const database = textOf(this.context.configuration.target.get('database')) ?? null;
     return this.getRelation({ database, schema, identifier }) !== null;
   }
 
@@ -135,10 +151,10 @@ export class Database {
     }
   }
 
-  getColumnsOfQuery(sql: string): Value[] {
+  getColumnsOfQuery(sql: string, options?: Kwargs): Value[] {
     const { adapter } = this.context;
     if (!adapter.queryColumnsFrom)
-      return iterate(this.callPython('get_column_schema_from_query', [sql]) ?? []);
+      return iterate(this.callPython('get_column_schema_from_query', [sql], options) ?? []);
     if (!isRead(sql, adapter.dialect))
       throw new JinjaError('raised', 'Only a query that reads can be asked for its columns.');
     if (adapter.queryColumnsFrom === 'describe') {
@@ -199,13 +215,23 @@ export class Database {
 
   protected sendChange(macro: string, kwargs: Record<string, Value>): void {
     if (this.context.adapter.introspectsWithMacros) this.context.callMacro(macro, kwargs);
-    else this.link.write(`-- adapter.${macro}(${Object.values(kwargs).map(str).join(', ')})`);
+    else this.callApi(macro, Object.values(kwargs));
+  }
+
+  /** A change that the adapter makes through the warehouse's API, with no SQL. */
+  callApi(method: string, args: Value[]): null {
+    this.link.write(describeCall(method, args));
+    return null;
+  }
+
+  /** Only a plan makes tables. */
+  creationOf(_relation: Value): string | null | undefined {
+    return undefined;
   }
 
   /** Undefined while there is no answer. The helper refuses any method that could write. */
-  callPython(name: string, args: Value[], kwargs: ReadonlyMap<string, Value> = new Map()): Value | undefined {
-    const named = Object.fromEntries([...kwargs].map(([key, value]) => [key, toPython(value)]));
-    const answer = this.link.call({ name, args: args.map(toPython), kwargs: named });
+  callPython(name: string, args: Value[], kwargs: Kwargs = NO_KWARGS): Value | undefined {
+    const answer = this.link.call({ name, ...argumentsToPython(args, kwargs) });
     return answer === undefined ? undefined : fromPython(this.context.adapter, answer);
   }
 
@@ -238,6 +264,16 @@ export function response(
 ): Attributes {
   const fields = { _message: message, code, rows_affected: rowsAffected, query_id: queryId };
   return new Attributes('AdapterResponse', fields, str(message));
+}
+
+export function describeCall(method: string, args: Value[]): string {
+  const describe = (value: Value): string => {
+    if (Array.isArray(value)) return `[${value.map(describe).join(', ')}]`;
+    if (value instanceof Table) return `${value.length()} rows`;
+    if (value instanceof Dict && value.has('unique_id')) return 'model';
+    return (value instanceof Column ? value.fields.name : str(value)).replace(/\s+/g, ' ');
+  };
+  return `-- adapter.${method}(${args.map(describe).join(', ')})`;
 }
 
 function fold(name: string | null): string | undefined {

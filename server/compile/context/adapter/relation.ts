@@ -1,48 +1,71 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type AdapterRecord, quote } from '../../../adapters';
 import {
   boundMethod,
-  Builtin,
   Dict,
+  iterate,
   JinjaError,
-  methodTable,
   PyObject,
   str,
-  textOf,
   truthy,
   typeName,
   unsupported,
   type Value,
 } from '../../../jinja';
-import { define, type QuotingPolicy } from '../../../project';
-import { Attributes } from '../../../base/objects';
-import {
-  checkType,
-  incorporate,
-  matches,
-  PARTS,
-  pathObject,
-  pathPart,
-  policyObject,
-  replace,
-  SETTINGS,
-  TYPES,
-  withPath,
-  withPolicy,
-} from './relationFields';
-import type { Lookup, Part, Path, RelationFields, Setting } from './relationFields';
+import { type Json, type QuotingPolicy } from '../../../project';
+import { PARTS, SETTINGS } from './relationFields';
+import type { Path, RelationFields, Setting } from './relationFields';
 import { refuseUnwritten } from '../../../base/unwritten';
+import { fromPython, toPython, type Transferable } from './python';
+import { ATTRIBUTES, chooseMember, classAttribute, creator, METHODS } from './relationMembers';
+import { callPython, delegatesToPython, pythonMember, rendersInPython } from './sandbox';
 
 export { isRelationType, PARTS, sameName, type Part, type Path } from './relationFields';
 
+export type DescribedRelation = Path & {
+  type: string | null;
+  quote_policy: QuotingPolicy;
+  include_policy: QuotingPolicy;
+  own: Record<string, Json>;
+};
+
 /** dbt's Relation. Immutable. */
-export class Relation extends PyObject {
+export class Relation extends PyObject implements Transferable {
   override readonly isMapping = true;
+  readonly fields: RelationFields;
 
   constructor(
     readonly adapter: AdapterRecord,
-    readonly fields: RelationFields,
+    fields: RelationFields,
   ) {
     super();
+    this.fields = adapter.relationPath ? { ...fields, path: adapter.relationPath(fields.path) } : fields;
+  }
+
+  static fromPython(adapter: AdapterRecord, described: DescribedRelation): Relation {
+    const {
+      type,
+      quote_policy: quotePolicy,
+      include_policy: includePolicy,
+      own: others,
+      ...path
+    } = described;
+    const isSetting = (name: string): boolean => SETTINGS.includes(name as Setting);
+    const entries = Object.entries(others);
+    const own = Object.fromEntries(entries.filter(([name]) => !isSetting(name)));
+    const settings = Object.fromEntries(
+      entries.flatMap(([name, value]) => (isSetting(name) ? [[name, fromPython(adapter, value)]] : [])),
+    );
+    return new Relation(adapter, { path, type, quotePolicy, includePolicy, settings, own });
+  }
+
+  toPython(): { $relation: DescribedRelation } {
+    const { path, type, quotePolicy, includePolicy, settings = {}, location, external } = this.fields;
+    const set = Object.entries({ ...settings, location, external }).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, toPython(value)]],
+    );
+    const own = { ...this.fields.own, ...Object.fromEntries(set) };
+    return { $relation: { ...path, type, quote_policy: quotePolicy, include_policy: includePolicy, own } };
   }
 
   static create(
@@ -107,6 +130,9 @@ export class Relation extends PyObject {
   }
 
   override str(): string {
+    const isLimited = this.setting('limit') !== null && delegatesToPython(this.adapter);
+    if (isLimited || this.fields.own?.event_time_filter || rendersInPython(this.adapter))
+      return str(callPython(this.adapter, this.toPython(), '__str__'));
     return this.fields.type === 'function' ? this.render() : this.renderLimited();
   }
 
@@ -128,7 +154,7 @@ export class Relation extends PyObject {
       if (name !== null) parts.push(quotePolicy[part] ? this.quoted(name) : name);
     }
     if (informationView) parts.push(informationView);
-    return parts.join('.');
+    return this.adapter.joinName(parts);
   }
 
   override repr(): string {
@@ -140,10 +166,23 @@ export class Relation extends PyObject {
   }
 
   override equals(other: Value): boolean {
-    return other instanceof Relation && this.toDict().equals(other.toDict());
+    if (!(other instanceof Relation)) return false;
+    return (
+      this.toDict().equals(other.toDict()) && isDeepStrictEqual(this.fields.own ?? {}, other.fields.own ?? {})
+    );
   }
 
   override getAttr(name: string): Value | undefined {
+    const { adapter } = this;
+    if (name === 'get' || !delegatesToPython(adapter)) return this.writtenMember(name);
+    const isEnum = name === 'type' && adapter.relationTypeMethods.length > 0;
+    return chooseMember(adapter, name, !isEnum, {
+      written: () => this.writtenMember(name),
+      python: () => pythonMember(adapter, this.toPython(), name),
+    });
+  }
+
+  private writtenMember(name: string): Value | undefined {
     const attribute = ATTRIBUTES.get(this.adapter.relationAliases[name] ?? name);
     if (attribute) return attribute(this);
     return (
@@ -154,7 +193,9 @@ export class Relation extends PyObject {
   }
 
   override iterate(): Value[] {
-    return this.toDict().keys();
+    return delegatesToPython(this.adapter)
+      ? iterate(callPython(this.adapter, this.toPython(), '__iter__'))
+      : this.toDict().keys();
   }
 
   toDict(): Dict {
@@ -191,6 +232,15 @@ export class RelationClass extends PyObject {
 
   override getAttr(name: string): Value | undefined {
     const { adapter } = this;
+    if (!delegatesToPython(adapter)) return this.writtenMember(name);
+    return chooseMember(adapter, name, name === 'create', {
+      written: () => this.writtenMember(name),
+      python: () => pythonMember(adapter, 'api.Relation', name),
+    });
+  }
+
+  private writtenMember(name: string): Value | undefined {
+    const { adapter } = this;
     const attribute = name === 'create' ? creator(adapter, adapter.quoting) : classAttribute(adapter, name);
     const instance = Relation.create(adapter, { database: null, schema: null, identifier: null });
     if (attribute !== undefined || instance.getAttr(name) === undefined) return attribute;
@@ -206,114 +256,3 @@ export function expectRelation(value: Value | undefined): Relation {
 export function ephemeralName(identifier: string): string {
   return `__dbt__cte__${identifier}`;
 }
-
-function classAttribute(adapter: AdapterRecord, name: string): Value | undefined {
-  switch (name) {
-    // Called on a relation and not on `api.Relation`, it knows nothing of the project's quoting.
-    case 'create':
-      return creator(adapter, adapter.quotePolicy);
-    case 'add_ephemeral_prefix':
-      return define('add_ephemeral_prefix(name)', (identifier = null) => ephemeralName(str(identifier)));
-    case 'get_default_quote_policy':
-      return define('get_default_quote_policy()', () => policyObject(adapter.quotePolicy));
-    case 'get_default_include_policy':
-      return define('get_default_include_policy()', () => policyObject(adapter.includePolicy));
-    case 'get_relation_type':
-      return new Attributes('RelationType', TYPES);
-    case 'scd_args':
-      return define('scd_args(primary_key, updated_at)', (key = null, updatedAt = null) =>
-        [key, updatedAt].flat(),
-      );
-    default:
-      return Object.hasOwn(TYPES, name) ? TYPES[name] : refuseUnwritten('Relation', name);
-  }
-}
-
-function creator(adapter: AdapterRecord, quoting: QuotingPolicy): Builtin {
-  return new Builtin('create', (args, kwargs) => {
-    const [database, schema, identifier, type] = [...PARTS, 'type'].map(
-      (name, index) => args[index] ?? kwargs.get(name),
-    );
-    const path = { database: pathPart(database), schema: pathPart(schema), identifier: pathPart(identifier) };
-    const changes = new Map([...kwargs].filter(([key]) => key !== 'path')).set('type', type ?? null);
-    return checkType(incorporate(Relation.create(adapter, path, null, quoting), changes));
-  });
-}
-
-function named(args: readonly (Value | undefined)[]): Lookup {
-  return { get: (key) => args[PARTS.indexOf(key as Part)] };
-}
-
-const isType =
-  (type: string) =>
-  (self: Relation): boolean =>
-    self.fields.type === type;
-const partOf =
-  (part: Part) =>
-  (self: Relation): string | null =>
-    self.fields.path[part];
-const ownField =
-  (name: AdapterRecord['relationFields'][number]) =>
-  (self: Relation): Value | undefined =>
-    self.traits.relationFields.includes(name) ? (self.fields[name] ?? null) : undefined;
-
-const ATTRIBUTES = new Map<string, (self: Relation) => Value | undefined>(
-  Object.entries({
-    database: partOf('database'),
-    schema: partOf('schema'),
-    identifier: partOf('identifier'),
-    table: partOf('identifier'),
-    name: partOf('identifier'),
-    is_table: isType('table'),
-    is_view: isType('view'),
-    is_cte: isType('cte'),
-    is_materialized_view: isType('materialized_view'),
-    is_pointer: isType('pointer_table'),
-    is_function: isType('function'),
-    type: (self: Relation) => self.fields.type,
-    path: (self: Relation) => pathObject(self.fields.path),
-    quote_policy: (self: Relation) => policyObject(self.fields.quotePolicy),
-    include_policy: (self: Relation) => policyObject(self.fields.includePolicy),
-    ...Object.fromEntries(SETTINGS.map((name) => [name, (self: Relation) => self.setting(name)])),
-    information_schema_view: (self: Relation) => self.fields.informationView,
-    external: ownField('external'),
-    location: ownField('location'),
-    can_be_renamed: (self: Relation) => self.traits.renameableTypes.includes(self.fields.type ?? ''),
-    can_be_replaced: (self: Relation) => self.traits.replaceableTypes.includes(self.fields.type ?? ''),
-    relation_max_name_length: ({ adapter: { maxNameLength } }: Relation) =>
-      maxNameLength === undefined
-        ? undefined
-        : define('relation_max_name_length()', () => BigInt(maxNameLength)),
-    event_time_filter: () => null,
-  }),
-);
-
-function withoutNones(value: Value): Value {
-  if (!(value instanceof Dict)) return value;
-  return new Dict(
-    value.entries().flatMap(([key, item]) => (item === null ? [] : [[key, withoutNones(item)]])),
-  );
-}
-
-const METHODS = methodTable<Relation>({
-  'render()': (self) => self.render(),
-  'render_limited()': (self) => self.renderLimited(),
-  'quoted(identifier)': (self, [name = null]) => self.quoted(str(name)),
-  'include(database?, schema?, identifier?)': (self, parts) =>
-    self.with({ includePolicy: withPolicy(self.fields.includePolicy, named(parts)) }),
-  'quote(database?, schema?, identifier?)': (self, parts) =>
-    self.with({ quotePolicy: withPolicy(self.fields.quotePolicy, named(parts)) }),
-  'replace_path(database?, schema?, identifier?)': (self, parts) =>
-    self.with({ path: withPath(self.fields.path, named(parts)) }),
-  'incorporate(*)': (self, _, kwargs) => checkType(incorporate(self, kwargs)),
-  'replace(*)': (self, _, kwargs) => replace(self, kwargs),
-  'without_identifier()': (self) => self.withoutIdentifier(),
-  'information_schema(*)': (self, [view], kwargs) =>
-    self.informationSchema(textOf(view ?? kwargs.get('view_name') ?? kwargs.get('identifier')) ?? null),
-  'information_schema_only()': (self) => self.informationSchema(null),
-  'matches(database?, schema?, identifier?)': matches,
-  'to_dict(omit_none?)': (self, [omitsNone = false]) =>
-    truthy(omitsNone) ? withoutNones(self.toDict()) : self.toDict(),
-  'get(key, default?)': (self, [key = null, other = null]) =>
-    key === 'metadata' ? Dict.of({ type: self.typeName }) : (self.getAttr(str(key)) ?? other),
-});

@@ -1,5 +1,5 @@
 /** What a relation holds, and how a template's arguments change it. */
-import type { AdapterRecord } from '../../../adapters';
+import type { AdapterRecord, RelationPath } from '../../../adapters';
 import {
   JinjaError,
   str,
@@ -10,12 +10,12 @@ import {
   type Kwargs,
   type Value,
 } from '../../../jinja';
-import { asDict, define, type QuotingPolicy } from '../../../project';
+import { asDict, define, type Json, type QuotingPolicy } from '../../../project';
 import { Attributes } from '../../../base/objects';
 import type { Relation } from './relation';
 
 export type Part = keyof QuotingPolicy;
-export type Path = Record<Part, string | null>;
+export type Path = RelationPath;
 
 export const PARTS: readonly Part[] = ['database', 'schema', 'identifier'];
 
@@ -32,6 +32,8 @@ export interface RelationFields {
   location?: string;
   /** The fields that only a template sets, under dbt's names. */
   settings?: Readonly<Partial<Record<Setting, Value>>>;
+  /** The other fields that are not at their defaults, in Python's form. Only the adapter's Python reads them. */
+  own?: Readonly<Record<string, Json>>;
 }
 
 export const SETTINGS = ['quote_character', 'dbt_created', 'limit', 'require_alias', 'catalog'] as const;
@@ -93,8 +95,9 @@ export function incorporate(relation: Relation, changes: Kwargs): Relation {
   const text = (key: string, current: string | null | undefined): string | null | undefined =>
     changes.has(key) ? pathPart(changes.get(key)) : current;
   const settings = [...changes].filter(([key]) => SETTINGS.includes(key as Setting));
+  const newPath = withPath(path, mapping('path'));
   const changed = relation.with({
-    path: withPath(path, mapping('path')),
+    path: newPath,
     type: text('type', type) ?? null,
     quotePolicy: withPolicy(quotePolicy, mapping('quote_policy')),
     includePolicy: withPolicy(includePolicy, mapping('include_policy')),
@@ -105,14 +108,17 @@ export function incorporate(relation: Relation, changes: Kwargs): Relation {
       : undefined,
     settings: { ...relation.fields.settings, ...Object.fromEntries(settings) },
   });
-  return checkNameLength(changed);
+  return checkPath(changed, newPath.database);
 }
 
-function checkNameLength(relation: Relation): Relation {
+/** @param database As it was given, since some adapters then drop it. */
+function checkPath(relation: Relation, database: string | null): Relation {
   const {
-    adapter: { maxNameLength = Infinity },
+    adapter: { maxNameLength = Infinity, hasNoDatabases, title },
     fields: { type, path },
   } = relation;
+  if (hasNoDatabases && database && database !== path.schema)
+    throw new JinjaError('raised', `A relation in ${title} has no database, so it cannot be '${database}'.`);
   if (type === null || [...(path.identifier ?? '')].length <= maxNameLength) return relation;
   throw new JinjaError('raised', `The name '${path.identifier}' is longer than ${maxNameLength} characters.`);
 }
@@ -130,7 +136,7 @@ export function checkType(relation: Relation): Relation {
 export function replace(relation: Relation, changes: Kwargs): Relation {
   const fields = relation.toDict();
   const unknown = [...changes.keys()].find((key) => !fields.has(key));
-  if (unknown === undefined || !relation.adapter.isVerified) return incorporate(relation, changes);
+  if (unknown === undefined || !relation.adapter.isWrittenOut) return incorporate(relation, changes);
   throw new JinjaError('type', `A relation has no field '${unknown}'.`);
 }
 

@@ -12,16 +12,21 @@ import {
   Tuple,
   type Value,
 } from '../../../jinja';
-import { itemsOf } from '../../../project';
+import { itemsOf, type Json } from '../../../project';
+import { toPython, type Transferable } from './python';
 
 /** agate's MappedSequence: a row, or the list of a table's rows or columns. */
-export class Sequence extends PyObject {
+export class Sequence extends PyObject implements Transferable {
   constructor(
     readonly typeName: string,
     readonly items: Value[],
     readonly keys: Tuple | Value[] | null = null,
   ) {
     super();
+  }
+
+  toPython(): Json {
+    return this.typeName === 'Row' ? { $row: toPython([this.keys, this.items]) } : toPython(this.items);
   }
 
   override getItem(key: Value): Value | undefined {

@@ -18,7 +18,9 @@ import {
   type Value,
 } from '../../../jinja';
 import type { ColumnKind, QueryResult, ResultColumn } from '../../../warehouse/types';
+import type { Json } from '../../../base/values';
 import { valueOf } from './cells';
+import { toPython, type Transferable } from './python';
 import { Attributes } from '../../../base/objects';
 import {
   compareNullsLast,
@@ -32,7 +34,7 @@ import { distinctNames, joinTables, keysOf, mergeTables, type TableFields } from
 import { refuseUnwritten } from '../../../base/unwritten';
 
 /** agate's Table, which is what `run_query` gives. */
-export class Table extends PyObject {
+export class Table extends PyObject implements Transferable {
   readonly typeName = 'Table';
   private madeRows: Sequence | undefined;
 
@@ -57,6 +59,11 @@ export class Table extends PyObject {
       tables.set(result, (table = new Table({ names, types, data })));
     }
     return table;
+  }
+
+  toPython(): Json {
+    const { names, types, data } = this.fields;
+    return { $table: toPython([[...names], [...types], [...data]]) };
   }
 
   get data(): readonly Value[][] {

@@ -8,6 +8,8 @@ import driverTrino from './driver_trino.py';
 import duckDbFiles from './duckdb_files.py';
 import installation from './installation.py';
 import main from './main.py';
+import sandbox from './sandbox.py';
+import values from './values.py';
 
 /** In import order. They travel as text, so the bundle needs no files beside it. */
 export const MODULES = Object.entries({
@@ -19,6 +21,26 @@ export const MODULES = Object.entries({
   driver_postgres: driverPostgres,
   driver_trino: driverTrino,
   installation,
+  values,
   calls,
   main,
 });
+
+export const SANDBOX_MODULES = Object.entries({ cells, driver, installation, values, sandbox });
+
+/**
+ * Runs the `serve` of the last module that it is sent. It drops the project's folder from the import path first: a
+ * `json.py` or `dbt/` there is not ours.
+ */
+export const BOOTSTRAP = `
+import sys
+sys.path[:] = filter(None, sys.path)
+import json, os, types
+requests = os.fdopen(os.dup(0), "rb")
+sys.modules["headwater"] = types.ModuleType("headwater")
+for name, source in json.loads(requests.readline()):
+    module = sys.modules["headwater." + name] = types.ModuleType("headwater." + name)
+    module.__package__ = "headwater"
+    exec(compile(source, name + ".py", "exec"), module.__dict__)
+module.serve(requests)
+`;

@@ -1,6 +1,6 @@
 """Builds the user's adapter from a rendered profile, on dbt 1.4 and later.
 
-dbt wants a project, so it gets an empty one with the user's quoting and behaviour flags. Their
+dbt wants a project, so it gets an empty one with the user's quoting, flags and vars. Their
 models and macros are never read, and nothing sets up logs, `target/` or usage tracking.
 """
 
@@ -9,14 +9,25 @@ from __future__ import annotations
 import argparse
 import inspect
 import os
+import signal
 import threading
 import types
-from typing import Any
+from typing import Any, BinaryIO
 
 from .driver import Failure
 
 # Locks between threads are enough; dbt's, between processes, would start one more process.
 THREAD_LOCKS = types.SimpleNamespace(Lock=threading.Lock, RLock=threading.RLock)
+
+
+def take_output() -> BinaryIO:
+    """Adapters print and prompt. Neither may touch the two pipes, so this takes the one for replies."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # Ctrl+C reaches a terminal's whole process group; the parent decides what it means.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return replies
 
 
 class Installation:
@@ -32,6 +43,7 @@ class Installation:
                 _enter_invocation()
                 if self._adapter is None:
                     self._adapter = _register(_runtime_config(self._setup))
+                    _add_catalogs(self._adapter, self._setup)
                     _drop_loggers()
             except Exception as error:
                 raise Failure("setup", _setup_message(error, self._setup["profile"])) from None
@@ -112,7 +124,7 @@ def _runtime_config(setup: dict[str, Any]) -> Any:
     empty = {"name": "headwater", "version": "1.0.0", "config-version": 2, "macro-paths": [], "test-paths": []}
     partial = PartialProject.from_dicts(
         project_root=setup["projectRoot"],
-        project_dict={**empty, **_project_settings(setup["projectRoot"])},
+        project_dict={**empty, **_project_settings(setup.get("project", {}))},
         packages_dict={},
         selectors_dict={},
     )
@@ -120,14 +132,21 @@ def _runtime_config(setup: dict[str, Any]) -> Any:
     return RuntimeConfig.from_parts(project, profile, flags)
 
 
-def _project_settings(root: str) -> dict[str, Any]:
-    import yaml
+def _project_settings(project: dict[str, Any]) -> dict[str, Any]:
     from dbt.contracts.project import Project
 
-    with open(os.path.join(root, "dbt_project.yml"), "rb") as file:
-        project = yaml.safe_load(file) or {}
-    keys = [key for key in ("quoting", "flags") if key in Project.__dataclass_fields__]
-    return {key: project[key] for key in keys if project.get(key)}
+    return {key: value for key, value in project.items() if value and key in Project.__dataclass_fields__}
+
+
+def _add_catalogs(adapter: Any, setup: dict[str, Any]) -> None:
+    if not setup.get("catalogs") or not hasattr(adapter, "add_catalog_integration"):
+        return
+    from dbt.config import catalogs
+    from dbt.config.renderer import SecretRenderer
+
+    for written in setup["catalogs"]:
+        catalog = catalogs.load_single_catalog(written, SecretRenderer(adapter.config.cli_vars))
+        adapter.add_catalog_integration(catalogs.get_active_write_integration(catalog))
 
 
 def _profile(rendered: dict[str, Any]) -> Any:

@@ -10,19 +10,18 @@ import itertools
 import json
 import os
 import queue
-import signal
 import threading
 import time
 from typing import Any, BinaryIO, Iterator
 
-from .calls import describe, needs_connection, run_call
+from .calls import run_call
 from .cells import to_cell
 from .driver import BATCH_ROWS, Driver, Failure, disconnect
 from .driver_bigquery import BigQueryDriver
 from .driver_duckdb import DuckDbDriver
 from .driver_postgres import PostgresDriver
 from .driver_trino import TrinoDriver
-from .installation import Installation
+from .installation import Installation, take_output
 
 DRIVERS = {
     "bigquery": BigQueryDriver,
@@ -37,13 +36,7 @@ EXIT_GRACE_SECONDS = 3
 
 
 def serve(requests: BinaryIO) -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    # Adapters print and prompt. Neither may touch the two pipes.
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    # Ctrl+C reaches a terminal's whole process group; the parent decides what it means.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    server = Server(json.loads(requests.readline()), replies)
+    server = Server(json.loads(requests.readline()), take_output())
     try:
         for line in requests:
             server.receive(json.loads(line))
@@ -161,15 +154,9 @@ class Job:
             return driver.dry_run(self._request["sql"])
 
     def _call(self, driver: Driver) -> Any:
-        call = self._request["call"]
-        if not needs_connection(call):
-            return run_call(driver.adapter, call)
         self._server.installation.load_macros()
         with self._session(driver, read_only=True, reads=True):
-            return run_call(driver.adapter, call)
-
-    def _describe(self, driver: Driver) -> dict[str, Any]:
-        return describe(driver.adapter)
+            return run_call(driver.adapter, self._request["call"])
 
     @contextlib.contextmanager
     def _session(self, driver: Driver, read_only: bool, reads: bool) -> Iterator[None]:
