@@ -141,23 +141,18 @@ describe('DuckDB through its adapter', () => {
   test('callAdapter answers what reads, and refuses the rest', async () => {
     const relation = await warehouse.callAdapter({ name: 'get_relation', args: ['shop', 'main', 't'] });
     const columns = await warehouse.callAdapter({ name: 'get_columns_in_relation', args: [relation] });
-    expect(relation).toMatchObject({ $relation: { type: 'table', rendered: '"shop"."main"."t"' } });
-    expect(columns).toMatchObject([{ $column: { name: 'id' } }, { $column: { dtype: 'DECIMAL(5,2)' } }]);
-    expect(await warehouse.callAdapter({ on: (columns as never[])[0], name: 'quoted' })).toBe('"id"');
-    expect(await warehouse.callAdapter({ on: 'Column', name: 'translate_type', args: ['string'] })).toBe(
-      'TEXT',
-    );
-    expect(
-      await warehouse.callAdapter({ on: relation, name: 'include', args: [], kwargs: { database: false } }),
-    ).toMatchObject({
-      $relation: { rendered: '"main"."t"' },
-    });
+    expect(relation).toMatchObject({ $relation: { type: 'table', identifier: 't' } });
+    expect(columns).toMatchObject([
+      { $column: { fields: { column: 'id' }, answers: { quoted: '"id"' } } },
+      { $column: { fields: { dtype: 'DECIMAL(5,2)' } } },
+    ]);
     for (const call of [
       { name: 'drop_relation', args: [relation] },
       { name: 'execute', args: ['drop table t'] },
       { name: 'get_column_schema_from_query', args: ['drop table t'] },
       { name: 'config' },
-      { on: relation, name: '__class__' },
+      { name: '__class__' },
+      { name: 'get_relation', args: ['shop', `main'; drop table t; --`, 't'] },
     ]) {
       expect((await failureOf(warehouse.callAdapter(call))).kind).toBe('refused');
     }

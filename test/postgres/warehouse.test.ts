@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { adapterOf } from '../../server/adapters';
 import { openWarehouse, type Warehouse, WarehouseCache } from '../../server/warehouse';
 import type { Node } from '../../server/project';
 import { columnsIn, columnsQuestion } from '../../server/warehouse/tableColumns';
@@ -114,8 +115,8 @@ test("the adapter's macros answer calls, with no stale cache", async () => {
   expect(
     await warehouse.callAdapter({ name: 'get_columns_in_relation', args: [await find('t')] }),
   ).toMatchObject([
-    { $column: { name: 'id', data_type: 'integer' } },
-    { $column: { name: 'name', data_type: 'character varying(9)', char_size: 9 } },
+    { $column: { fields: { column: 'id' }, answers: { data_type: 'integer' } } },
+    { $column: { fields: { column: 'name', char_size: 9 }, answers: { data_type: 'character varying(9)' } } },
   ]);
   expect(await find('v')).toBeNull();
   await queryPostgres(`create view ${schema}.v as select 1`);
@@ -126,7 +127,7 @@ test("a table's columns have the types that psql shows", async () => {
   const relationName = `"postgres"."${schema}"."it's"`;
   await queryPostgres(`create table ${relationName} (a char(3), b int[], c numeric(5, 2), d varchar)`);
   const cache = new WarehouseCache({ warehouse: () => warehouse });
-  const question = columnsQuestion('postgres', { relationName } as Node)!;
+  const question = columnsQuestion(adapterOf('postgres'), { relationName } as Node)!;
   await cache.ask(question, cache.freshness());
   const types = columnsIn(cache.known(question)!).map(({ type }) => type);
   expect(types).toEqual(['character(3)', 'integer[]', 'numeric(5,2)', 'character varying']);
@@ -169,10 +170,9 @@ test('a helper killed in mid-query leaves no query on the server', async () => {
   await vi.waitFor(async () => expect(await queryPostgres(`select pid ${ours}`)).toEqual([]), 20_000);
 });
 
-test('an unreachable server is named, and pure calls do not need it', async () => {
+test('an unreachable server is named', async () => {
   const port = await freePort();
   const unreachable = openForTest(warehouseOptions('postgres', target(port)));
-  expect(await unreachable.callAdapter({ name: 'quote', args: ['a'] })).toBe('"a"');
   const error = await failureOf(unreachable.query('select 1'));
   expect(error.kind).toBe('connection');
   expect(error.message).toContain(`port ${port}`);

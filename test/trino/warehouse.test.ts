@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { Json } from '../../server/project/types';
-import { describeAdapter, type QueryProgress } from '../../server/warehouse';
+import type { QueryProgress } from '../../server/warehouse';
+import { Sandbox } from '../../server/warehouse/adapter/sandbox';
 import { AdapterBackend } from '../../server/warehouse/adapter/backend';
 import { TrinoBackend } from '../../server/warehouse/trino/backend';
-import { queryTrino, trinoUrl, uniqueName } from '../support';
+import { pythonPath, queryTrino, trinoUrl, uniqueName } from '../support';
 import {
   failureOf,
   installation,
@@ -267,13 +268,15 @@ describe.each(['dbt', 'dbt14'] as const)('through the adapter of %s', (name) => 
     expect(
       await backend.call({ name: 'get_columns_in_relation', args: [relation] }, session.signal),
     ).toMatchObject([
-      { $column: { name: 'id', data_type: 'integer' } },
-      { $column: { name: 'name', data_type: 'varchar(1)' } },
+      { $column: { fields: { column: 'id' }, answers: { data_type: 'integer' } } },
+      { $column: { fields: { column: 'name' }, answers: { data_type: 'varchar(1)' } } },
     ]);
   });
 
-  test('describeAdapter gives the quoting of that version', async () => {
-    const facts = await describeAdapter(options());
+  test('the sandbox gives the quoting of that version', async () => {
+    const python = pythonPath(name);
+    const sandbox = new Sandbox({ ...options(), python, versions: name, readingMethods: [] });
+    const facts = await sandbox.describe().finally(() => sandbox.close());
     expect(facts).toMatchObject({ types: ['trino'], target: { catalog: 'tpch', user: 'test' } });
     expect(facts.quotePolicy.schema).toBe(name === 'dbt');
   });

@@ -183,13 +183,14 @@ function nameOrNull(value: Value | undefined): string | null {
 function withOptions(
   name: string,
   parameters: readonly string[],
-  args: Value[],
+  args: readonly (Value | undefined)[],
   kwargs: Kwargs,
 ): [(Value | undefined)[], Kwargs] {
   const [standard, added] = [true, false].map(
     (is) => new Map([...kwargs].filter(([key]) => parameters.includes(key) === is)),
   );
-  return [bind(name, parameters, args.slice(0, parameters.length), standard ?? kwargs), added ?? kwargs];
+  const given = args.slice(0, parameters.length).map((value) => value ?? null);
+  return [bind(name, parameters, given, standard ?? kwargs), added ?? kwargs];
 }
 
 function missingColumns(database: Database, from: Value, to: Value): Value[] {
