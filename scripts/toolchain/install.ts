@@ -32,14 +32,23 @@ const installers = {
   /** The part of `dbt` that examples/shop needs, which is much quicker to install. */
   'dbt-duckdb': (): Promise<void> => installFromPyPi('dbt', DBT_PYTHONS, DBT_WITH_DUCKDB),
   dbt14: (): Promise<void> =>
-    installFromPyPi('dbt14', ['3.11', '3.10', '3.9'], ['dbt-core==1.4.9', 'dbt-trino==1.4.0', 'pytz==2026.6']),
+    installFromPyPi(
+      'dbt14',
+      ['3.11', '3.10', '3.9'],
+      ['dbt-core==1.4.9', 'dbt-trino==1.4.0', 'pytz==2026.6'],
+    ),
   dbt112: (): Promise<void> =>
     installFromPyPi('dbt112', DBT_PYTHONS, ['dbt-core==1.12.8', 'dbt-duckdb==1.12.0', 'duckdb==2.0.1']),
-  warehouses: (): Promise<void> => installFromPyPi('warehouses', DBT_PYTHONS, ['dbt-core==1.11.7', ...WAREHOUSES]),
+  warehouses: (): Promise<void> =>
+    installFromPyPi('warehouses', DBT_PYTHONS, ['dbt-core==1.11.7', ...WAREHOUSES]),
   bqemulator: (): Promise<void> =>
     installFromPyPi('bqemulator', DBT_PYTHONS, ['bqemulator==1.4.0', 'duckdb==1.5.5', 'numpy==2.4.6']),
   formatters: (): Promise<void> =>
-    installFromPyPi('formatters', DBT_PYTHONS, ['shandy-sqlfmt==0.32.0', 'black==26.12.0', 'sqlfluff==4.5.0']),
+    installFromPyPi('formatters', DBT_PYTHONS, [
+      'shandy-sqlfmt==0.32.0',
+      'black==26.12.0',
+      'sqlfluff==4.5.0',
+    ]),
   trino: (): Promise<void> => installWithConda('trino', 'trino-server', '434'),
   'code-server': (): Promise<void> => installWithConda('code-server', 'code-server', '4.114.0'),
   postgres: (): Promise<void> => installWithConda('postgres', 'postgresql', '17'),
@@ -54,7 +63,9 @@ async function installFromPyPi(name: EnvironmentName, pythons: string[], pins: s
   if (!existsSync(pythonPath(name)))
     await runOrThrow(uv, ['venv', '--quiet', '--python', await findPython(pythons), toolFolder(name)]);
   // dbt 1.12 runs without this parser, whose installation downloads a program.
-  const overrides = temporaryFolder({ 'overrides.txt': 'dbt-core-experimental-parser; sys_platform == "none"' });
+  const overrides = temporaryFolder({
+    'overrides.txt': 'dbt-core-experimental-parser; sys_platform == "none"',
+  });
   const options = ['--quiet', '--python', pythonPath(name), '--override', 'overrides.txt'];
   await runOrThrow(uv, ['pip', 'install', ...options, ...pins], { cwd: overrides });
 }
@@ -75,7 +86,8 @@ function hasPins(name: EnvironmentName, pins: string[]): boolean {
   if (!existsSync(pythonPath(name))) return false;
   const libraries = isWindows ? ['Lib'] : entries(join(toolFolder(name), 'lib')).map((it) => join('lib', it));
   const installed = libraries.flatMap((library) => entries(join(toolFolder(name), library, 'site-packages')));
-  const folderOf = (pin: string): string => `${pin.replaceAll('-', '_').replace(/(\[.*\])?==/, '-')}.dist-info`;
+  const folderOf = (pin: string): string =>
+    `${pin.replaceAll('-', '_').replace(/(\[.*\])?==/, '-')}.dist-info`;
   return pins.every((pin) => installed.includes(folderOf(pin)));
 }
 

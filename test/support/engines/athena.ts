@@ -24,12 +24,20 @@ export async function startAthena(): Promise<RecordedEngine> {
   const actions: Record<string, (input: Record<string, string>) => object | undefined> = {
     StartQueryExecution({ QueryString: sql }) {
       const isQuery = /select/i.test(sql) && !/(create|insert|merge)\s/i.test(sql);
-      const columns: Rows['columns'] = isQuery ? [['id', 'integer'], ['name', 'varchar']] : [];
+      const columns: Rows['columns'] = isQuery
+        ? [
+            ['id', 'integer'],
+            ['name', 'varchar'],
+          ]
+        : [];
       return { QueryExecutionId: String(results.push(recording.receive(sql) ?? { columns, rows: [] }) - 1) };
     },
     GetQueryExecution({ QueryExecutionId: id }) {
       const result = results[Number(id)];
-      const failure = result instanceof Error && { State: 'FAILED', AthenaError: { ErrorMessage: result.message } };
+      const failure = result instanceof Error && {
+        State: 'FAILED',
+        AthenaError: { ErrorMessage: result.message },
+      };
       return { QueryExecution: { Status: failure || { State: 'SUCCEEDED' }, StatementType: 'DML' } };
     },
     GetQueryResults({ QueryExecutionId: id }) {
@@ -63,7 +71,13 @@ export async function startAthena(): Promise<RecordedEngine> {
     return [200, method === 'GET' ? '<ListBucketResult/>' : ''];
   });
   // The profile's endpoint serves Athena alone, and this variable sends the other services here too.
-  return { target: targetOf('athena', { endpoint_url: url }), env: { AWS_ENDPOINT_URL: url }, stop, recording };
+  return {
+    target: targetOf('athena', { endpoint_url: url }),
+    env: { AWS_ENDPOINT_URL: url },
+    stop,
+    recording,
+  };
 }
 
-const IDENTITY = '<Response><GetCallerIdentityResult><Account>123456789012</Account></GetCallerIdentityResult></Response>';
+const IDENTITY =
+  '<Response><GetCallerIdentityResult><Account>123456789012</Account></GetCallerIdentityResult></Response>';

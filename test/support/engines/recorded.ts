@@ -26,7 +26,8 @@ export class Recording {
   receive(script: string): Rows | Error | undefined {
     const sql = script.replace(/\/\*[^]*?\*\/|--.*/g, '').trim();
     this.sent.push(sql);
-    const pattern = /^(create|drop|alter)\s[a-z\s]*?\b(table|view)\s+(?:if (?:not )?exists\s+)?([^\s(]+)(?:\s+rename to\s+(\S+))?/i;
+    const pattern =
+      /^(create|drop|alter)\s[a-z\s]*?\b(table|view)\s+(?:if (?:not )?exists\s+)?([^\s(]+)(?:\s+rename to\s+(\S+))?/i;
     const [, verb = '', kind = '', name = '', newName] = pattern.exec(sql) ?? [];
     const known = this.relations.get(lastName(name));
     if (/create/i.test(verb)) this.relations.set(lastName(name), { kind: kind.toLowerCase(), sql });
@@ -41,7 +42,9 @@ export function lastName(name: string): string {
 }
 
 /** Serves on loopback. `answer` gives a status and a body. */
-export async function serveRecorded(answer: (request: IncomingMessage, body: string) => [number, string | object]) {
+export async function serveRecorded(
+  answer: (request: IncomingMessage, body: string) => [number, string | object],
+) {
   const server = createServer(async (request, response) => {
     const [status, body] = answer(request, await text(request));
     response.writeHead(status).end(typeof body === 'string' ? body : JSON.stringify(body));

@@ -21,7 +21,11 @@ export async function startRedshift(): Promise<Engine> {
   const proxy = createServer((client) => client.once('data', (startup) => forward(client, startup)));
   await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
   const { port } = proxy.address() as AddressInfo;
-  return { target: targetOf('redshift', { port, schema: uniqueName('dev') }), env: {}, stop: async () => proxy.close() };
+  return {
+    target: targetOf('redshift', { port, schema: uniqueName('dev') }),
+    env: {},
+    stop: async () => proxy.close(),
+  };
 }
 
 /** Postgres refuses the start-up parameters that only Redshift knows. */

@@ -28,10 +28,21 @@ export async function startClickHouse(): Promise<Engine> {
 /** The real engine, as its Thrift server. */
 export async function startSpark(): Promise<Engine> {
   const args = (port: string) => [
-    ...['--master', 'local[1]', '--driver-java-options', '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'],
-    ...['--conf', 'spark.ui.enabled=false', '--conf', 'spark.sql.shuffle.partitions=1'],
-    ...['--class', 'org.apache.spark.sql.hive.thriftserver.HiveThriftServer2', 'spark-internal'],
-    ...['--hiveconf', 'hive.server2.thrift.bind.host=127.0.0.1', '--hiveconf', `hive.server2.thrift.port=${port}`],
+    '--master',
+    'local[1]',
+    '--driver-java-options',
+    '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
+    '--conf',
+    'spark.ui.enabled=false',
+    '--conf',
+    'spark.sql.shuffle.partitions=1',
+    '--class',
+    'org.apache.spark.sql.hive.thriftserver.HiveThriftServer2',
+    'spark-internal',
+    '--hiveconf',
+    'hive.server2.thrift.bind.host=127.0.0.1',
+    '--hiveconf',
+    `hive.server2.thrift.port=${port}`,
   ];
   const { port, stop } = await serve(programIn('warehouses', 'spark-submit'), args, sparkEnv());
   return { target: targetOf('spark', { port }), env: {}, stop };

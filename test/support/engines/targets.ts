@@ -22,7 +22,15 @@ export const OFFLINE_TARGETS = {
     warehouse: 'small',
     connect_retries: 0,
   },
-  redshift: { ...LOOPBACK, user: 'postgres', password: PASSWORD, dbname: 'postgres', schema: 'dev', sslmode: 'disable', retries: 0 },
+  redshift: {
+    ...LOOPBACK,
+    user: 'postgres',
+    password: PASSWORD,
+    dbname: 'postgres',
+    schema: 'dev',
+    sslmode: 'disable',
+    retries: 0,
+  },
   databricks: {
     host: '127.0.0.1:1',
     http_path: '/sql/1.0/warehouses/small',
