@@ -1,8 +1,9 @@
 """Usage: clickhouse_http.py PORT. Serves chdb, with its data in the working folder, as ClickHouse's HTTP interface.
 
-As on a real server, the parameters of a request are settings for that request alone.
+As on a real server, the parameters of a request are settings for that request alone, and a SET lasts for its session.
 """
 
+import collections
 import re
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,25 +11,33 @@ from urllib.parse import parse_qsl, urlsplit
 
 import chdb
 
-NOT_SETTINGS = {"query", "database", "session_id", "query_id", "wait_end_of_query", "client_protocol_version"}
+NOT_SETTINGS = {"query", "database", "session_id", "wait_end_of_query", "client_protocol_version"}
 FORMAT_CLAUSE = re.compile(r"\sformat\s+(\w+)\s*$", re.IGNORECASE)
 
 # The engine stops when its last connection closes.
 first_connection = chdb.connect("data")
+sessions = collections.defaultdict(list)
 
 
 def run(parameters, body):
     sql = f"{parameters.get('query', '')}\n{body}".strip()
     if not sql:
         return b"Ok.\n"
+    # chdb makes up each query's id, so the client's goes in a setting.
+    parameters["log_comment"] = parameters.pop("query_id", "")
+    sql = sql.replace("kill query where query_id", "kill query where Settings['log_comment']")
     clause = FORMAT_CLAUSE.search(sql)
+    sql = FORMAT_CLAUSE.sub("", sql)
     settings = [f"{name} = '{value}'" for name, value in parameters.items() if name not in NOT_SETTINGS]
+    session = sessions[parameters["session_id"]] if "session_id" in parameters else []
     connection = chdb.connect("data")
     try:
-        connection.query(f"use `{parameters.get('database', 'default')}`")
-        if settings:
-            connection.query("set " + ", ".join(settings))
-        return connection.query(FORMAT_CLAUSE.sub("", sql), clause[1] if clause else "TabSeparated").bytes()
+        for statement in [f"use `{parameters.get('database', 'default')}`", *session, "set " + ", ".join(settings)]:
+            connection.query(statement)
+        reply = connection.query(sql, clause[1] if clause else "TabSeparated").bytes()
+        if sql.lower().startswith("set "):
+            session.append(sql)
+        return reply
     finally:
         connection.close()
 
@@ -41,6 +50,8 @@ class Handler(BaseHTTPRequestHandler):
         except Exception as error:
             status, reply = 500, str(error).encode()
         self.send_response(status)
+        if code := status == 500 and re.match(rb"Code: (\d+)", reply):
+            self.send_header("X-ClickHouse-Exception-Code", code[1].decode())
         self.send_header("content-length", str(len(reply)))
         self.end_headers()
         self.wfile.write(reply)

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { lastName, type RecordedEngine, Recording, type Rows, serveRecorded } from './recorded';
+import { lastName, type Outcome, type RecordedEngine, Recording, type Rows, serveRecorded } from './recorded';
 import { targetOf } from './targets';
 
 const COLUMNS: Rows['columns'] = [
@@ -10,7 +10,7 @@ const COLUMNS: Rows['columns'] = [
 /** Stands in for a SQL warehouse, below dbt-databricks and in place of its driver. It runs no SQL. */
 export async function startDatabricks(): Promise<RecordedEngine> {
   const recording = new Recording();
-  function answer(sql: string): Rows | Error {
+  function answer(sql: string): Outcome {
     const set = recording.receive(sql);
     if (set) return set;
     const described = /describe (?:table )?extended (\S+)/i.exec(sql)?.[1];

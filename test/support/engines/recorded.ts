@@ -10,6 +10,9 @@ export interface Rows {
   rows: unknown[][];
 }
 
+/** A query that is `RUNNING` goes on until it is cancelled. */
+export type Outcome = Rows | Error | 'RUNNING' | 'CANCELLED';
+
 /** A connection that runs no SQL. It notes what it is sent, and which tables and views that makes. */
 export interface RecordedEngine extends Engine {
   recording: Recording;
@@ -21,9 +24,10 @@ export class Recording {
   /** The SQL that made each table or view, by its last name. Every one has the columns `id` and `name`. */
   readonly relations = new Map<string, { kind: string; sql: string }>();
   /** What a test has set as the answer to the statements that match. */
-  readonly answers = new Map<RegExp, Rows | Error>();
+  readonly answers = new Map<RegExp, Outcome>();
+  rowsFetched = 0;
 
-  receive(script: string): Rows | Error | undefined {
+  receive(script: string): Outcome | undefined {
     const sql = script.replace(/\/\*[^]*?\*\/|--.*/g, '').trim();
     this.sent.push(sql);
     const pattern =

@@ -28,12 +28,29 @@ export async function startRedshift(): Promise<Engine> {
   };
 }
 
-/** Postgres refuses the start-up parameters that only Redshift knows. */
+const CANCEL_REQUEST = 80877102;
+
 function forward(client: Socket, startup: Buffer): void {
+  const server = connect({ port: postgresPort(), host: '127.0.0.1', noDelay: true });
+  server.write(startup.readInt32BE(4) === CANCEL_REQUEST ? startup : withKnownParameters(startup));
+  pipeline(client.setNoDelay(), server, () => {});
+  pipeline(server, withPlainVersion, client, () => {});
+}
+
+/** Postgres refuses the start-up parameters that only Redshift knows. */
+function withKnownParameters(startup: Buffer): Buffer {
   const kept = startup.toString('latin1', 7).match(/(?<=\0)(user|database)\0[^\0]*\0/g) ?? [];
   const message = Buffer.concat([startup.subarray(0, 8), Buffer.from(`${kept.join('')}\0`, 'latin1')]);
   message.writeInt32BE(message.length);
-  const server = connect({ port: postgresPort(), host: '127.0.0.1', noDelay: true });
-  server.write(message);
-  pipeline(client.setNoDelay(), server, client, () => {});
+  return message;
+}
+
+/** The driver cannot read the packager's name that follows Postgres' version. Spaces keep the message's length. */
+async function* withPlainVersion(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  const blank = (text: string) => ' '.repeat(text.length);
+  for await (const chunk of chunks)
+    yield Buffer.from(
+      chunk.toString('latin1').replace(/(?<=server_version\0[\d.]+) [^\0]*/, blank),
+      'latin1',
+    );
 }

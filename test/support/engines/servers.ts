@@ -1,51 +1,36 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { createServer } from 'node:http';
+import { type AddressInfo, connect } from 'node:net';
 import { join } from 'node:path';
 import { type EnvironmentName, programIn, pythonPath, toolFolder } from '../../../scripts/toolchain/paths';
-import { freePort, startService } from '../../../scripts/toolchain/processes';
+import { freePort, type Service, startService } from '../../../scripts/toolchain/processes';
 import { temporaryFolder } from '../../../scripts/toolchain/temporary';
-import { type Engine, targetOf } from './targets';
+import { words } from '../../../server/sql/dialect';
+import { uniqueName } from '../projects';
+import { type Engine, NO_NETWORK, targetOf } from './targets';
+
+type ServerName = keyof typeof SERVERS;
 
 /** fakesnow, which translates Snowflake's SQL for DuckDB. */
 export async function startSnowflake(): Promise<Engine> {
-  const { port, stop } = await serve(programIn('warehouses', 'fakesnow'), (port) => ['-s', '-p', port]);
-  return { target: targetOf('snowflake', { port }), env: {}, stop };
+  return shared(targetOf('snowflake', { port: await portOf('snowflake'), schema: uniqueName('dev') }));
 }
 
 /** bqemulator, which translates BigQuery's SQL for DuckDB. */
 export async function startBigQuery(): Promise<Engine> {
-  const grpcPort = String(await freePort());
-  const { port, stop } = await serveScript('bqemulator', 'start_bqemulator.py', grpcPort);
-  return { target: targetOf('bigquery', { api_endpoint: `http://127.0.0.1:${port}` }), env: {}, stop };
+  const endpoint = `http://127.0.0.1:${await portOf('bigquery')}`;
+  return shared(targetOf('bigquery', { api_endpoint: endpoint, dataset: uniqueName('dev') }));
 }
 
 /** The real engine, embedded, behind as much of its HTTP interface as dbt-clickhouse uses. */
 export async function startClickHouse(): Promise<Engine> {
-  const { port, stop } = await serveScript('warehouses', 'clickhouse_http.py');
-  return { target: targetOf('clickhouse', { port }), env: {}, stop };
+  return shared(targetOf('clickhouse', { port: await portOf('clickhouse'), schema: uniqueName('dev') }));
 }
 
-/** The real engine, as its Thrift server. */
+/** The real engine, as its Thrift server. dbt sleeps for `poll_interval` seconds, 5 by default, after each statement. */
 export async function startSpark(): Promise<Engine> {
-  const args = (port: string) => [
-    '--master',
-    'local[1]',
-    '--driver-java-options',
-    '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
-    '--conf',
-    'spark.ui.enabled=false',
-    '--conf',
-    'spark.sql.shuffle.partitions=1',
-    '--class',
-    'org.apache.spark.sql.hive.thriftserver.HiveThriftServer2',
-    'spark-internal',
-    '--hiveconf',
-    'hive.server2.thrift.bind.host=127.0.0.1',
-    '--hiveconf',
-    `hive.server2.thrift.port=${port}`,
-  ];
-  const { port, stop } = await serve(programIn('warehouses', 'spark-submit'), args, sparkEnv());
-  return { target: targetOf('spark', { port }), env: {}, stop };
+  const port = await portOf('spark');
+  return shared(targetOf('spark', { port, schema: uniqueName('dev'), poll_interval: 0 }));
 }
 
 export function sparkEnv(): Record<string, string> {
@@ -56,22 +41,69 @@ export function sparkEnv(): Record<string, string> {
   };
 }
 
-function serveScript(environment: EnvironmentName, script: string, ...args: string[]) {
-  return serve(pythonPath(environment), (port) => [join(import.meta.dirname, script), port, ...args]);
-}
-
-async function serve(program: string, args: (port: string) => string[], env: Record<string, string> = {}) {
-  const port = await freePort();
-  const service = startService(program, args(String(port)), {
-    cwd: temporaryFolder(),
-    env: { ...process.env, ...env },
-  });
-  await service.until(() => {
-    const socket = connect(port, '127.0.0.1');
-    return once(socket, 'connect').then(
-      () => socket.destroy(),
-      () => undefined,
+/** Starts each server when the first test asks for its port, and keeps it for the whole run. */
+export async function provideEngines(): Promise<() => Promise<void>> {
+  if (process.env.HEADWATER_ENGINES_URL) return async () => {};
+  const services: Service[] = [];
+  const ports: Partial<Record<ServerName, Promise<string>>> = {};
+  async function start(name: ServerName): Promise<string> {
+    const port = await freePort();
+    const [program = '', ...args] = await SERVERS[name](String(port));
+    const env = { ...process.env, ...NO_NETWORK, ...sparkEnv() };
+    const service = startService(program, args, { cwd: temporaryFolder(), env });
+    services.push(service);
+    await service.until(() => isListening(port));
+    return String(port);
+  }
+  const server = createServer(({ url = '' }, response) => {
+    const name = url.slice(1) as ServerName;
+    (ports[name] ??= start(name)).then(
+      (port) => response.end(port),
+      (error: Error) => response.writeHead(500).end(error.message),
     );
   });
-  return { port, stop: () => service.stop() };
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  process.env.HEADWATER_ENGINES_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return async () => {
+    server.close().closeAllConnections();
+    await Promise.all(services.map((service) => service.stop()));
+  };
+}
+
+/** The command that serves each on a port. */
+const SERVERS = {
+  snowflake: (port: string) => script('warehouses', 'start_emulator.py', port),
+  bigquery: async (port: string) => script('bqemulator', 'start_emulator.py', port, String(await freePort())),
+  clickhouse: (port: string) => script('warehouses', 'clickhouse_http.py', port),
+  spark: (port: string) => [
+    programIn('warehouses', 'spark-submit'),
+    ...words(`--master local[2] --conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=1`),
+    '--driver-java-options',
+    '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
+    ...words(`--class org.apache.spark.sql.hive.thriftserver.HiveThriftServer2 spark-internal
+      --hiveconf hive.server2.thrift.bind.host=127.0.0.1 --hiveconf hive.server2.thrift.port=${port}`),
+  ],
+};
+
+function script(environment: EnvironmentName, file: string, ...args: string[]): string[] {
+  return [pythonPath(environment), join(import.meta.dirname, file), ...args];
+}
+
+/** Each caller has a schema of its own, and the server outlives it. */
+function shared(target: Engine['target']): Engine {
+  return { target, env: {}, stop: async () => {} };
+}
+
+async function portOf(name: ServerName): Promise<number> {
+  const response = await fetch(`${process.env.HEADWATER_ENGINES_URL}/${name}`);
+  if (!response.ok) throw new Error(await response.text());
+  return Number(await response.text());
+}
+
+function isListening(port: number): Promise<unknown> {
+  const socket = connect(port, '127.0.0.1');
+  return once(socket, 'connect').then(
+    () => socket.destroy(),
+    () => undefined,
+  );
 }
