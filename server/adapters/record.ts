@@ -2,6 +2,7 @@ import type { Json } from '../base/values';
 import type { Dict, Value } from '../jinja';
 import type { ResultColumn } from '../protocol/execute';
 import { GENERIC } from '../sql/dialect';
+import type { Describing } from './describing';
 import type { Methods } from './methods';
 import type { AdapterPython } from './python';
 
@@ -176,6 +177,8 @@ export class AdapterRecord {
   columnsQuery?: (relation: string) => string;
   /** Makes the warehouse check a query without running it. Otherwise the adapter makes a dry run. */
   validationPrefix?: string;
+  /** Without it, the warehouse is not asked for the errors and types of unbuilt models. */
+  describing?: Describing;
   estimatesCost?: boolean;
   /** Without sessions, a header and its query are sent as one script. */
   hasSessions = true;

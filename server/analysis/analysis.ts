@@ -6,6 +6,7 @@ import type { Branch } from '../protocol/preview';
 import { type Warehouse, WarehouseCache } from '../warehouse';
 import { Columns } from './columns';
 import type { DeferSettings } from './defer';
+import { Describer } from './describe';
 import { ThreadScheduler } from './slowRenders';
 import { symbolsOf } from './symbols';
 
@@ -29,6 +30,7 @@ export class Analysis {
   readonly renderThreads: ThreadScheduler | undefined;
   readonly compiler: Compiler;
   readonly columns: Columns;
+  readonly describer: Describer;
   /** The incremental models whose branch the user has chosen in the preview, by node id. */
   readonly chosenBranches = new Map<string, Branch>();
   private readonly branches = new MemoMap((id) => this.chosenBranches.get(id));
@@ -47,6 +49,7 @@ export class Analysis {
     });
     this.compiler = new Compiler(this.project, this.warehouseCache, this.renderThreads);
     this.columns = new Columns(this);
+    this.describer = new Describer(this);
     this.deferSettings = deferSettings;
     const { inputs } = this.project.cache;
     inputs.add('branch', () => this.branches);

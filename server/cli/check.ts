@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { Checker, type Finding } from '../checks';
-import { groupBy, isCompilable, type Project } from '../project';
+import { uncheckedNodes, type UncheckedNodes, warehouseFindings } from '../checks/rules/warehouse';
+import { dottedName, groupBy, isCompilable, type Project } from '../project';
+import { WarehouseError } from '../warehouse';
 import { type Call, type Command, UsageError } from './command';
 
 export const command: Command = {
@@ -37,29 +39,72 @@ async function run(call: Call): Promise<number> {
   const mayAsk = isOnline && outage === undefined;
   const findings = await checker.everything({ mayAsk, signal });
 
-  const rows = toRows(project, findings).filter(({ code }) => !ignored.includes(code));
-  if (call.json) call.print(JSON.stringify({ diagnostics: rows }, undefined, 2));
+  const nodes = isOnline ? project.nodes() : [];
+  const isShown = ({ code }: Finding): boolean => !ignored.includes(code);
+  const offline = findings.filter(isShown);
+  const verdicts = warehouseFindings(session.analysis, nodes).filter(isShown);
+  const rows = toRows(project, [...offline, ...withoutRepeats(project, verdicts, offline)]);
+  const unchecked = uncheckedNodes(session.analysis, nodes, whyNotAsked(call, outage));
+  const skipped = unchecked.flatMap(({ reason, nodes: among }) =>
+    among.map(({ id }) => ({ node: id, reason: project.redact(reason) })),
+  );
+  if (call.json)
+    call.print(JSON.stringify({ diagnostics: rows, ...(isOnline && { unchecked: skipped }) }, undefined, 2));
   else for (const row of rows) call.print(describe(row));
   const repeatsAdvice = outage?.includes('pip install') && rows.some(({ code }) => code === 'missing-dbt');
   if (outage && !repeatsAdvice)
     call.log(`The warehouse cannot be reached, so the project is checked without it. ${outage}`);
   for (const fault of faults) call.log(`A check could not be completed: ${fault}`);
+  if (unchecked.length > 0) call.log(describeUnchecked(unchecked));
   call.log(summarize(rows));
   const failing = call.isSet('warn-error') ? ['error', 'warning'] : ['error'];
   return rows.some(({ severity }) => failing.includes(severity)) ? 1 : 0;
 }
 
-/** Fetches what the templates ask for. Resolves to the reason if the warehouse cannot be reached. */
+/** Fetches what the templates ask for, and has each node described. Resolves to the reason if the warehouse cannot be reached. */
 async function askWarehouse({ session, signal }: Call): Promise<string | undefined> {
-  const { project, compiler } = session.analysis;
+  const { project, compiler, describer } = session.analysis;
   await project.index({ signal });
   for (const node of project.nodes().filter(isCompilable)) {
     if (compiler.compile(node).unanswered.length === 0) continue;
     const { problem } = await compiler.compileAsking(node, { signal });
     if (problem?.code === 'warehouse-unavailable') return problem.message;
   }
+  try {
+    await describer.describe(project.nodes(), signal);
+  } catch (error) {
+    if (error instanceof WarehouseError) return error.message;
+    throw error;
+  }
   return undefined;
 }
+
+function whyNotAsked({ session }: Call, outage: string | undefined): string | undefined {
+  const { describing, title } = session.project.configuration.adapter;
+  if (!describing) return `Headwater cannot have ${title} describe a query`;
+  return outage === undefined ? undefined : 'the warehouse cannot be reached';
+}
+
+/** Where both find an error on one line, the offline check's is kept: it may have a fix. */
+function withoutRepeats(project: Project, verdicts: readonly Finding[], offline: readonly Finding[]): Finding[] {
+  const lineOf = ({ place }: Finding): string => {
+    const { file, start } = project.locate(place);
+    return `${file}:${project.files.read(file)?.lastIndexOf('\n', start - 1)}`;
+  };
+  const marked = new Set(offline.filter(({ severity }) => severity === 'error').map(lineOf));
+  return verdicts.filter((finding) => !marked.has(lineOf(finding)));
+}
+
+function describeUnchecked(groups: readonly UncheckedNodes[]): string {
+  const total = groups.reduce((sum, { nodes }) => sum + nodes.length, 0);
+  const lines = groups.map(({ reason, nodes }) => {
+    const names = nodes.slice(0, NAMES_SHOWN).map(dottedName).join(', ');
+    return `  ${nodes.length} because ${reason}: ${names}${nodes.length > NAMES_SHOWN ? ', …' : ''}`;
+  });
+  return [`The warehouse did not check ${total} ${total === 1 ? 'node' : 'nodes'} in full:`, ...lines].join('\n');
+}
+
+const NAMES_SHOWN = 3;
 
 /** In the order of the files and their lines. */
 function toRows(project: Project, findings: readonly Finding[]): Row[] {

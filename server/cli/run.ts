@@ -8,6 +8,7 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<{ command: Com
   parse: { summary: 'Index the whole project and count what it holds', load: () => import('./parse') },
   show: { summary: 'Run a model or a query and print its rows', load: () => import('./show') },
   lineage: { summary: 'Print what a node or column reads and feeds', load: () => import('./lineage') },
+  columns: { summary: 'Print the columns of a node, with their types', load: () => import('./columns') },
   plan: { summary: 'Print the statements that a build would send', load: () => import('./plan') },
   check: { summary: 'Print the problems of the project', load: () => import('./check') },
 };

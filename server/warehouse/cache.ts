@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { Memo, MemoMap } from '../base/memo';
@@ -10,12 +11,13 @@ import type { AdapterCall, QueryResult, Warehouse } from './types';
 export const ANSWER_LIFETIME_MS = 30_000;
 export const MAX_ANSWER_ROWS = 100_000;
 
-export type Question = { sql: string } | { call: AdapterCall };
+/** `describe` is a statement that reads no row. No template asks one, so its answers emit no `changed`. */
+export type Question = { sql: string } | { call: AdapterCall } | { describe: string; header?: string };
 
 export interface Answer {
   value?: QueryResult | Json;
   /** A failure that belongs to the question, such as a missing table, and not to the connection. */
-  refusal?: { kind: WarehouseErrorKind; message: string };
+  refusal?: { kind: WarehouseErrorKind; message: string; offset?: number };
 }
 
 export interface CacheOptions {
@@ -76,7 +78,8 @@ export class WarehouseCache extends EventEmitter<{ changed: [] }> {
 
   /** By `keyOf` their questions. A memo that reads this does not follow them. */
   allKnown(): Map<string, Answer> {
-    return new Map([...this.store.get().entries].map(([key, { answer }]) => [key, answer]));
+    const entries = [...this.store.get().entries].filter(([key]) => !key.startsWith(DESCRIBE_KEY));
+    return new Map(entries.map(([key, { answer }]) => [key, answer]));
   }
 
   /**
@@ -130,6 +133,11 @@ export class WarehouseCache extends EventEmitter<{ changed: [] }> {
     this.store.get().expiredAt = performance.now();
   }
 
+  /** Frees an answer that is no longer wanted. */
+  forget(question: Question): void {
+    this.record(this.store.get(), keyOf(question), undefined);
+  }
+
   /** The warehouse has changed, so no answer may be used. */
   clear(): void {
     const hadAnswers = this.store.get().entries.size > 0;
@@ -168,10 +176,11 @@ export class WarehouseCache extends EventEmitter<{ changed: [] }> {
     else store.entries.delete(key);
     if (!isChanged) return;
     this.answers.invalidate(key);
-    this.emit('changed');
+    if (!key.startsWith(DESCRIBE_KEY)) this.emit('changed');
   }
 }
 
+const DESCRIBE_KEY = '\0describe ';
 const SHORTEST_OUTAGE_MS = 2000;
 const LONGEST_OUTAGE_MS = 60_000;
 const REFUSALS: readonly WarehouseErrorKind[] = ['query', 'too-large', 'refused'];
@@ -184,18 +193,26 @@ async function answerOf(
   if (!warehouse) throw new Error('The warehouse may not be asked.');
   try {
     if ('call' in question) return { value: await warehouse.callAdapter(question.call) };
-    const options = { readOnly: true, limit: MAX_ANSWER_ROWS, signal };
-    const { columns, rows, truncated } = await warehouse.query(question.sql, options);
+    const [sql, header] = 'sql' in question ? [question.sql] : [question.describe, question.header];
+    const options = { readOnly: true, limit: MAX_ANSWER_ROWS, signal, ...(header && { header: [header] }) };
+    const { columns, rows, truncated } = await warehouse.query(sql, options);
     // The time and the query's id are left out, so that equal answers compare equal.
     if (!truncated) return { value: { columns, rows, truncated, elapsedMs: 0 } };
     const message = `A query of this template gives more than ${MAX_ANSWER_ROWS} rows, the limit.`;
     return { refusal: { kind: 'too-large', message } };
   } catch (error) {
     if (!(error instanceof WarehouseError && REFUSALS.includes(error.kind))) throw error;
-    return { refusal: { kind: error.kind, message: error.message } };
+    const { kind, message, offset } = error;
+    return { refusal: { kind, message, ...('describe' in question && { offset }) } };
   }
 }
 
 export function keyOf(question: Question): string {
-  return 'sql' in question ? question.sql : JSON.stringify(question.call);
+  if (!('describe' in question)) return 'sql' in question ? question.sql : JSON.stringify(question.call);
+  let key = describeKeys.get(question);
+  key ??= DESCRIBE_KEY + createHash('sha256').update(`${question.header}\0${question.describe}`).digest('base64');
+  describeKeys.set(question, key);
+  return key;
 }
+
+const describeKeys = new WeakMap<Question, string>();

@@ -5,6 +5,7 @@ import { dialect, words } from '../../sql/dialect';
 import { INDEX_METHODS } from '../methods';
 import { POSTGRES, POSTGRES_LEXICON } from '../postgres';
 import { type AdapterRecord, nulls, quoted } from '../record';
+import { describing } from './describing';
 import { METHODS } from './methods';
 
 const DUCKDB = dialect('duckdb', POSTGRES_LEXICON, {
@@ -76,6 +77,7 @@ export const duckdb: Partial<AdapterRecord> = {
   catalogQuery: /\bduckdb_\w+/i,
   indexQuery: /\bduckdb_\w+\(\)/,
   columnsQuery: (relation) => `describe select * from ${relation}`,
+  describing,
   validationPrefix: 'explain\n',
   embedded: {
     files: /\.(duckdb|wal)$/,

@@ -1,6 +1,7 @@
 import { dialect, TAGGED_DOLLARS, words } from '../../sql/dialect';
 import { INDEX_METHODS } from '../methods';
 import { type AdapterRecord, nulls } from '../record';
+import { describing } from './describing';
 
 export const POSTGRES_LEXICON = {
   escapeStrings: true,
@@ -75,6 +76,7 @@ export const postgres: Partial<AdapterRecord> = {
     `select attname::text, pg_catalog.format_type(atttypid, atttypmod) from pg_catalog.pg_attribute
 where attrelid = pg_catalog.to_regclass('${relation.replaceAll("'", "''")}') and attnum > 0 and not attisdropped
 order by attnum`,
+  describing,
   validationPrefix: 'explain\n',
   fingerprintQuery(relation) {
     const half = (start: number): string => `sum(('x' || substr(digest, ${start}, 16))::bit(64)::bigint)`;

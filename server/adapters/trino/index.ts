@@ -1,6 +1,7 @@
 import { truthy } from '../../jinja';
 import { GENERIC, type SqlDialect, words } from '../../sql/dialect';
 import { type AdapterRecord, NO_PART, nulls, type TypedColumn } from '../record';
+import { describing } from './describing';
 import { fingerprintQuery } from './fingerprint';
 
 export const TRINO: SqlDialect = {
@@ -82,6 +83,7 @@ export const trino: Partial<AdapterRecord> = {
     ],
   ],
   columnsQuery: (relation) => `show columns from ${relation}`,
+  describing,
   validationPrefix: 'EXPLAIN (TYPE VALIDATE)\n',
   estimatesCost: true,
   fingerprintQuery,

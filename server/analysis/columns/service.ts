@@ -2,7 +2,8 @@ import type { Node } from '../../project';
 import { findColumn } from '../../sql';
 import type { Analysis } from '../analysis';
 import { Catalog } from './catalog';
-import { ColumnGraph } from './graph';
+import { DescribedGraph } from './described';
+import type { ColumnGraph } from './graph';
 import { ColumnMemos } from './memos';
 import { Tracer } from './trace';
 import type { ColumnId, ColumnTrace, NodeColumns } from './types';
@@ -23,7 +24,7 @@ export class Columns {
   }
 
   graph(signal?: AbortSignal): ColumnGraph {
-    return new ColumnGraph(this.analysis, this.memos, signal);
+    return new DescribedGraph(this.analysis, this.memos, signal);
   }
 
   async of(node: Node): Promise<NodeColumns> {

@@ -1,0 +1,48 @@
+/** The kinds of value that dbt tells apart in a seed's column. */
+export type SeedKind = 'integer' | 'decimal' | 'date' | 'timestamp' | 'boolean' | 'text';
+
+/** How a warehouse is asked for a query's errors and types without running it. */
+export interface Describing {
+  /** The text before and after a query, which make a statement that reads no row. */
+  around: readonly [string, string];
+  /** Whether that statement gives a row for each column, or has the columns itself. */
+  answersIn: 'rows' | 'columns';
+  /** Asking is not billed and wakes nothing, so it is also done when typing pauses. */
+  isFree?: boolean;
+  /** An expression of a type that is spelt as the warehouse spelt it. */
+  nullOf(type: string): string;
+  /** The types that the adapter gives a seed's columns. */
+  seedTypes: Record<SeedKind, string>;
+  /** What dbt compares of a type when it enforces a contract. Without it, contracts' types are not checked. */
+  contractType?(type: string): string;
+  /** Matches the types that a query's column may have, and that of a table or view may not. */
+  unstorable?: RegExp;
+  /** The type that a new table gives a column of this type. */
+  storedType?(type: string, read: (sql: string) => unknown[][]): string;
+  /** Matches the errors of the planner. A view can be created with one, and fails when it is read. */
+  planErrors?: RegExp;
+  /** For a planner that `around` keeps from seeing subqueries: how to have one planned, over rows that it cannot fold. */
+  planning?: { prefix: string; standIn(nulls: readonly string[], names: readonly string[]): string };
+  /** Whether an error is about the query, and not about the server, its load or a file. */
+  blamesQuery(message: string, hasPosition: boolean): boolean;
+  /** Matches the errors that a stand-in causes where a table would not. */
+  standInErrors?: RegExp;
+  /** Matches the error that a primary key would lift, as its table's other columns need no grouping. */
+  ungroupedError?: RegExp;
+}
+
+/** Every engine that dbt has an adapter for, except those of Transact-SQL and Oracle, drops a query under `limit 0`. */
+export const DESCRIBING: Describing = {
+  around: ['select * from (\n', '\n) as headwater_query limit 0'],
+  answersIn: 'columns',
+  nullOf: (type) => `cast(null as ${type})`,
+  seedTypes: {
+    integer: 'integer',
+    decimal: 'float8',
+    date: 'date',
+    timestamp: 'timestamp without time zone',
+    boolean: 'boolean',
+    text: 'text',
+  },
+  blamesQuery: (_, hasPosition) => hasPosition,
+};

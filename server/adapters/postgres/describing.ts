@@ -1,0 +1,27 @@
+import { DESCRIBING, type Describing } from '../describing';
+
+export const describing: Describing = {
+  ...DESCRIBING,
+  isFree: true,
+  contractType(type) {
+    const [name, suffix] = [type.replace(/\(.*?\)|\[\]/g, ''), type.endsWith('[]') ? '[]' : ''];
+    return (DRIVER_FAMILIES.find((family) => family.includes(name))?.[0] ?? name) + suffix;
+  },
+  unstorable: /^(?:record|void)\b/,
+  planErrors: /^(?:FULL JOIN is only|could not implement|division by zero)/,
+  blamesQuery: (message, hasPosition) => hasPosition || UNPLACED_ERRORS.test(message),
+  standInErrors: /^TABLESAMPLE clause can only/,
+  ungroupedError: /must appear in the GROUP BY clause|ungrouped column/,
+};
+
+/** dbt compares the names that psycopg2 has for types, and each of these lists shares one. */
+const DRIVER_FAMILIES = [
+  ['text', 'character varying', 'character', 'name', '"char"'],
+  ['integer', 'smallint'],
+  ['double precision', 'real'],
+  ['time without time zone', 'time with time zone'],
+  ['int4range', 'int8range', 'numrange'],
+];
+
+const UNPLACED_ERRORS =
+  /^(?:column |common column name|table name |table "|WITH query|JOIN\/USING|FULL JOIN|operator |function |could not (?:identify|determine|implement|find array)|recursive |each |argument of |failed to find conversion|division by zero|(?:UNION|INTERSECT|EXCEPT) )/;

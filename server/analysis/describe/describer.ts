@@ -1,0 +1,207 @@
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import { isCancellation, Memo, memoize } from '../../base/memo';
+import { groupBy, isEphemeral, type Node, Pacer } from '../../project';
+import { relativesOf } from '../../project/relatives';
+import type { Freshness, Question } from '../../warehouse';
+import { keyOf } from '../../warehouse/cache';
+import type { Analysis } from '../analysis';
+import { tablePath } from '../standIns';
+import { Inquiry, Pending, Unchecked } from './inquiry';
+import { NodeCheck } from './node';
+import type { Input } from './query';
+import type { DescribedTable, Description } from './types';
+
+/** How many questions are with the warehouse at a time. */
+const CONCURRENT_QUESTIONS = 4;
+/** How often one node may go back to the warehouse in one request. */
+const MOST_ROUNDS = 50;
+/** How many of a node's descriptions the cache keeps, so that an undo asks nothing. */
+const KEPT_ANSWERS = 16;
+
+/** A model, seed, snapshot or singular test. */
+export function isDescribable({ resourceType, test }: Node): boolean {
+  return ['model', 'seed', 'snapshot'].includes(resourceType) || (resourceType === 'test' && !test);
+}
+
+/**
+ * The warehouse's errors and types for nodes that need not be built or saved. A description is a function of
+ * the project and of the cache's answers, so it is never out of date: after an edit it is pending.
+ */
+export class Describer {
+  /** The `warehouseChecks` setting. */
+  isEnabled = true;
+  private readonly memos = new WeakMap<Node, { description: Memo<Description>; output: Memo<Output> }>();
+  /** The recent questions of each node that has been asked about, by their keys, oldest first. */
+  private readonly asked = new Map<string, Map<string, Question>>();
+  private readonly limit = pLimit(CONCURRENT_QUESTIONS);
+
+  constructor(private readonly analysis: Analysis) {}
+
+  get canAsk(): boolean {
+    const { adapter, fatalProblem } = this.analysis.project.configuration;
+    return this.isEnabled && !fatalProblem && !!adapter.describing && this.analysis.warehouseCache.canAsk;
+  }
+
+  /** For keystrokes: what the answers at hand say. Undefined until `describe` has been asked for the node. */
+  known(node: Node): Description | undefined {
+    if (!this.isEnabled || !this.asked.has(node.id)) return undefined;
+    const description = this.memosOf(node).description.get();
+    return description.isPending ? undefined : description;
+  }
+
+  /** The same object for as long as the node's columns and types stay the same. */
+  knownTable(node: Node): DescribedTable | undefined {
+    return this.known(node) && this.memosOf(node).output.get().table;
+  }
+
+  /** Asks what these nodes and their ancestors need, parents first. Rejects if the warehouse cannot be reached. */
+  async describe(nodes: readonly Node[], signal?: AbortSignal): Promise<void> {
+    if (!this.canAsk) return;
+    await this.analysis.project.index({ signal });
+    const outage = new AbortController();
+    const pacer = new Pacer(AbortSignal.any([outage.signal, ...(signal ? [signal] : [])]));
+    const isFresh = this.analysis.warehouseCache.freshness();
+    const wanted = new Set(nodes.filter(isDescribable));
+    const jobs = new Map<Node, Promise<void>>();
+    for (const [node, parents] of await this.parentsFirst(wanted, pacer)) {
+      const before = Promise.all(parents.map((parent) => jobs.get(parent)));
+      jobs.set(node, before.then(() => this.settle(node, wanted.has(node), isFresh, pacer)));
+    }
+    await Promise.all(jobs.values()).finally(() => outage.abort());
+  }
+
+  private async settle(node: Node, isWanted: boolean, isFresh: Freshness, pacer: Pacer): Promise<void> {
+    const { warehouseCache: cache } = this.analysis;
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      await pacer.pause();
+      const { questions } = this.memosOf(node).description.get();
+      this.remember(node, questions.map(({ question }) => question));
+      // An ancestor over stand-ins alone is not asked about again, or each save would wait for the whole chain.
+      const due = questions.filter(({ question, isSelfContained }) =>
+        isSelfContained && !isWanted ? !cache.known(question) : !cache.fresh(question, isFresh),
+      );
+      if (due.length === 0) return;
+      await Promise.all(due.map(({ question }) => this.limit(() => cache.ask(question, isFresh, pacer.signal))));
+    }
+  }
+
+  private remember(node: Node, questions: readonly Question[]): void {
+    const recent = this.asked.get(node.id) ?? new Map<string, Question>();
+    this.asked.set(node.id, recent);
+    for (const question of questions.filter((each) => 'describe' in each)) {
+      recent.delete(keyOf(question));
+      recent.set(keyOf(question), question);
+    }
+    for (const [key, question] of recent) {
+      if (recent.size <= KEPT_ANSWERS + questions.length) break;
+      recent.delete(key);
+      const isShared = [...this.asked.values()].some((other) => other.has(key));
+      if (!isShared) this.analysis.warehouseCache.forget(question);
+    }
+  }
+
+  /** Each node after those that make its tables. A chain may be longer than the call stack allows. */
+  private async parentsFirst(nodes: Iterable<Node>, pacer: Pacer): Promise<Map<Node, Node[]>> {
+    const [entered, ordered] = [new Map<Node, Node[]>(), new Map<Node, Node[]>()];
+    const steps = [...nodes].map((node) => ({ node, isLeaving: false })).reverse();
+    for (let step = steps.pop(); step; step = steps.pop()) {
+      const { node, isLeaving } = step;
+      if (isLeaving) ordered.set(node, entered.get(node) ?? []);
+      if (entered.has(node)) continue;
+      await pacer.pause();
+      const makers = this.analysis.project.parents(node).flatMap((parent) => this.makerOf(parent, node) ?? []);
+      entered.set(node, makers);
+      steps.push({ node, isLeaving: true }, ...makers.map((maker) => ({ node: maker, isLeaving: false })));
+    }
+    return ordered;
+  }
+
+  private memosOf(node: Node): { description: Memo<Description>; output: Memo<Output> } {
+    let memos = this.memos.get(node);
+    if (!memos) {
+      const description = new Memo(() => this.compute(node));
+      // Children read only this, so an edit that keeps a node's types stops there.
+      const output = new Memo((): Output => {
+        const { table, isPending, problems } = description.get();
+        return { table, isPending, hasError: problems.some(({ severity }) => severity === 'error') };
+      }, isDeepStrictEqual);
+      this.memos.set(node, (memos = { description, output }));
+    }
+    return memos;
+  }
+
+  private compute(node: Node): Description {
+    const { analysis } = this;
+    const { adapter } = analysis.project.configuration;
+    if (!adapter.describing) return { problems: [], questions: [], isPending: true };
+    const inquiry = new Inquiry(analysis.warehouseCache, adapter, adapter.describing);
+    const { questions } = inquiry;
+    try {
+      return { ...new NodeCheck(analysis, inquiry, node).describe(() => this.inputsOf(node)), questions };
+    } catch (thrown) {
+      if (thrown instanceof Pending) return { problems: [], questions, isPending: true };
+      if (thrown instanceof Blocked) return { problems: [], questions, unchecked: thrown.reason };
+      throw thrown;
+    }
+  }
+
+  /** dbt puts an ephemeral parent's SQL into the query, so that parent's own parents are read too. */
+  private inputsOf(node: Node): Input[] {
+    const inputs = new Map<Node, Input>();
+    const readers = new Set([node]);
+    for (const reader of readers) {
+      for (const parent of this.analysis.project.parents(reader)) {
+        const maker = this.makerOf(parent, reader);
+        const table = maker && this.tableOf(maker);
+        if (isEphemeral(parent)) readers.add(parent);
+        else if (maker || parent.resourceType === 'source') inputs.set(parent, { node: parent, table });
+      }
+    }
+    return [...inputs.values()];
+  }
+
+  private tableOf(parent: Node): DescribedTable | undefined {
+    let output: Output;
+    try {
+      output = this.memosOf(parent).output.get();
+    } catch (error) {
+      if (isCancellation(error) || !String(error).includes('depends on itself')) throw error;
+      throw new Blocked('its refs form a cycle');
+    }
+    const { table, isPending, hasError } = output;
+    if (isPending) throw new Pending();
+    if (table) return table;
+    if (hasError) throw new Blocked('a parent has an error');
+    throw new Unchecked('the columns of a parent are not known');
+  }
+
+  /** The node that builds a parent's table. A source may name the table of a seed or a model. */
+  private makerOf(parent: Node, reader: Node): Node | undefined {
+    if (parent.resourceType !== 'source') return isDescribable(parent) ? parent : undefined;
+    const [maker] = nodesByTable(this.analysis).get(tablePath(parent)) ?? [];
+    const isUpstream = maker?.resourceType === 'seed' || (maker && !this.leadsTo(reader, maker));
+    return isUpstream ? maker : undefined;
+  }
+
+  /** A source may also name a descendant's table, to read what the last build left there. */
+  private leadsTo(reader: Node, maker: Node): boolean {
+    return maker === reader || relativesOf(this.analysis.project, [maker], 'upstream').includes(reader);
+  }
+}
+
+interface Output extends Pick<Description, 'table' | 'isPending'> {
+  hasError: boolean;
+}
+
+/** As `Unchecked`, where the node's last build says nothing either. */
+class Blocked {
+  constructor(readonly reason: string) {}
+}
+
+const nodesByTable = memoize(({ project }: Analysis) =>
+  groupBy(
+    project.nodes().filter((node) => isDescribable(node) && node.relationName !== null),
+    tablePath,
+  ),
+);

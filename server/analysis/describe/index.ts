@@ -1,0 +1,2 @@
+export { Describer, isDescribable } from './describer';
+export type * from './types';

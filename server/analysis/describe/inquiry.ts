@@ -1,0 +1,72 @@
+import type { AdapterRecord } from '../../adapters';
+import type { Describing } from '../../adapters/describing';
+import type { Node } from '../../project';
+import type { Answer, QueryResult, Question, WarehouseCache } from '../../warehouse';
+import { columnsIn, columnsQuestion, type TableColumn } from '../../warehouse/tableColumns';
+import { readsTables } from '../standIns';
+import type { AskedQuestion } from './types';
+
+/** Stops the work on a node until the warehouse has answered. */
+export class Pending {}
+
+/** Stops the work on a node, or on one of its branches, for good. */
+export class Unchecked {
+  /** @param reason A clause that follows "because". */
+  constructor(readonly reason: string) {}
+}
+
+export type Refusal = NonNullable<Answer['refusal']>;
+export type Outcome = { columns: TableColumn[]; refusal?: undefined } | { columns?: undefined; refusal: Refusal };
+
+/** One node's view of the cache. It waits for nothing, and notes each question so that it can be asked. */
+export class Inquiry {
+  readonly questions: AskedQuestion[] = [];
+
+  constructor(
+    readonly cache: WarehouseCache,
+    readonly adapter: AdapterRecord,
+    readonly describing: Describing,
+  ) {}
+
+  answer(question: Question, isSelfContained = false): Answer {
+    const answer = this.cache.known(question);
+    this.questions.push({ question, isSelfContained: isSelfContained && !answer?.refusal });
+    if (!answer) throw new Pending();
+    return answer;
+  }
+
+  /** A query's columns, or its error with an offset into `sql`. */
+  describe(sql: string, header?: string, around = this.describing.around): Outcome {
+    const { answersIn } = this.describing;
+    const question = { describe: around[0] + sql + around[1], header };
+    const answer = this.answer(question, !readsTables(sql, this.adapter.dialect));
+    const { refusal } = answer;
+    if (refusal) {
+      const offset = refusal.offset === undefined ? undefined : Math.max(0, refusal.offset - around[0].length);
+      return { refusal: { ...refusal, offset } };
+    }
+    if (answersIn === 'rows') return { columns: columnsIn(answer) };
+    return { columns: (answer.value as QueryResult).columns.map(({ name, type }) => ({ name, type })) };
+  }
+
+  /** The columns of a node's table as it is now. Empty if it is not there. */
+  builtColumns(node: Node): TableColumn[] {
+    const question = columnsQuestion(this.adapter, node);
+    return question ? columnsIn(this.answer(question)) : [];
+  }
+
+  /** Has `builtColumns` asked of all these at once, rather than one after another. */
+  foresee(nodes: readonly Node[]): void {
+    const questions = nodes.flatMap((node) => columnsQuestion(this.adapter, node) ?? []);
+    this.questions.push(...questions.map((question) => ({ question, isSelfContained: false })));
+  }
+
+  /** The columns that a table or view gets from a query with these. */
+  stored(columns: readonly TableColumn[], table: string | undefined): TableColumn[] {
+    const read = (sql: string): unknown[][] => (this.answer({ sql }, true).value as QueryResult)?.rows ?? [];
+    return columns.map(({ name, type }) => {
+      const column = { name, type: this.describing.storedType?.(type, read) ?? type };
+      return this.adapter.storedColumn?.(column, table, read) ?? column;
+    });
+  }
+}

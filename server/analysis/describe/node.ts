@@ -1,0 +1,134 @@
+import { errorAt, isEphemeral, type Node, type Problem, textAt } from '../../project';
+import type { TableColumn } from '../../warehouse/tableColumns';
+import type { Analysis } from '../analysis';
+import { mayChangeColumns } from '../columns/materializations';
+import { tablePath } from '../standIns';
+import { type Inquiry, Unchecked } from './inquiry';
+import { dataCaveat, type Input, placeInSql, QueryCheck } from './query';
+import { render, type Rendered } from './render';
+import { contractColumns, contractProblems, hasContract, seedTable, snapshotColumns } from './tables';
+import type { DescribedTable, Description } from './types';
+
+type Result = Omit<Description, 'questions'>;
+
+/** Works out one node's description from its parents' tables and the answers that are known. */
+export class NodeCheck {
+  private readonly materialized: string;
+
+  constructor(
+    private readonly analysis: Analysis,
+    private readonly inquiry: Inquiry,
+    private readonly node: Node,
+  ) {
+    this.materialized = textAt(node.config, 'materialized') ?? 'view';
+  }
+
+  /** @param inputs Gives the tables that the node reads, or throws why there are none. */
+  describe(inputs: () => readonly Input[]): Result {
+    const { analysis, inquiry, node } = this;
+    try {
+      if (node.resourceType === 'seed') return { table: seedTable(analysis, inquiry, node), problems: [] };
+      if (node.language !== 'sql') throw new Unchecked('it is a Python model');
+      return this.describeQuery(inputs());
+    } catch (thrown) {
+      if (!(thrown instanceof Unchecked)) throw thrown;
+      return { table: this.likelyTable(), problems: [], unchecked: thrown.reason };
+    }
+  }
+
+  private describeQuery(inputs: readonly Input[]): Result {
+    const { analysis, inquiry, node } = this;
+    const compiled = this.render(inputs, false);
+    const check = new QueryCheck(analysis, inquiry, compiled, inputs);
+    const { columns, problem } = check.verdict();
+    if (problem && !this.isBuiltIn) throw new Unchecked('its materialization may not run its SQL as a query');
+    if (problem?.severity === 'error') return { problems: [problem] };
+    if (problem) return { table: this.likelyTable(), problems: [problem], unchecked: whyUnsure(problem) };
+
+    const contract = hasContract(node) ? contractColumns(analysis, inquiry, node) : undefined;
+    const problems = [
+      ...this.storageProblems(compiled, columns),
+      ...check.planProblems(),
+      ...(hasContract(node) ? contractProblems(analysis, inquiry, node, columns, contract) : []),
+    ];
+    const caveat = compiled.readsData ? dataCaveat(node) : inputs.find((input) => input.table?.caveat)?.table?.caveat;
+    const table = this.tableOf(contract && this.isTable ? contract : columns, caveat);
+    const certain = problems.map((each): Problem => (caveat ? { ...each, severity: 'warning' } : each));
+    if (certain.some(({ code, severity }) => code === 'invalid-sql' && severity === 'error')) return { problems: certain };
+    const later = this.materialized === 'incremental' ? this.laterRuns(compiled, [...inputs, { node, table }]) : undefined;
+    return { table, problems: [...certain, ...(later?.problems ?? [])], unchecked: later?.unchecked };
+  }
+
+  /** The incremental branch reads the table that the first run made. */
+  private laterRuns(first: Rendered, inputs: readonly Input[]): Result {
+    try {
+      const compiled = this.render(inputs, true);
+      if (compiled.sql === first.sql) return { problems: [] };
+      const check = new QueryCheck(this.analysis, this.inquiry, compiled, inputs);
+      const problem = check.verdict().problem ?? check.planProblems()[0];
+      if (!problem) return { problems: [] };
+      const unchecked = problem.severity === 'error' ? undefined : whyUnsure(problem);
+      return { problems: [{ ...problem, message: `On an incremental run: ${problem.message}` }], unchecked };
+    } catch (thrown) {
+      if (!(thrown instanceof Unchecked)) throw thrown;
+      return { problems: [], unchecked: `on an incremental run, ${thrown.reason}` };
+    }
+  }
+
+  private render(inputs: readonly Input[], assumeExists: boolean): Rendered {
+    const knownTables = inputs.flatMap(({ node, table }) => (table ? { node, columns: table.columns } : []));
+    return render(this.analysis, this.inquiry, this.node, { assumeExists, knownTables });
+  }
+
+  /** What a query may have, and a table or view may not. */
+  private storageProblems(compiled: Rendered, columns: readonly TableColumn[]): Problem[] {
+    const { node, inquiry } = this;
+    if (!this.isBuiltIn || isEphemeral(node) || node.resourceType === 'test') return [];
+    const { unstorable } = inquiry.describing;
+    const unfit = columns.find(({ type }) => unstorable?.test(type));
+    const names = inquiry.stored(columns, undefined).map(({ name }) => name);
+    const repeated = names.find((name, index) => names.indexOf(name) < index);
+    const kind = this.isTable ? 'table' : 'view';
+    const at = (name: string): Problem['place'] => {
+      const offset = [...compiled.sql.matchAll(/[\p{L}\p{N}_]+/gu)].findLast(([word]) => word.toLowerCase() === name.toLowerCase());
+      return placeInSql(this.analysis, compiled, offset?.index);
+    };
+    if (repeated !== undefined)
+      return [errorAt(at(repeated), 'invalid-sql', `A ${kind} cannot have two columns named "${repeated}".`)];
+    if (!unfit) return [];
+    const message = `A ${kind} cannot store "${unfit.name}", whose type is ${unfit.type}. Cast it to another.`;
+    return [errorAt(at(unfit.name), 'invalid-sql', message)];
+  }
+
+  private tableOf(given: readonly TableColumn[], caveat: string | undefined): DescribedTable {
+    const { analysis, inquiry, node } = this;
+    const added = node.resourceType === 'snapshot' ? snapshotColumns(analysis, inquiry, node, given) : [];
+    const columns = inquiry.stored([...given, ...added], this.isTable ? tablePath(node) : undefined);
+    const change = mayChangeColumns(node);
+    return { columns, caveat: change ? `${node.name} may get other columns than its query has.` : caveat };
+  }
+
+  /** For the children of a node that cannot be described: what its contract promises, or else what was last built. */
+  private likelyTable(): DescribedTable | undefined {
+    const { analysis, inquiry, node } = this;
+    const contract = hasContract(node) && contractColumns(analysis, inquiry, node);
+    if (contract) return { columns: inquiry.stored(contract, tablePath(node)) };
+    const columns = inquiry.builtColumns(node);
+    const caveat = `The columns of ${node.name} are taken from its last build.`;
+    return columns.length > 0 ? { columns, caveat } : undefined;
+  }
+
+  private get isTable(): boolean {
+    return !['view', 'ephemeral', 'test'].includes(this.materialized);
+  }
+
+  private get isBuiltIn(): boolean {
+    return BUILT_IN.includes(this.materialized);
+  }
+}
+
+const BUILT_IN = 'view table incremental ephemeral materialized_view dynamic_table external snapshot test'.split(' ');
+
+function whyUnsure({ code }: Problem): string {
+  return code === 'missing-source-table' ? 'a source is not in the warehouse' : 'its error may not arise in a build';
+}
