@@ -17,8 +17,8 @@ export interface Describing {
   contractType?(type: string): string;
   /** Matches the types that a query's column may have, and that of a table or view may not. */
   unstorable?: RegExp;
-  /** The type that a new table gives a column of this type. */
-  storedType?(type: string, read: (sql: string) => unknown[][]): string;
+  /** A query's type as the warehouse spells it for a table. */
+  spelling?(type: string): string;
   /** Matches the errors of the planner. A view can be created with one, and fails when it is read. */
   planErrors?: RegExp;
   /** For a planner that `around` keeps from seeing subqueries: how to have one planned, over rows that it cannot fold. */

@@ -45,7 +45,9 @@ export function substitute(sql: string, standIns: readonly StandIn[], dialect: S
       if (matches[0]?.path !== name && isColumn) return undefined;
       return new Set(matches.map(({ path }) => path)).size === 1 ? matches[0]?.standIn : undefined;
     };
-    const length = [parts.length, ...(isInFrom ? [] : [3, 2])].find((each) => each <= parts.length && meant(each));
+    const length = [parts.length, ...(isInFrom ? [] : [3, 2])].find(
+      (each) => each <= parts.length && meant(each),
+    );
     const standIn = length && meant(length);
     if (!standIn) continue;
     const last = first + 2 * (length - 1);
@@ -58,7 +60,11 @@ export function substitute(sql: string, standIns: readonly StandIn[], dialect: S
     const isQualifier = code.word(last + 1) === '.';
     const text = isQualifier ? name : hasAlias(code, last + 1) ? subquery : `${subquery} as ${name}`;
     result += sql.slice(copied, from.start);
-    replacements.push({ nodeId: standIn.node.id, from, to: { start: result.length, end: result.length + text.length } });
+    replacements.push({
+      nodeId: standIn.node.id,
+      from,
+      to: { start: result.length, end: result.length + text.length },
+    });
     result += text;
     copied = from.end;
   }
@@ -118,7 +124,8 @@ function hasAlias(code: Code, next: number): boolean {
 
 const TABLE_STARTS = wordSet('from join');
 /** The words that may follow a table's name and are no alias. Those of the last two lists are not reserved. */
-const CLAUSES = wordSet(`where group order having limit offset fetch union intersect except minus join inner left
+const CLAUSES =
+  wordSet(`where group order having limit offset fetch union intersect except minus join inner left
   right full cross natural on using window qualify lateral tablesample for select prewhere`);
 const JOIN_KINDS = wordSet('asof positional semi anti array any all global');
 const BRACKETED_CLAUSES = wordSet('pivot unpivot match_recognize sample at');

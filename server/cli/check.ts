@@ -86,7 +86,11 @@ function whyNotAsked({ session }: Call, outage: string | undefined): string | un
 }
 
 /** Where both find an error on one line, the offline check's is kept: it may have a fix. */
-function withoutRepeats(project: Project, verdicts: readonly Finding[], offline: readonly Finding[]): Finding[] {
+function withoutRepeats(
+  project: Project,
+  verdicts: readonly Finding[],
+  offline: readonly Finding[],
+): Finding[] {
   const lineOf = ({ place }: Finding): string => {
     const { file, start } = project.locate(place);
     return `${file}:${project.files.read(file)?.lastIndexOf('\n', start - 1)}`;
@@ -101,7 +105,9 @@ function describeUnchecked(groups: readonly UncheckedNodes[]): string {
     const names = nodes.slice(0, NAMES_SHOWN).map(dottedName).join(', ');
     return `  ${nodes.length} because ${reason}: ${names}${nodes.length > NAMES_SHOWN ? ', …' : ''}`;
   });
-  return [`The warehouse did not check ${total} ${total === 1 ? 'node' : 'nodes'} in full:`, ...lines].join('\n');
+  return [`The warehouse did not check ${total} ${total === 1 ? 'node' : 'nodes'} in full:`, ...lines].join(
+    '\n',
+  );
 }
 
 const NAMES_SHOWN = 3;

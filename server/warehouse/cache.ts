@@ -210,7 +210,8 @@ async function answerOf(
 export function keyOf(question: Question): string {
   if (!('describe' in question)) return 'sql' in question ? question.sql : JSON.stringify(question.call);
   let key = describeKeys.get(question);
-  key ??= DESCRIBE_KEY + createHash('sha256').update(`${question.header}\0${question.describe}`).digest('base64');
+  key ??=
+    DESCRIBE_KEY + createHash('sha256').update(`${question.header}\0${question.describe}`).digest('base64');
   describeKeys.set(question, key);
   return key;
 }

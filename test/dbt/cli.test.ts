@@ -108,7 +108,10 @@ test('with no dbt, check says once what to install', async () => {
   expect(stdout).toMatch(
     /^dbt_project\.yml:\d+:1 warning missing-dbt .*pip install dbt-core dbt-duckdb.*\n$/,
   );
-  expect([code, stderr]).toEqual([0, '0 errors, 1 warning, 0 notes\n']);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(
+    /^The warehouse did not check 14 nodes.*\n.*cannot be reached.*\n0 errors, 1 warning, 0 notes\n$/,
+  );
 });
 
 test('parse counts the nodes', async () => {

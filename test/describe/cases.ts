@@ -2,7 +2,7 @@ import { expect, onTestFinished } from 'vitest';
 import { uncheckedNodes, warehouseFindings } from '../../server/checks/rules/warehouse';
 import { openSession } from '../columns/session';
 import { readArtifact, runDbt, temporaryFolder } from '../support';
-import { builtColumns, tableNodes } from './compare';
+import { builtColumns, tableNodes, withoutQuotes } from './compare';
 
 const INCREMENTAL = "{{ config(materialized='incremental') }}";
 
@@ -68,30 +68,54 @@ export async function expectVerdictsOfDbt(
   await analysis.describer.describe(project.nodes());
   const findings = warehouseFindings(analysis, project.nodes());
   const failing = project.nodes().filter((node) => warehouseFindings(analysis, [node]).length > 0);
-  const skipped = uncheckedNodes(analysis, project.nodes()).flatMap(({ nodes }) => nodes.map(({ name }) => name));
+  const skipped = uncheckedNodes(analysis, project.nodes()).flatMap(({ nodes }) =>
+    nodes.map(({ name }) => name),
+  );
   const tables = tableNodes(session).filter((node) => analysis.describer.knownTable(node));
   const described = tables.map((node) => [node.name, analysis.describer.knownTable(node)?.columns] as const);
 
   await session.warehouse().release();
   const failed = new Set<string>();
-  const runs = [['seed'], ['build', '--exclude', 'resource_type:seed'], ['run', '-s', 'config.materialized:incremental']];
+  const runs = [
+    ['seed'],
+    ['build', '--exclude', 'resource_type:seed'],
+    ['run', '-s', 'config.materialized:incremental'],
+  ];
   for (const args of runs) {
     await runDbt(root, args, { mayFail: true });
-    const { results } = readArtifact<{ results: { unique_id: string; status: string }[] }>(root, 'run_results');
+    const { results } = readArtifact<{ results: { unique_id: string; status: string }[] }>(
+      root,
+      'run_results',
+    );
     for (const { unique_id: id, status } of results) if (status === 'error') failed.add(id);
   }
-  expect.soft(failing.map(({ id }) => id).sort(), JSON.stringify(findings, null, 1)).toEqual([...failed].sort());
+  expect
+    .soft(failing.map(({ id }) => id).sort(), JSON.stringify(findings, null, 1))
+    .toEqual([...failed].sort());
   expect.soft(skipped.sort()).toEqual(['after_bad', ...unchecked].sort());
   expect.soft(findings.map(({ severity }) => severity)).not.toContain('warning');
-  const starts = findings.map(({ place }) => project.locate(place)).map(({ file, start }) => [file.slice(session.root.length + 1).replaceAll('\\', '/'), start]);
+  const starts = findings
+    .map(({ place }) => project.locate(place))
+    .map(({ file, start }) => [file.slice(session.root.length + 1).replaceAll('\\', '/'), start]);
   const marks = Object.entries(marked).filter(([, text]) => text.includes('«'));
-  expect.soft(Object.fromEntries(starts)).toMatchObject(Object.fromEntries(marks.map(([file, text]) => [file, text.indexOf('«')])));
+  expect
+    .soft(Object.fromEntries(starts))
+    .toMatchObject(Object.fromEntries(marks.map(([file, text]) => [file, text.indexOf('«')])));
 
   analysis.warehouseCache.clear();
-  const built = await Promise.all(tables.map(async (node) => [node.name, await builtColumns(session, node)] as const));
+  const built = await Promise.all(
+    tables.map(async (node) => [node.name, await builtColumns(session, node)] as const),
+  );
   const existing = built.filter(([, columns]) => columns.length > 0);
   expect(existing.length).toBeGreaterThan(7);
-  expect(Object.fromEntries(described)).toMatchObject(Object.fromEntries(existing));
+  const byName = (entries: typeof described) =>
+    Object.fromEntries(
+      entries.map(([name, columns]) => [
+        name,
+        columns?.map((each) => `${each.name} ${withoutQuotes(each.type)}`),
+      ]),
+    );
+  expect(byName(described)).toMatchObject(byName(existing));
 }
 
 export const SNAPSHOT = {

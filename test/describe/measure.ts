@@ -8,7 +8,7 @@ import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
 import { describeProblem } from '../../server/cli/manifest';
 import { dbtPath, run, temporaryFolder } from '../support';
-import { builtColumns, tableNodes } from './compare';
+import { builtColumns, tableNodes, withoutQuotes } from './compare';
 
 const TARGET_SHARE = 0.99;
 
@@ -27,11 +27,13 @@ async function measure({ session, print }: Call): Promise<number> {
   await analysis.describer.describe(project.nodes());
   const predicted = new Map<string, { name: string; type?: string }[]>();
   for (const node of nodes) predicted.set(node.id, (await analysis.columns.of(node)).columns);
-  const errors = project.nodes().flatMap((node) =>
-    warehouseFindings(analysis, [node]).map((finding) => ({ node, finding })),
-  );
+  const errors = project
+    .nodes()
+    .flatMap((node) => warehouseFindings(analysis, [node]).map((finding) => ({ node, finding })));
   for (const { reason, nodes: among } of uncheckedNodes(analysis, nodes))
-    print(`Not checked: ${among.length}, because ${reason}${flags.details ? `: ${among.map(({ name }) => name)}` : ''}`);
+    print(
+      `Not checked: ${among.length}, because ${reason}${flags.details ? `: ${among.map(({ name }) => name)}` : ''}`,
+    );
 
   await session.warehouse().release();
   const succeeded = await build(session.root);
@@ -44,13 +46,17 @@ async function measure({ session, print }: Call): Promise<number> {
     for (const { name, type } of built) {
       const given = told.get(name.toLowerCase());
       told.delete(name.toLowerCase());
-      counts[given === type ? 'equal' : given === undefined ? 'untyped' : 'wrong']++;
-      if (given !== type && flags.details) print(`${node.name}.${name}: ${given ?? 'no type'}, built as ${type}`);
+      const isEqual = withoutQuotes(given) === withoutQuotes(type);
+      counts[isEqual ? 'equal' : given === undefined ? 'untyped' : 'wrong']++;
+      if (!isEqual && flags.details) print(`${node.name}.${name}: ${given ?? 'no type'}, built as ${type}`);
     }
     counts.extra += told.size;
-    if (told.size > 0 && flags.details) print(`${node.name} was not built with ${[...told.keys()].join(', ')}`);
+    if (told.size > 0 && flags.details)
+      print(`${node.name} was not built with ${[...told.keys()].join(', ')}`);
   }
-  const falseErrors = errors.filter(({ node, finding }) => finding.severity === 'error' && succeeded.has(node.id));
+  const falseErrors = errors.filter(
+    ({ node, finding }) => finding.severity === 'error' && succeeded.has(node.id),
+  );
   for (const { finding } of flags.details ? errors : falseErrors) print(describeProblem(project, finding));
   const total = counts.equal + counts.untyped + counts.wrong + counts.extra;
   print(`dbt built ${counts.tables} of ${nodes.length} tables and views.`);

@@ -8,6 +8,7 @@ export const describing: Describing = {
   seedTypes: { ...DESCRIBING.seedTypes, decimal: 'double', timestamp: 'timestamp', text: 'varchar' },
   contractType: (type) => type.replace(/\(.*/s, ''),
   unstorable: /^unknown$/,
+  spelling: (type) => type.replace(/INTERVAL \w+ TO \w+/g, (interval) => interval.toLowerCase()),
   planErrors: /correlated subquery is not supported/,
   planning: {
     prefix: 'explain (type logical)\n',
@@ -17,7 +18,8 @@ export const describing: Describing = {
   blamesQuery: (message, hasPosition) => hasPosition || UNPLACED_ERRORS.test(message),
 };
 
-const UNPLACED_ERRORS = /^(?:Unexpected parameters|Cannot apply operator|Unknown type|Function '.*' not registered)/;
+const UNPLACED_ERRORS =
+  /^(?:Unexpected parameters|Cannot apply operator|Unknown type|Function '.*' not registered)/;
 
 /** Trino leaves a field's name bare even where it is a reserved word. */
 function withQuotedFields(type: string): string {

@@ -38,7 +38,9 @@ function merge(inferred: NodeColumns, described: readonly TableColumn[], caveat?
     }));
     return { ...inferred, columns };
   }
-  const unknowns = [{ code: 'unreadable' as const, reason: inferred.reason ?? 'Only the warehouse lists it.' }];
+  const unknowns = [
+    { code: 'unreadable' as const, reason: inferred.reason ?? 'Only the warehouse lists it.' },
+  ];
   const columns = described.map(({ name, type }) => ({
     ...(inferred.columns.find((column) => column.name === name) ??
       columnsNamed(inferred.columns, name)[0] ?? { name, unknowns }),

@@ -66,7 +66,10 @@ export class Describer {
     const jobs = new Map<Node, Promise<void>>();
     for (const [node, parents] of await this.parentsFirst(wanted, pacer)) {
       const before = Promise.all(parents.map((parent) => jobs.get(parent)));
-      jobs.set(node, before.then(() => this.settle(node, wanted.has(node), isFresh, pacer)));
+      jobs.set(
+        node,
+        before.then(() => this.settle(node, wanted.has(node), isFresh, pacer)),
+      );
     }
     await Promise.all(jobs.values()).finally(() => outage.abort());
   }
@@ -76,13 +79,18 @@ export class Describer {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       await pacer.pause();
       const { questions } = this.memosOf(node).description.get();
-      this.remember(node, questions.map(({ question }) => question));
+      this.remember(
+        node,
+        questions.map(({ question }) => question),
+      );
       // An ancestor over stand-ins alone is not asked about again, or each save would wait for the whole chain.
       const due = questions.filter(({ question, isSelfContained }) =>
         isSelfContained && !isWanted ? !cache.known(question) : !cache.fresh(question, isFresh),
       );
       if (due.length === 0) return;
-      await Promise.all(due.map(({ question }) => this.limit(() => cache.ask(question, isFresh, pacer.signal))));
+      await Promise.all(
+        due.map(({ question }) => this.limit(() => cache.ask(question, isFresh, pacer.signal))),
+      );
     }
   }
 
@@ -110,7 +118,9 @@ export class Describer {
       if (isLeaving) ordered.set(node, entered.get(node) ?? []);
       if (entered.has(node)) continue;
       await pacer.pause();
-      const makers = this.analysis.project.parents(node).flatMap((parent) => this.makerOf(parent, node) ?? []);
+      const makers = this.analysis.project
+        .parents(node)
+        .flatMap((parent) => this.makerOf(parent, node) ?? []);
       entered.set(node, makers);
       steps.push({ node, isLeaving: true }, ...makers.map((maker) => ({ node: maker, isLeaving: false })));
     }

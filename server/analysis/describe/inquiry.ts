@@ -16,7 +16,8 @@ export class Unchecked {
 }
 
 export type Refusal = NonNullable<Answer['refusal']>;
-export type Outcome = { columns: TableColumn[]; refusal?: undefined } | { columns?: undefined; refusal: Refusal };
+export type Outcome =
+  { columns: TableColumn[]; refusal?: undefined } | { columns?: undefined; refusal: Refusal };
 
 /** One node's view of the cache. It waits for nothing, and notes each question so that it can be asked. */
 export class Inquiry {
@@ -42,7 +43,8 @@ export class Inquiry {
     const answer = this.answer(question, !readsTables(sql, this.adapter.dialect));
     const { refusal } = answer;
     if (refusal) {
-      const offset = refusal.offset === undefined ? undefined : Math.max(0, refusal.offset - around[0].length);
+      const offset =
+        refusal.offset === undefined ? undefined : Math.max(0, refusal.offset - around[0].length);
       return { refusal: { ...refusal, offset } };
     }
     if (answersIn === 'rows') return { columns: columnsIn(answer) };
@@ -65,7 +67,7 @@ export class Inquiry {
   stored(columns: readonly TableColumn[], table: string | undefined): TableColumn[] {
     const read = (sql: string): unknown[][] => (this.answer({ sql }, true).value as QueryResult)?.rows ?? [];
     return columns.map(({ name, type }) => {
-      const column = { name, type: this.describing.storedType?.(type, read) ?? type };
+      const column = { name, type: this.describing.spelling?.(type) ?? type };
       return this.adapter.storedColumn?.(column, table, read) ?? column;
     });
   }

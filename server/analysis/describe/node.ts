@@ -51,11 +51,17 @@ export class NodeCheck {
       ...check.planProblems(),
       ...(hasContract(node) ? contractProblems(analysis, inquiry, node, columns, contract) : []),
     ];
-    const caveat = compiled.readsData ? dataCaveat(node) : inputs.find((input) => input.table?.caveat)?.table?.caveat;
+    const caveat = compiled.readsData
+      ? dataCaveat(node)
+      : inputs.find((input) => input.table?.caveat)?.table?.caveat;
     const table = this.tableOf(contract && this.isTable ? contract : columns, caveat);
     const certain = problems.map((each): Problem => (caveat ? { ...each, severity: 'warning' } : each));
-    if (certain.some(({ code, severity }) => code === 'invalid-sql' && severity === 'error')) return { problems: certain };
-    const later = this.materialized === 'incremental' ? this.laterRuns(compiled, [...inputs, { node, table }]) : undefined;
+    if (certain.some(({ code, severity }) => code === 'invalid-sql' && severity === 'error'))
+      return { problems: certain };
+    const later =
+      this.materialized === 'incremental'
+        ? this.laterRuns(compiled, [...inputs, { node, table }])
+        : undefined;
     return { table, problems: [...certain, ...(later?.problems ?? [])], unchecked: later?.unchecked };
   }
 
@@ -90,7 +96,9 @@ export class NodeCheck {
     const repeated = names.find((name, index) => names.indexOf(name) < index);
     const kind = this.isTable ? 'table' : 'view';
     const at = (name: string): Problem['place'] => {
-      const offset = [...compiled.sql.matchAll(/[\p{L}\p{N}_]+/gu)].findLast(([word]) => word.toLowerCase() === name.toLowerCase());
+      const offset = [...compiled.sql.matchAll(/[\p{L}\p{N}_]+/gu)].findLast(
+        ([word]) => word.toLowerCase() === name.toLowerCase(),
+      );
       return placeInSql(this.analysis, compiled, offset?.index);
     };
     if (repeated !== undefined)
@@ -127,8 +135,11 @@ export class NodeCheck {
   }
 }
 
-const BUILT_IN = 'view table incremental ephemeral materialized_view dynamic_table external snapshot test'.split(' ');
+const BUILT_IN =
+  'view table incremental ephemeral materialized_view dynamic_table external snapshot test'.split(' ');
 
 function whyUnsure({ code }: Problem): string {
-  return code === 'missing-source-table' ? 'a source is not in the warehouse' : 'its error may not arise in a build';
+  return code === 'missing-source-table'
+    ? 'a source is not in the warehouse'
+    : 'its error may not arise in a build';
 }

@@ -6,7 +6,11 @@ export function pivotsOnData(code: Code): boolean {
     if (!['pivot', 'pivot_wider'].includes(code.word(index))) return false;
     const isClause = code.word(index + 1) === '(' && code.word(code.after(index + 1)) !== 'on';
     let [isInKeys, isListed] = [false, false];
-    for (let at = index + (isClause ? 2 : 1); at < code.tokens.length && !code.isCloser(at); at = code.after(at)) {
+    for (
+      let at = index + (isClause ? 2 : 1);
+      at < code.tokens.length && !code.isCloser(at);
+      at = code.after(at)
+    ) {
       const word = code.word(at);
       if (word === (isClause ? 'for' : 'on')) isInKeys = true;
       // A column or a CTE may be named `pivot`.

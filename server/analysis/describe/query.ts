@@ -1,5 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { dottedName, errorAt, type Node, type Problem, type Span, textAt, toJson, warningAt } from '../../project';
+import {
+  dottedName,
+  errorAt,
+  type Node,
+  type Problem,
+  type Span,
+  textAt,
+  toJson,
+  warningAt,
+} from '../../project';
 import { quote } from '../../adapters';
 import type { Compiled } from '../../compile';
 import { Code } from '../../sql';
@@ -21,7 +30,8 @@ export interface Input {
   table?: DescribedTable;
 }
 
-export type QueryVerdict = { columns: TableColumn[]; problem?: undefined } | { columns?: undefined; problem: Problem };
+export type QueryVerdict =
+  { columns: TableColumn[]; problem?: undefined } | { columns?: undefined; problem: Problem };
 
 /** Has the warehouse analyse one compiled query over stand-ins, and makes sure that an error is the query's own. */
 export class QueryCheck {
@@ -37,7 +47,8 @@ export class QueryCheck {
     const [statement, second] = splitStatements(compiled.sql, dialect);
     if (!statement || second) throw new Unchecked('its SQL is not one statement');
     this.sql = compiled.sql.slice(0, statement.end);
-    if (pivotsOnData(new Code(this.sql, dialect))) throw new Unchecked('the columns of its pivot depend on the data');
+    if (pivotsOnData(new Code(this.sql, dialect)))
+      throw new Unchecked('the columns of its pivot depend on the data');
   }
 
   verdict(): QueryVerdict {
@@ -65,7 +76,9 @@ export class QueryCheck {
       ...this.inputs.flatMap(({ table }) => table?.caveat ?? []),
       ...(changesColumns(hooks) ? ['A hook changes the columns of a table first.'] : []),
     ];
-    return { problem: this.problem(message, offset < 0 ? undefined : originalOffset(substituted, offset), caveats) };
+    return {
+      problem: this.problem(message, offset < 0 ? undefined : originalOffset(substituted, offset), caveats),
+    };
   }
 
   /** What only the planner finds, where describing leaves it out: a subquery that it cannot run. */
@@ -76,7 +89,13 @@ export class QueryCheck {
     const standIns = this.inputs.flatMap(({ node, table }) => {
       if (!table) return [];
       const nulls = table.columns.map(({ type }) => nullOf(type));
-      return { node, query: planning.standIn(nulls, table.columns.map(({ name }) => quote(adapter, name))) };
+      return {
+        node,
+        query: planning.standIn(
+          nulls,
+          table.columns.map(({ name }) => quote(adapter, name)),
+        ),
+      };
     });
     const substituted = substitute(this.sql, standIns, adapter.dialect);
     const { refusal } = this.inquiry.describe(substituted.sql, this.compiled.header, [planning.prefix, '']);
@@ -86,14 +105,17 @@ export class QueryCheck {
 
   private describe(inputs: readonly Input[]): Outcome & { substituted: Substituted } {
     const { adapter } = this.inquiry;
-    const standIns = inputs.flatMap(({ node, table }) => (table ? { node, query: emptyQuery(adapter, table.columns) } : []));
+    const standIns = inputs.flatMap(({ node, table }) =>
+      table ? { node, query: emptyQuery(adapter, table.columns) } : [],
+    );
     const substituted = substitute(this.sql, standIns, adapter.dialect);
     return { ...this.inquiry.describe(substituted.sql, this.compiled.header), substituted };
   }
 
   private requireQueryError({ kind, message, offset }: Refusal): void {
     if (kind !== 'query') throw new Unchecked('its SQL or its sql_header might write, and so was not sent');
-    const isOwn = !NOT_OF_THE_QUERY.test(message) && this.inquiry.describing.blamesQuery(message, offset !== undefined);
+    const isOwn =
+      !NOT_OF_THE_QUERY.test(message) && this.inquiry.describing.blamesQuery(message, offset !== undefined);
     if (!isOwn) throw new Unchecked(`the warehouse answered: ${message.split('\n')[0]}`);
   }
 
@@ -102,7 +124,9 @@ export class QueryCheck {
     const { inquiry } = this;
     const standing = this.inputs.filter(({ node, table }) => table && node.id !== this.compiled.node.id);
     inquiry.foresee(standing.map(({ node }) => node));
-    const built = standing.filter(({ node, table }) => isDeepStrictEqual(inquiry.builtColumns(node), table?.columns));
+    const built = standing.filter(({ node, table }) =>
+      isDeepStrictEqual(inquiry.builtColumns(node), table?.columns),
+    );
     if (built.length === 0) return undefined;
     return this.describe(this.inputs.filter((input) => !built.includes(input))).columns;
   }
@@ -120,42 +144,62 @@ export class QueryCheck {
     const { node } =
       this.inputs.find(
         ({ node: input, table }) =>
-          !table && [input.alias, input.schema, input.database].some((part) => part && namesIn(message).has(part.toLowerCase())) &&
+          !table &&
+          [input.alias, input.schema, input.database].some(
+            (part) => part && namesIn(message).has(part.toLowerCase()),
+          ) &&
           this.inquiry.builtColumns(input).length === 0,
       ) ?? {};
     if (!node) return undefined;
-    const call = reader.sources.find(({ source, table }) => project.resolveSource(reader, source, table) === node);
+    const call = reader.sources.find(
+      ({ source, table }) => project.resolveSource(reader, source, table) === node,
+    );
     const text = `The warehouse has no table ${node.relationName} for the source ${dottedName(node)}.`;
     return warningAt(call?.place ?? startOfCode(reader), 'missing-source-table', text);
   }
 
   /** Whether the build itself makes what is missing: a hook, a function, or a node that is named without `ref`. */
-  private isBuiltFirst(message: string, hooks: readonly string[], { sql, replacements }: Substituted): boolean {
+  private isBuiltFirst(
+    message: string,
+    hooks: readonly string[],
+    { sql, replacements }: Substituted,
+  ): boolean {
     const names = namesIn(message);
     if (mayDefine(hooks, names)) return true;
     const text = sql.toLowerCase().replace(/["`]/g, '');
     const isReplaced = (node: Node): boolean => replacements.some(({ nodeId }) => nodeId === node.id);
     return this.analysis.project.nodes().some((node) => {
-      const isBuilt = node.resourceType === 'function' || (node.relationName !== null && node.resourceType !== 'source');
+      const isBuilt =
+        node.resourceType === 'function' || (node.relationName !== null && node.resourceType !== 'source');
       const [schema, alias] = [node.schema.toLowerCase(), node.alias.toLowerCase()];
       if (!isBuilt || !(names.has(alias) || names.has(schema))) return false;
       const isParent = this.inputs.some((input) => input.node === node);
-      return text.includes(`${schema}.${alias}`) || (isParent && !isReplaced(node) && text.includes(`.${alias}`));
+      return (
+        text.includes(`${schema}.${alias}`) || (isParent && !isReplaced(node) && text.includes(`.${alias}`))
+      );
     });
   }
 
   private mayHaveKey(hooks: readonly string[]): boolean {
     const declaresKey = ({ node, table }: Input): boolean =>
-      table !== undefined && JSON.stringify(toJson(node.properties?.values ?? null)).includes('"primary_key"') && hasContract(node);
+      table !== undefined &&
+      JSON.stringify(toJson(node.properties?.values ?? null)).includes('"primary_key"') &&
+      hasContract(node);
     return addsPrimaryKey(hooks) || this.inputs.some(declaresKey);
   }
 
   private problem(message: string, offset: number | undefined, caveats: readonly string[]): Problem {
     const [caveat] = [...(this.compiled.readsData ? [dataCaveat(this.compiled.node)] : []), ...caveats];
     const place = placeInSql(this.analysis, this.compiled, offset);
-    const isDeferred = ['view', 'ephemeral'].includes(textAt(this.compiled.node.config, 'materialized') ?? '');
+    const isDeferred = ['view', 'ephemeral'].includes(
+      textAt(this.compiled.node.config, 'materialized') ?? '',
+    );
     if (isDeferred && this.inquiry.describing.planErrors?.test(message))
-      return warningAt(place, 'invalid-sql', `${message.trim()}\nThe model builds, and a query that reads it fails.`);
+      return warningAt(
+        place,
+        'invalid-sql',
+        `${message.trim()}\nThe model builds, and a query that reads it fails.`,
+      );
     if (!caveat) return errorAt(place, 'invalid-sql', message.trim());
     return warningAt(place, 'invalid-sql', `${message.trim()}\nA build may not meet this. ${caveat}`);
   }
@@ -181,9 +225,13 @@ export function placeInSql({ project }: Analysis, compiled: Compiled, offset: nu
 
 /** Whether a query stands in an expression or after `lateral`, where it may name the outer query's columns. */
 function hasSubquery(code: Code): boolean {
-  const isTable = (before: string): boolean => ['as', 'from', 'join', 'union', 'all', 'except', 'intersect', ''].includes(before);
+  const isTable = (before: string): boolean =>
+    ['as', 'from', 'join', 'union', 'all', 'except', 'intersect', ''].includes(before);
   return code.tokens.some(
-    (_, index) => code.word(index) === '(' && ['select', 'with'].includes(code.word(index + 1)) && !isTable(code.word(index - 1)),
+    (_, index) =>
+      code.word(index) === '(' &&
+      ['select', 'with'].includes(code.word(index + 1)) &&
+      !isTable(code.word(index - 1)),
   );
 }
 
@@ -193,7 +241,11 @@ const NOT_OF_THE_QUERY =
 
 function isMissingObject(message: string): boolean {
   const [line = ''] = message.split('\n');
-  return /not (?:exist|found|registered|be found|in the catalog)|unknown (?:table|function|type)|must be specified/i.test(line) && !/\bcolumn\b|Referenced table/i.test(line);
+  return (
+    /not (?:exist|found|registered|be found|in the catalog)|unknown (?:table|function|type)|must be specified/i.test(
+      line,
+    ) && !/\bcolumn\b|Referenced table/i.test(line)
+  );
 }
 
 /** The words of a message's first line, where its subject is. Later lines suggest other names. */
@@ -202,4 +254,3 @@ function namesIn(message: string): Set<string> {
   const quoted = [...line.matchAll(/["'`](.*?)["'`]/g)].flatMap(([, name = '']) => name.split('.'));
   return new Set([...quoted, ...(line.match(/[\p{L}\p{N}_$]+/gu) ?? [])]);
 }
-

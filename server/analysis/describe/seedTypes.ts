@@ -9,7 +9,12 @@ export function seedKinds(text: string, delimiter: string): SeedKind[] | undefin
   const read = text.length > MAX_SEED_LENGTH ? text.slice(0, text.lastIndexOf('\n', MAX_SEED_LENGTH)) : text;
   let records: string[][];
   try {
-    records = parse(read, { delimiter, relax_quotes: true, relax_column_count: true, record_delimiter: ['\r\n', '\n', '\r'] });
+    records = parse(read, {
+      delimiter,
+      relax_quotes: true,
+      relax_column_count: true,
+      record_delimiter: ['\r\n', '\n', '\r'],
+    });
   } catch (error) {
     if (error instanceof CsvError) return undefined;
     throw error;
@@ -25,7 +30,10 @@ const KINDS: [SeedKind, (value: string) => boolean][] = [
   ['integer', (value) => decimalPlaces(value) === 0],
   ['decimal', (value) => decimalPlaces(value) !== undefined],
   ['date', (value) => isDay(/^(\d{4})-(\d\d?)-(\d\d?)$/.exec(value))],
-  ['timestamp', (value) => isDay(/^(\d{4})-(\d\d?)-(\d\d?)\s+(?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d$/.exec(value))],
+  [
+    'timestamp',
+    (value) => isDay(/^(\d{4})-(\d\d?)-(\d\d?)\s+(?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d$/.exec(value)),
+  ],
   ['timestamp', (value) => isDay(ISO_TIMESTAMP.exec(value))],
   ['boolean', (value) => /^(?:true|false)$/i.test(value.replaceAll(',', ''))],
 ];
@@ -42,7 +50,8 @@ function decimalPlaces(value: string): number | undefined {
     .replace(/[,_]/g, '')
     .trim();
   if (/^[+-]?(?:nan|inf|infinity)$/i.test(bare)) return 0;
-  const [, whole, fraction = '', exponent = '0'] = /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(bare) ?? [];
+  const [, whole, fraction = '', exponent = '0'] =
+    /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(bare) ?? [];
   if (whole === undefined) return undefined;
   const digits = (whole + fraction).replace(/0+$/, '');
   return digits === '' ? 0 : Math.max(0, digits.length - whole.length - Number(exponent));

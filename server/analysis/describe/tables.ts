@@ -40,7 +40,8 @@ export function snapshotColumns(
   columns: readonly TableColumn[],
 ): TableColumn[] {
   const { config } = node;
-  const macro = (call: string): string => render(analysis, inquiry, { ...node, rawCode: `{{ ${call} }}` }, {}).sql;
+  const macro = (call: string): string =>
+    render(analysis, inquiry, { ...node, rawCode: `{{ ${call} }}` }, {}).sql;
   const time = textAt(config, 'updated_at') ?? macro('snapshot_get_time()');
   const values = {
     dbt_scd_id: macro(`snapshot_hash_arguments(["'key'", "'time'"])`),
@@ -51,7 +52,9 @@ export function snapshotColumns(
   };
   const names = dictAt(config, 'snapshot_meta_column_names');
   const items = Object.entries(values).map(([name, value]) => `${value} as ${textAt(names, name) ?? name}`);
-  const added = inquiry.describe(`select ${items.join(', ')} from (${emptyQuery(inquiry.adapter, columns)}) as snapshotted`);
+  const added = inquiry.describe(
+    `select ${items.join(', ')} from (${emptyQuery(inquiry.adapter, columns)}) as snapshotted`,
+  );
   if (!added.columns) throw new Unchecked('the warehouse cannot describe the columns that a snapshot adds');
   return added.columns;
 }
@@ -61,10 +64,15 @@ export function hasContract(node: Node): boolean {
 }
 
 /** The columns that a contract declares, as the warehouse spells them. Undefined if it cannot. */
-export function contractColumns({ project }: Analysis, inquiry: Inquiry, node: Node): TableColumn[] | undefined {
+export function contractColumns(
+  { project }: Analysis,
+  inquiry: Inquiry,
+  node: Node,
+): TableColumn[] | undefined {
   const { adapter, describing } = inquiry;
   const declared = project.columns(node);
-  if (declared.length === 0 || declared.some(({ name, dataType }) => !dataType || name.includes('.'))) return undefined;
+  if (declared.length === 0 || declared.some(({ name, dataType }) => !dataType || name.includes('.')))
+    return undefined;
   const items = declared.map(({ name, dataType = '' }, index) => {
     const isQuoted = node.properties?.columns[index]?.values.get('quote') === true;
     return `${describing.nullOf(declaredType(inquiry, node, dataType))} as ${isQuoted ? quote(adapter, name) : name}`;
@@ -86,9 +94,13 @@ export function contractProblems(
     const atType = { ...place, path: [...place.path, 'data_type'] };
     const wanted = contract?.[index];
     if (!wanted) {
-      const refusal = dataType && inquiry.describe(`select ${nullOf(declaredType(inquiry, node, dataType))} as c`).refusal;
-      const isWrong = refusal && refusal.kind === 'query' && blamesQuery(refusal.message, refusal.offset !== undefined);
-      return isWrong && /\btype\b/i.test(refusal.message) ? errorAt(atType, 'contract-type', refusal.message) : [];
+      const refusal =
+        dataType && inquiry.describe(`select ${nullOf(declaredType(inquiry, node, dataType))} as c`).refusal;
+      const isWrong =
+        refusal && refusal.kind === 'query' && blamesQuery(refusal.message, refusal.offset !== undefined);
+      return isWrong && /\btype\b/i.test(refusal.message)
+        ? errorAt(atType, 'contract-type', refusal.message)
+        : [];
     }
     const [actual] = columnsNamed(given, wanted.name);
     if (!actual || contractType(actual.type) === contractType(wanted.type)) return [];

@@ -21,7 +21,11 @@ export interface UncheckedNodes {
 }
 
 /** The nodes that the warehouse has not checked in full, by reason, the commonest first. */
-export function uncheckedNodes(analysis: Analysis, nodes: readonly Node[], outage?: string): UncheckedNodes[] {
+export function uncheckedNodes(
+  analysis: Analysis,
+  nodes: readonly Node[],
+  outage?: string,
+): UncheckedNodes[] {
   const reasonOf = (node: Node): string => {
     const description = analysis.describer.known(node);
     return description ? (description.unchecked ?? '') : (outage ?? 'the warehouse has not answered');
