@@ -72,12 +72,17 @@ async function build(root: string): Promise<Set<string>> {
   const options = [
     ...(flags['profiles-dir'] ? ['--profiles-dir', resolve(flags['profiles-dir'])] : []),
     ...(flags.target ? ['--target', flags.target] : []),
-    ...['--target-path', output, '--log-path', output],
+    `--target-path=${output}`,
+    `--log-path=${output}`,
   ];
   const excluded = ['seed', 'test', 'unit_test'].map((type) => `resource_type:${type}`);
   const succeeded = new Set<string>();
   for (const command of [['seed'], ['build', '--exclude', ...excluded]]) {
-    await run(dbtPath(), [...command, ...options], { cwd: root, env: { ...process.env, DO_NOT_TRACK: '1' } });
+    const { code, stdout, stderr } = await run(dbtPath(), [...command, ...options], {
+      cwd: root,
+      env: { ...process.env, DO_NOT_TRACK: '1' },
+    });
+    if (code !== 0 && code !== 1) throw new Error(stdout + stderr);
     const { results } = JSON.parse(readFileSync(join(output, 'run_results.json'), 'utf8'));
     for (const { unique_id: id, status } of results) if (status === 'success') succeeded.add(id);
   }
