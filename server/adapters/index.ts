@@ -14,6 +14,7 @@ import { trino } from './trino';
 
 export { type AdapterHost, INHERITED_METHODS, setting } from './methods';
 export * from './python';
+export type { Describing, SeedKind } from './describing';
 export * from './record';
 export { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from './trino/treasureData';
 

@@ -18,7 +18,7 @@ export class DescribedGraph extends ColumnGraph {
   override async columns(node: Node, path?: Set<string>): Promise<NodeColumns> {
     const inferred = await super.columns(node, path);
     const table = this.describer.knownTable(node);
-    if (!table) return inferred;
+    if (!table || table.isLastBuild) return inferred;
     // Readers compare results by identity.
     const last = merged.get(inferred);
     if (last?.table === table) return last.result;
@@ -31,13 +31,6 @@ export class DescribedGraph extends ColumnGraph {
 const merged = new WeakMap<NodeColumns, { table: object; result: NodeColumns }>();
 
 function merge(inferred: NodeColumns, described: readonly TableColumn[], caveat?: string): NodeColumns {
-  if (caveat) {
-    const columns = inferred.columns.map((column) => ({
-      ...column,
-      type: column.type ?? columnsNamed(described, column.name)[0]?.type,
-    }));
-    return { ...inferred, columns };
-  }
   const unknowns = [
     { code: 'unreadable' as const, reason: inferred.reason ?? 'Only the warehouse lists it.' },
   ];
@@ -46,5 +39,7 @@ function merge(inferred: NodeColumns, described: readonly TableColumn[], caveat?
       columnsNamed(inferred.columns, name)[0] ?? { name, unknowns }),
     type,
   }));
-  return { columns, complete: true };
+  if (!caveat) return { columns, complete: true };
+  const others = inferred.columns.filter(({ name }) => columnsNamed(described, name).length === 0);
+  return { ...inferred, columns: [...columns, ...others] };
 }

@@ -9,7 +9,7 @@ import type { Analysis } from '../analysis';
 import { tablePath } from '../standIns';
 import { Inquiry, Pending, Unchecked } from './inquiry';
 import { NodeCheck } from './node';
-import type { Input } from './query';
+import { type Input, UNKNOWN_PARENT } from './query';
 import type { DescribedTable, Description } from './types';
 
 /** How many questions are with the warehouse at a time. */
@@ -183,7 +183,7 @@ export class Describer {
     if (isPending) throw new Pending();
     if (table) return table;
     if (hasError) throw new Blocked('a parent has an error');
-    throw new Unchecked('the columns of a parent are not known');
+    throw new Unchecked(UNKNOWN_PARENT);
   }
 
   /** The node that builds a parent's table. A source may name the table of a seed or a model. */

@@ -1,5 +1,4 @@
-import type { AdapterRecord } from '../../adapters';
-import type { Describing } from '../../adapters/describing';
+import type { AdapterRecord, Describing } from '../../adapters';
 import type { Node } from '../../project';
 import type { Answer, QueryResult, Question, WarehouseCache } from '../../warehouse';
 import { columnsIn, columnsQuestion, type TableColumn } from '../../warehouse/tableColumns';

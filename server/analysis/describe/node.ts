@@ -5,7 +5,7 @@ import { mayChangeColumns } from '../columns/materializations';
 import { tablePath } from '../standIns';
 import { type Inquiry, Unchecked } from './inquiry';
 import { dataCaveat, type Input, placeInSql, QueryCheck } from './query';
-import { render, type Rendered } from './render';
+import { LACKS_DATA, render, type Rendered } from './render';
 import { contractColumns, contractProblems, hasContract, seedTable, snapshotColumns } from './tables';
 import type { DescribedTable, Description } from './types';
 
@@ -45,6 +45,11 @@ export class NodeCheck {
     if (problem?.severity === 'error') return { problems: [problem] };
     if (problem) return { table: this.likelyTable(), problems: [problem], unchecked: whyUnsure(problem) };
 
+    if (compiled.lacksData) {
+      const partial = { ...this.tableOf(columns, dataCaveat(node)), isPartial: true };
+      return { table: this.likelyTable() ?? partial, problems: [], unchecked: LACKS_DATA };
+    }
+
     const contract = hasContract(node) ? contractColumns(analysis, inquiry, node) : undefined;
     const problems = [
       ...this.storageProblems(compiled, columns),
@@ -54,7 +59,8 @@ export class NodeCheck {
     const caveat = compiled.readsData
       ? dataCaveat(node)
       : inputs.find((input) => input.table?.caveat)?.table?.caveat;
-    const table = this.tableOf(contract && this.isTable ? contract : columns, caveat);
+    const isPartial = inputs.some((input) => input.table?.isPartial);
+    const table = { ...this.tableOf(contract && this.isTable ? contract : columns, caveat), isPartial };
     const certain = problems.map((each): Problem => (caveat ? { ...each, severity: 'warning' } : each));
     if (certain.some(({ code, severity }) => code === 'invalid-sql' && severity === 'error'))
       return { problems: certain };
@@ -123,7 +129,7 @@ export class NodeCheck {
     if (contract) return { columns: inquiry.stored(contract, tablePath(node)) };
     const columns = inquiry.builtColumns(node);
     const caveat = `The columns of ${node.name} are taken from its last build.`;
-    return columns.length > 0 ? { columns, caveat } : undefined;
+    return columns.length > 0 ? { columns, caveat, isLastBuild: true } : undefined;
   }
 
   private get isTable(): boolean {

@@ -20,7 +20,7 @@ import { emptyQuery, originalOffset, substitute, type Substituted } from '../sta
 import { addsPrimaryKey, changesColumns, earlierStatements, mayDefine } from './hooks';
 import { type Inquiry, type Outcome, type Refusal, Unchecked } from './inquiry';
 import { pivotsOnData } from './pivots';
-import type { Rendered } from './render';
+import { LACKS_DATA, type Rendered } from './render';
 import { hasContract } from './tables';
 import type { DescribedTable } from './types';
 
@@ -55,6 +55,7 @@ export class QueryCheck {
     const { columns, refusal, substituted } = this.describe(this.inputs);
     if (columns) return { columns };
     this.requireQueryError(refusal);
+    if (this.compiled.lacksData) throw new Unchecked(LACKS_DATA);
     const { message, offset = -1 } = refusal;
     const isInStandIn = substituted.replacements.some(({ to }) => to.start <= offset && offset < to.end);
     const isSyntax = SYNTAX_ERROR.test(message);
@@ -67,6 +68,7 @@ export class QueryCheck {
     if (overTables) return { columns: overTables };
     if (isSyntax || isInStandIn || this.needsRealTable(message))
       throw new Unchecked('it reads a parent in a way that only a built table allows');
+    if (this.inputs.some(({ table }) => table?.isPartial)) throw new Unchecked(UNKNOWN_PARENT);
     const hooks = earlierStatements(this.analysis, this.compiled.node);
     if (isMissingObject(message) && this.isBuiltFirst(message, hooks, substituted))
       throw new Unchecked('it uses a table, function or type that the build makes first');
@@ -204,6 +206,8 @@ export class QueryCheck {
     return warningAt(place, 'invalid-sql', `${message.trim()}\nA build may not meet this. ${caveat}`);
   }
 }
+
+export const UNKNOWN_PARENT = 'the columns of a parent are not known';
 
 export function dataCaveat(node: Node): string {
   return `The SQL of ${node.name} depends on what the warehouse holds when it is built.`;

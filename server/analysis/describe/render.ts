@@ -7,12 +7,15 @@ import type { Node } from '../../project';
 import type { QueryResult } from '../../warehouse';
 import { isQuery } from '../../warehouse/prepare';
 import type { Analysis } from '../analysis';
+import { readsTables } from '../standIns';
 import { type Inquiry, Pending, Unchecked } from './inquiry';
 
 export interface Rendered extends Compiled {
   sql: string;
   /** The template read rows of the warehouse, which a build may change first. */
   readsData: boolean;
+  /** It got no rows where a build may get some, so the SQL may lack columns or be broken. */
+  lacksData: boolean;
 }
 
 /** A node's SQL as `dbt build` compiles it. The template may ask about tables, but starts no query of their rows. */
@@ -31,36 +34,32 @@ export function render(analysis: Analysis, inquiry: Inquiry, node: Node, given: 
       throw error;
     }
   }
-  if (link.lacksData) throw new Unchecked('its template queries rows that are not at hand');
-  if (compiled.sql === undefined) throw new Unchecked('it does not compile');
-  return { ...compiled, sql: compiled.sql, readsData: link.readsData };
+  const { readsData, lacksData } = link;
+  if (compiled.sql === undefined) throw new Unchecked(lacksData ? LACKS_DATA : 'it does not compile');
+  return { ...compiled, sql: compiled.sql, readsData, lacksData };
 }
 
-/** Has questions about tables asked. For a query of rows, it takes only an answer that is already there. */
+export const LACKS_DATA = 'its SQL depends on rows that are not at hand';
+
+/** Has questions about tables asked. For a query of rows, it takes an answer that is already there, or else none. */
 class MetadataLink extends AnswerLink {
   readsData = false;
   lacksData = false;
 
   constructor(private readonly inquiry: Inquiry) {
-    super((question) => (this.isOfRows ? inquiry.cache.known(question) : inquiry.answer(question)));
+    super((question) => inquiry.answer(question));
   }
 
-  private isOfRows = false;
-
-  /** The adapter's own look-ups come with a label. */
+  /** The adapter's own look-ups come with a label. A query such as that of `date_spine` reads no table. */
   override read(sql: string, label?: string): QueryResult | undefined {
     const { adapter, cache } = this.inquiry;
-    const isOwnQuery = label === undefined && isQuery(sql, adapter.dialect);
-    this.isOfRows = isOwnQuery && !/\binformation_schema\b/i.test(sql);
-    try {
-      const result = super.read(sql, label);
-      this.readsData ||= isOwnQuery;
-      // A parent that is not built yet gives no rows, and is in no list of tables.
-      this.lacksData ||= isOwnQuery && !result?.rows.length;
-      return result;
-    } finally {
-      this.lacksData ||= isOwnQuery && cache.known({ sql })?.refusal !== undefined;
-      this.isOfRows = false;
-    }
+    if (label !== undefined || !isQuery(sql, adapter.dialect) || !readsTables(sql, adapter.dialect))
+      return super.read(sql, label);
+    const answer = /\binformation_schema\b/i.test(sql) ? this.inquiry.answer({ sql }) : cache.known({ sql });
+    const result = answer?.value as QueryResult | undefined;
+    this.readsData = true;
+    // A parent that is not built yet gives no rows, and is in no list of tables.
+    this.lacksData ||= !result?.rows.length;
+    return result;
   }
 }

@@ -1,5 +1,5 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import type { SeedKind } from '../../adapters/describing';
+import type { SeedKind } from '../../adapters';
 
 /** Only this much of a seed is read. */
 export const MAX_SEED_LENGTH = 5_000_000;

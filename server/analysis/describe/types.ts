@@ -18,6 +18,10 @@ export interface DescribedTable {
   columns: readonly TableColumn[];
   /** Why a build may give it other columns, as a sentence. An error that rests on it is only a warning. */
   caveat?: string;
+  /** It may well lack columns, so an error that rests on it is not reported. */
+  isPartial?: boolean;
+  /** The columns are those that the warehouse has now, and not those of the node's SQL. */
+  isLastBuild?: boolean;
 }
 
 export interface AskedQuestion {
