@@ -8,6 +8,12 @@ export const documentSelector = ['sql', 'jinja-sql', 'yaml', 'jinja-yaml'].map((
   language,
 }));
 
+/** Whatever language these have in the editor, the server follows their unsaved text. */
+const OTHER_INPUTS = ['**/.env', '**/*.{sql,md}.{j2,jinja,jinja2}'].map((pattern) => ({
+  scheme: 'file',
+  pattern,
+}));
+
 /** The server ended before it answered. */
 export class ServerStoppedError extends Error {
   constructor() {
@@ -112,7 +118,11 @@ export class ServerConnection {
       'headwater',
       'Headwater',
       { module: this.extension.asAbsolutePath('dist/server.js'), transport: TransportKind.ipc },
-      { documentSelector, outputChannel: this.log, initializationOptions: this.initializationOptions },
+      {
+        documentSelector: [...documentSelector, ...OTHER_INPUTS],
+        outputChannel: this.log,
+        initializationOptions: this.initializationOptions,
+      },
     );
     client.onDidChangeState(({ oldState, newState }) => {
       if (newState !== State.Running) {

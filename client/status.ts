@@ -35,8 +35,8 @@ export function activate(context: Context): void {
     server.onDidStop(showStopped),
     server.onNotification('headwater/projectsChanged', refresh),
     server.onNotification('headwater/projectChanged', ({ causes }) => {
-      const isInYaml = /\.ya?ml$/.test(active.current?.uri.path ?? '');
-      if (isInYaml || causes.some((cause) => cause !== 'edit' && cause !== 'answers')) void refresh();
+      const isInSettings = /\.(ya?ml|env)$/.test(active.current?.uri.path ?? '');
+      if (isInSettings || causes.some((cause) => cause !== 'edit' && cause !== 'answers')) void refresh();
     }),
     // dbt may have been installed meanwhile, in another window.
     vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
@@ -68,7 +68,7 @@ function render(item: vscode.StatusBarItem, status: Status): void {
   const parts = [
     projectName,
     problem ? problemLabel(problem.code) : target,
-    dbtLabel(status.dbt),
+    status.newestComparedDbt ? vscode.l10n.t('{0} not verified', dbtLabel(status.dbt)) : dbtLabel(status.dbt),
     adapter && !adapter.isVerified && vscode.l10n.t('{0} not verified', adapter.type),
     !vscode.workspace.isTrusted && vscode.l10n.t('restricted'),
   ];
@@ -108,12 +108,18 @@ function dbtLabel({ kind, version }: Status['dbt']): string {
 }
 
 function explanations(
-  { dbt, adapter, problem, targets }: Status,
+  { dbt, newestComparedDbt, adapter, problem, targets }: Status,
   isProtected: boolean,
 ): (string | false | undefined)[] {
   return [
     problem?.message,
     dbt.executable,
+    newestComparedDbt &&
+      vscode.l10n.t(
+        'dbt {0} is newer than {1}, the newest that Headwater has been compared with. Previews may differ from what it compiles.',
+        dbt.version ?? '',
+        newestComparedDbt,
+      ),
     dbt.kind === 'none' &&
       vscode.l10n.t(
         'dbt was not found. Preview, lineage and Execute SQL on Trino work, with only the commonest built-in macros. Builds need dbt: see Headwater: Check Setup.',

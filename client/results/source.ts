@@ -35,7 +35,7 @@ export async function sourceFor({ active }: Context, argument: unknown): Promise
 /** With nothing selected, a document such as the Compiled Preview stands for the model. */
 function holdsQuery({ document, selection }: vscode.TextEditor): boolean {
   if (isGenerated(document))
-    return document.uri.path.endsWith('.sql') && document.getText(selection).trim() !== '';
+    return /\.sql(\.j2|\.jinja2?)?$/.test(document.uri.path) && document.getText(selection).trim() !== '';
   return document.isUntitled || document.languageId.includes('sql');
 }
 

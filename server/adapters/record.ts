@@ -231,3 +231,6 @@ export function quoted(name: string): string {
 export function nulls(keys: string): Record<string, null> {
   return Object.fromEntries(keys.split(/\s+/).map((key) => [key, null]));
 }
+
+/** Keys that dbt-core itself has, whatever the adapter, though they are named for one. */
+export const CORE_KEYS = { functionSettings: 'snowflake', tracingFlag: 'snowflake_projects_otel' } as const;

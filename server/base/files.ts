@@ -1,5 +1,5 @@
 import { opendirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, extname, join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Inputs } from './cache/inputs';
 import { PROJECT_LIMITS } from './limits';
@@ -104,6 +104,30 @@ export class Files {
 /** True for the folder itself too. */
 export function isInside(path: string, folder: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep);
+}
+
+/** The folder itself, then each parent. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** What dbt 1.12 allows after `.sql` and `.md`, in the order that it looks for them. */
+export const JINJA_SUFFIXES: readonly string[] = ['.j2', '.jinja2', '.jinja'];
+
+/** Splits `models/orders.sql.j2` into `orders`, `.sql` and `.j2`. */
+export function splitFileName(path: string): { stem: string; extension: string; jinjaSuffix: string } {
+  const last = extname(path);
+  const stem = basename(path, last);
+  const inner = JINJA_SUFFIXES.includes(last.toLowerCase()) ? extname(stem) : '';
+  return /^\.(?:sql|md)$/i.test(inner)
+    ? { stem: basename(stem, inner), extension: inner, jinjaSuffix: last }
+    : { stem, extension: last, jinjaSuffix: '' };
+}
+
+/** In lower case, and `.sql` for `orders.sql.j2` too. */
+export function extensionOf(path: string): string {
+  return splitFileName(path).extension.toLowerCase();
 }
 
 /** Also answers for a path that is gone, or not yet there. */

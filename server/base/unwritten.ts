@@ -41,7 +41,7 @@ const MEMBERS = new Map(
     MetricReference: `base_metric_dependency derived_metric_dependency derived_metric_dependency_depth
       full_metric_dependency manifest parent_metrics parent_metrics_names reverse_dag_parsing`,
     Node: `${SERIALIZATION} all_constraints build_contract_checksum clear_event_status compiled compiled_code
-      depends_on_macros depends_on_nodes empty extra_ctes extra_ctes_injected file_id from_args from_resource
+      depends_on_macros depends_on_nodes direct_parents empty extra_ctes extra_ctes_injected file_id from_args from_resource
       get_materialization get_target_write_path has_this infer_primary_key is_ephemeral is_ephemeral_model
       is_external_node is_past_deprecation_date is_refable is_relational materialization_enforces_constraints
       node_info previous_batch_results quoting_dict resource_class same_body same_config same_contents

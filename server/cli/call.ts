@@ -4,6 +4,7 @@ import { userCacheFolder } from '../base/cache/folder';
 import { deferChoice } from '../analysis/defer';
 import { ProjectSession } from '../workspace/session';
 import { defaultSettings } from '../workspace/settings';
+import { newerDbtNotice } from '../workspace/status';
 import { defaultStorageDir, projectStorageDir } from '../workspace/workspace';
 import { Files } from '../project';
 import { type Command, UsageError } from './command';
@@ -18,6 +19,8 @@ export async function callCommand(command: Command, flags: FlagValues, names: st
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
     checkOptions(session);
+    const notice = newerDbtNotice(session);
+    if (notice) process.stderr.write(`${notice}\n`);
     await session.learnAdapter();
     const code = await command.run({
       session,
@@ -43,7 +46,10 @@ export async function callCommand(command: Command, flags: FlagValues, names: st
 
 function openSession(flags: FlagValues): ProjectSession {
   const files = new Files();
-  const root = files.real(findRoot(textOf(flags['project-dir']) ?? process.env.DBT_PROJECT_DIR));
+  const { DBT_ENGINE_PROJECT_DIR, DBT_PROJECT_DIR } = process.env;
+  const root = files.real(
+    findRoot(textOf(flags['project-dir']) ?? (DBT_ENGINE_PROJECT_DIR || DBT_PROJECT_DIR)),
+  );
   const dbt = textOf(flags.dbt);
   const profilesDir = textOf(flags['profiles-dir']);
   return new ProjectSession(root, files, {

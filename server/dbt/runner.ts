@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import type { Profile, ProjectOptions } from '../project';
+import { overrideSettings, type Profile, type ProjectOptions } from '../project';
 import { openWarehouse } from '../warehouse';
 import { commandArguments, loggingArguments, type RunnableDbt } from './arguments';
 import type { FoundDbt } from './discovery/find';
@@ -126,9 +126,7 @@ export class DbtRunner {
       args: [...loggingArguments(dbt), ...args],
       cwd: project.root,
       env: {
-        ...project.env(),
-        ...variables,
-        DBT_QUIET: 'false',
+        ...overrideSettings(project.env(), { ...variables, DBT_QUIET: 'false' }),
         PYTHONUNBUFFERED: '1',
         PYTHONIOENCODING: 'utf-8',
       },

@@ -7,6 +7,7 @@ import {
   ShowMessageNotification,
   type TextEdit,
 } from 'vscode-languageserver';
+import { extensionOf } from '../base/files';
 import type { TextChange } from '../base/textChange';
 import type * as Authoring from '../ide/authoring';
 import { formatFile, NoFormatter } from '../runs/format';
@@ -99,7 +100,7 @@ function serveFormatting(server: Server): void {
   connection.onDocumentFormatting(
     server.handler(async (params, signal) => {
       const cursor = server.cursor(params);
-      if (!cursor || !/\.sql$/i.test(cursor.file)) return null;
+      if (!cursor || extensionOf(cursor.file) !== '.sql') return null;
       try {
         return toTextEdits(server, cursor.file, await formatFile(cursor.session, cursor.file, signal));
       } catch (error) {

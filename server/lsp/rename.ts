@@ -44,7 +44,9 @@ export function register(server: Server): void {
     }
   }
 
-  const filters = [{ scheme: 'file', pattern: { glob: '**/*.{sql,py,csv}', matches: 'file' as const } }];
+  const filters = [
+    { scheme: 'file', pattern: { glob: '**/*.{sql,py,csv,j2,jinja,jinja2}', matches: 'file' as const } },
+  ];
   server.declare({ workspace: { fileOperations: { willRename: { filters }, didRename: { filters } } } });
   server.onCapabilities.push(() => {
     const canPrepare = server.clientCapabilities.textDocument?.rename?.prepareSupport;

@@ -24,6 +24,7 @@ import {
 } from '../jinja';
 import { DbtError, NO_FILE } from './problems';
 import { define, asDict, deepCopy } from '../base/values';
+import { isVersionAtLeast } from './versions';
 import { loadYaml, YamlError } from './yaml';
 
 export const SECRET_PREFIX = 'DBT_ENV_SECRET';
@@ -52,6 +53,11 @@ export function envReads(env: BaseInputs['env']): MemoMap<string | undefined> {
   if (!reads)
     readsByEnv.set(env, (reads = new MemoMap((name) => (Object.hasOwn(env, name) ? env[name] : undefined))));
   return reads;
+}
+
+/** Windows ignores the case of a variable's name. */
+export function lookUpVariable(env: BaseInputs['env'], name: string): string | undefined {
+  return envReads(env).get(process.platform === 'win32' ? name.toUpperCase() : name);
 }
 
 const readsByEnv = new WeakMap<object, MemoMap<string | undefined>>();
@@ -115,7 +121,15 @@ export function md5(text: string): string {
   return createHash('md5').update(text).digest('hex');
 }
 
-const MEMBERS = new Map<string, (inputs: BaseInputs) => Value>([
+/** With no span open, as when dbt's tracing is off, an OpenTelemetry id is all zeros. */
+function traceId(name: string, digits: number): [string, (inputs: BaseInputs) => Value | undefined] {
+  const member = define(`${name}()`, () => '0'.repeat(digits));
+  return [name, ({ dbtVersion }) => (isVersionAtLeast(dbtVersion, '1.12.4') ? member : undefined)];
+}
+
+const MEMBERS = new Map<string, (inputs: BaseInputs) => Value | undefined>([
+  traceId('otel_trace_id', 32),
+  traceId('otel_span_id', 16),
   ['dbt_version', (inputs) => inputs.dbtVersion],
   ['invocation_id', (inputs) => shownInvocation(inputs).id],
   ['run_started_at', (inputs) => utcDateTime(shownInvocation(inputs).startedAt)],
@@ -161,8 +175,7 @@ function envVar(inputs: BaseInputs, name: string, fallback: Value | undefined): 
   if (name.startsWith(SECRET_PREFIX) && !inputs.mayReadSecrets) {
     throw new DbtError('secret-env-var', `dbt allows ${name} only in profiles.yml and packages.yml.`);
   }
-  const key = process.platform === 'win32' ? name.toUpperCase() : name;
-  const set = envReads(inputs.env).get(key);
+  const set = lookUpVariable(inputs.env, name);
   if (set !== undefined && !inputs.mayReadSecrets && (isSecretName(name) || hasSecretInUrl(set)))
     markVolatile();
   const value = set ?? fallback;

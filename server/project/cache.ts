@@ -29,7 +29,7 @@ export function projectCache(project: Project, current: Memo<Indexes>, folder?: 
   project.files.addInputs(inputs, (file) => project.watchedFiles().includes(file));
   inputs.add(
     'env',
-    () => envReads(project.env()),
+    () => envReads(project.configuration.base.env),
     (value, name) =>
       value !== undefined && (isSecretName(name) || showsSecret(value)) ? undefined : JSON.stringify([value]),
   );

@@ -1,5 +1,7 @@
+import { CORE_KEYS } from '../adapters';
 import { dateTimeFromIso, Dict, loadJson, str, truthy, typeName, Undefined, type Value } from '../jinja';
-import { defaultConfig, isField, NESTED_DEFAULTS } from './configFields';
+import { defaultConfig, isField } from './configDefaults';
+import { NESTED_DEFAULTS } from './configFields';
 import type { Configuration } from './configuration';
 import { below } from './locate';
 import type { Package } from './packages';
@@ -32,6 +34,7 @@ export function projectLayers(owner: Package, type: ResourceType, fqn: readonly 
 /** The key of dbt_project.yml that configures a kind of node. */
 export function sectionOf(type: ResourceType, owner: Package): string {
   if (type === 'test') return owner.values.has('tests') ? 'tests' : 'data_tests';
+  if (type === 'analysis' && owner.hasAnalysesSection) return 'analyses';
   return SECTIONS[type] ?? 'models';
 }
 
@@ -159,7 +162,13 @@ function mergeField(type: ResourceType, key: string, current: Value, value: Valu
     case 'column_types':
     case 'docs':
     case 'contract':
+    case 'latest_version_pointer':
       return mergeDicts(asDict(current), mapping());
+    case CORE_KEYS.functionSettings:
+      return mergeDicts(Dict.of({ quote_args: true }), mapping());
+    case 'static_analysis':
+      // YAML reads a bare `off` as a boolean, and dbt makes `False` of it.
+      return value === null ? null : str(value);
     case 'grants':
       return mergeGrants(asDict(current), mapping());
     case 'snapshot_meta_column_names':

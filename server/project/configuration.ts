@@ -1,23 +1,23 @@
 import { basename, join, resolve } from 'node:path';
-import { parse as parseDotenv } from 'dotenv';
 import { adapterOf, type AdapterRecord } from '../adapters';
 import { Dict, str, type Scope, type Value } from '../jinja';
 import { newInvocation, renderYamlScalar, yamlScope, type BaseInputs } from './baseContext';
+import { FLAG_ADDED_IN, FLAG_ON_SINCE } from './behaviorFlags';
 import { builtinPackages, missingPackages } from './dependencies';
 import { PROJECT_FILE } from './discovery';
+import { readEnvironment } from './environment';
 import type { Files } from '../base/files';
 import { Flags, type FlagInputs } from './flags';
-import { loadPackage, salvageSettings, type Package } from './packages';
+import { loadPackage, salvageSettings, type Package, type PackageRules } from './packages';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';
 import { findProfilesDir, listTargets, loadProfile, placeholderProfile, PROFILES_FILE } from './profile';
 import { MASK } from '../protocol/secrets';
 import { secretsOf } from './secrets';
 import type { Json, Problem, Profile, ProjectOptions, QuotingPolicy, YamlPlace } from './types';
-import { dictAt, fromJson, textAt } from '../base/values';
+import { dictAt, fromJson, mergeDicts, textAt } from '../base/values';
+import { readVarsFile, type VarsFile } from './varsFile';
+import { isVersionAtLeast, PINNED_DBT_VERSION } from './versions';
 import { loadYaml, readYamlFile, YamlError } from './yaml';
-
-/** The version whose behaviour is followed when no dbt is installed. */
-export const PINNED_DBT_VERSION = '1.11.7';
 
 /**
  * Everything that is settled before a single model is read. It is never incomplete: a part that
@@ -26,7 +26,12 @@ export const PINNED_DBT_VERSION = '1.11.7';
 export class Configuration {
   readonly problems: Problem[] = [];
   readonly env: Record<string, string>;
+  /** Where to tell the user to set a variable. */
   readonly envFile: string;
+  /** Every env file that is read, or would be if it were there. */
+  readonly envFiles: readonly string[];
+  /** Undefined when dbt_project.yml or vars.yml cannot be read. */
+  readonly varsFile: VarsFile | undefined;
   readonly dbtVersion: string;
   readonly cliVars: Dict;
   readonly profilesDir: string;
@@ -42,7 +47,7 @@ export class Configuration {
   readonly installFolder: string;
   /** The root, the adapter's, dbt's own, then the installed ones. */
   readonly packages: readonly Package[];
-  /** Why the root's dbt_project.yml, or a package's, cannot be read. */
+  /** Why the root's dbt_project.yml or vars.yml, or a package's dbt_project.yml, cannot be read. */
   projectFileProblem: Problem | undefined;
   private readonly reached = new Map<string, boolean>();
 
@@ -52,15 +57,16 @@ export class Configuration {
     readonly options: ProjectOptions,
   ) {
     const file = files.real(join(folder, PROJECT_FILE));
-    this.envFile = files.real(resolve(folder, options.envFile || '.env'));
-    this.env = environmentOf(files.read(this.envFile), options.env);
     this.dbtVersion = options.dbt?.version ?? PINNED_DBT_VERSION;
+    const environment = readEnvironment(this, folder);
+    [this.env, this.envFile, this.envFiles] = [environment.variables, environment.file, environment.files];
     this.cliVars = this.attempt(() => parseVars(options.vars, file)) ?? new Dict();
     this.profilesDir = findProfilesDir(files, folder, options.profilesDir || this.env.DBT_PROFILES_DIR);
 
     const written = this.attemptProjectFile(() => readProjectFile(files, file));
     const target = options.target || (this.isAtLeast('1.8') ? this.env.DBT_TARGET : undefined);
     this.flagInputs = {
+      dbtVersion: this.dbtVersion,
       which: 'compile',
       fullRefresh: false,
       profilesDir: this.profilesDir,
@@ -70,7 +76,12 @@ export class Configuration {
       projectFlags: dictAt(written ?? new Dict(), 'flags'),
     };
     const flags = new Flags(this.flagInputs);
-    this.base = { env: this.env, dbtVersion: this.dbtVersion, invocation: newInvocation(), flags };
+    this.base = {
+      env: environment.ofTemplates,
+      dbtVersion: this.dbtVersion,
+      invocation: newInvocation(),
+      flags,
+    };
 
     const { profile, targetNames } = written ? this.readProfile(written, file, target) : {};
     this.profileProblem = profile ? undefined : this.problems.at(-1);
@@ -91,9 +102,24 @@ export class Configuration {
     };
     if (!this.isAtLeast('1.6')) this.target.set('config', Dict.of({ send_anonymous_usage_stats: true }));
 
-    const scope = yamlScope(this.base, (name) => this.cliVars.get(name), { target: this.target });
+    const scopeOf = (vars: Dict): Scope =>
+      yamlScope(this.base, (name) => vars.get(name), { target: this.target });
+    const scope = scopeOf(this.cliVars);
+    const varsFile = (this.varsFile =
+      written && this.attemptProjectFile(() => readVarsFile(this, folder, written)));
     const standIn = written ?? salvageSettings(files, file);
-    this.root = (written && this.attemptProjectFile(() => loadPackage(files, folder, 'root', scope))) ?? {
+    const loadRoot = ({ vars }: VarsFile): Package => {
+      const root = loadPackage(
+        files,
+        folder,
+        'root',
+        scopeOf(mergeDicts(vars, this.cliVars)),
+        this.packageRules(),
+      );
+      return vars.size > 0 ? { ...root, values: root.values.copy().set('vars', vars) } : root;
+    };
+    this.root = (varsFile && this.attemptProjectFile(() => loadRoot(varsFile))) ?? {
+      ...this.packageRules(),
       name: textAt(standIn, 'name') ?? basename(folder),
       root: folder,
       kind: 'root',
@@ -122,16 +148,19 @@ export class Configuration {
 
   isAtLeast(version: string): boolean {
     let isReached = this.reached.get(version);
-    if (isReached === undefined) {
-      const [own, wanted] = [this.dbtVersion, version].map((each) => each.match(/\d+/g)?.map(Number) ?? []);
-      const gap = wanted?.map((part, index) => (own?.[index] ?? 0) - part).find(Boolean) ?? 0;
-      this.reached.set(version, (isReached = gap >= 0));
-    }
+    if (isReached === undefined)
+      this.reached.set(version, (isReached = isVersionAtLeast(this.dbtVersion, version)));
     return isReached;
   }
 
+  /** For a feature that a user has to ask for: with no dbt to tell the version, asking is taken to mean having it. */
+  mayHave(version: string): boolean {
+    return !this.options.dbt || this.isAtLeast(version);
+  }
+
   /** A behaviour flag of dbt_project.yml, which is on by default from `since`. */
-  hasFlag(name: string, since?: string): boolean {
+  hasFlag(name: string, since = FLAG_ON_SINCE.get(name)): boolean {
+    if (!this.mayHave(FLAG_ADDED_IN.get(name) ?? '0')) return false;
     const value = this.flagInputs.projectFlags.get(name);
     return typeof value === 'boolean' ? value : since !== undefined && this.isAtLeast(since);
   }
@@ -158,7 +187,8 @@ export class Configuration {
       const isScoped = scoped instanceof Dict && scoped.has(name);
       const value = isScoped ? scoped.get(name) : vars.get(name);
       const path = isScoped ? ['vars', packageName, name] : ['vars', name];
-      if (value !== undefined) return { value, place: { file: owner.file, path } };
+      const file = owner === this.root && this.varsFile?.vars === vars ? this.varsFile.file : owner.file;
+      if (value !== undefined) return { value, place: { file, path } };
     }
     return undefined;
   }
@@ -201,15 +231,24 @@ export class Configuration {
     }
   }
 
+  private packageRules(): PackageRules {
+    return {
+      allowsJinjaSuffixes: this.hasFlag('allow_jinja_file_extensions'),
+      hasAnalysesSection: this.hasFlag('require_corrected_analysis_fqns'),
+    };
+  }
+
   private loadPackages(scope: Scope): Package[] {
+    const rules = this.packageRules();
     const installed = this.files
       .folders(this.files.real(this.installFolder))
       .filter((folder) => this.files.exists(this.files.real(join(folder, PROJECT_FILE))))
       .flatMap(
-        (folder) => this.attemptProjectFile(() => loadPackage(this.files, folder, 'installed', scope)) ?? [],
+        (folder) =>
+          this.attemptProjectFile(() => loadPackage(this.files, folder, 'installed', scope, rules)) ?? [],
       );
     if (!this.projectFileProblem)
-      this.problems.push(...(this.attempt(() => missingPackages(this.files, this.root, installed)) ?? []));
+      this.problems.push(...(this.attempt(() => missingPackages(this, installed)) ?? []));
     const packages = [this.root, ...builtinPackages(this, scope), ...installed];
     // dbt 1.4 lets a project take the name of dbt's own package.
     const named = this.isAtLeast('1.5') ? packages : packages.filter(({ kind }) => kind !== 'builtin');
@@ -236,15 +275,6 @@ export class Configuration {
       return undefined;
     }
   }
-}
-
-/** The real environment wins over the file, as in dbt. */
-function environmentOf(dotenv: string | undefined, real: ProjectOptions['env']): Record<string, string> {
-  const entries = [...Object.entries(parseDotenv(dotenv ?? '')), ...Object.entries(real)];
-  const spell = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name);
-  return Object.fromEntries(
-    entries.flatMap(([name, value]) => (value === undefined ? [] : [[spell(name), value]])),
-  );
 }
 
 function readProjectFile(files: Files, file: string): Dict {

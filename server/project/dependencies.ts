@@ -1,8 +1,7 @@
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { Dict, type Scope } from '../jinja';
 import type { Configuration } from './configuration';
 import { PROJECT_FILE } from './discovery';
-import type { Files } from '../base/files';
 import { loadPackage, type Package } from './packages';
 import { warningAt } from './problems';
 import type { Problem } from './types';
@@ -38,8 +37,9 @@ export function builtinPackages(configuration: Configuration, scope: Scope): Pac
 }
 
 /** dbt only counts, as a git or local package may have any name. One from the hub has its project's. */
-export function missingPackages(files: Files, root: Package, installed: readonly Package[]): Problem[] {
-  return ['packages.yml', 'dependencies.yml'].flatMap((name) => {
+export function missingPackages(configuration: Configuration, installed: readonly Package[]): Problem[] {
+  const { files, root } = configuration;
+  const problems = ['packages.yml', 'dependencies.yml'].flatMap((name) => {
     const file = files.real(resolve(root.root, name));
     const wanted = dictsAt(readYamlFile(files, file), 'packages');
     if (wanted.length <= installed.length) {
@@ -55,4 +55,23 @@ export function missingPackages(files: Files, root: Package, installed: readonly
     const message = `${name} lists ${wanted.length} package(s), but ${installed.length} are installed. Run dbt deps.`;
     return [warningAt({ file, path: ['packages'] }, 'packages-not-installed', message)];
   });
+  return problems.length === 0 && configuration.isAtLeast('1.12')
+    ? differencesFromLock(configuration)
+    : problems;
+}
+
+/** dbt 1.12 wants exactly as many packages as the lock file lists, where earlier versions allow more. */
+function differencesFromLock({ files, root, installFolder }: Configuration): Problem[] {
+  const count = files
+    .folders(files.real(installFolder))
+    .filter((folder) => !basename(folder).startsWith('__')).length;
+  for (const name of ['package-lock.yml', 'packages.yml', 'dependencies.yml']) {
+    const file = files.real(resolve(root.root, name));
+    const wanted = dictsAt(readYamlFile(files, file), 'packages').length;
+    if (wanted === count) return [];
+    if (wanted === 0) continue;
+    const message = `${name} lists ${wanted} package(s), but ${count} are installed. Run dbt deps.`;
+    return [warningAt({ file, path: ['packages'] }, 'packages-not-installed', message)];
+  }
+  return [];
 }

@@ -1,6 +1,11 @@
+import { join } from 'node:path';
+import { CORE_KEYS } from '../adapters';
 import { Dict, PyObject, str, Tuple, unsupported, type Value } from '../jinja';
+import { FLAG_ADDED_IN, FLAG_ON_SINCE } from './behaviorFlags';
+import { isVersionAtLeast } from './versions';
 
 export interface FlagInputs {
+  dbtVersion: string;
   /** dbt's subcommand. */
   which: string;
   fullRefresh: boolean;
@@ -26,7 +31,8 @@ export class Flags extends PyObject {
   override getAttr(name: string): Value | undefined {
     const key = name.toLowerCase();
     if (name === 'WARN_ERROR_OPTIONS') throw unsupported('flags.WARN_ERROR_OPTIONS');
-    if (name !== key.toUpperCase() || !(key in UNSET || key in SHOWN || PER_RUN.includes(key)))
+    const isAdded = SHOWN_SINCE_1_12.includes(key) && isVersionAtLeast(this.inputs.dbtVersion, '1.12');
+    if (name !== key.toUpperCase() || !(key in UNSET || key in SHOWN || PER_RUN.includes(key) || isAdded))
       return undefined;
     this.values ??= invocationArguments(this.inputs);
     return this.values.get(key) ?? UNSET[key] ?? null;
@@ -49,11 +55,12 @@ export function invocationArguments(inputs: FlagInputs, isRecent = false): Dict 
     ...HIDDEN,
     ...(isRecent && RECENT),
     ...(isRecent && which === 'compile' && { inject_ephemeral_ctes: true, output: 'text' }),
+    ...laterDefaults(inputs.dbtVersion),
     which,
     vars,
     profiles_dir: profilesDir,
     project_dir: projectDir,
-    log_path: `${projectDir}/logs`,
+    log_path: join(projectDir, 'logs'),
     invocation_command: `dbt ${which}`,
     select: new Tuple([...select]),
     exclude: new Tuple([]),
@@ -65,6 +72,8 @@ export function invocationArguments(inputs: FlagInputs, isRecent = false): Dict 
 }
 
 const PER_RUN = ['which', 'profiles_dir', 'log_path', 'invocation_command'];
+
+const SHOWN_SINCE_1_12 = ['maximum_seed_size_mib', 'hints_enabled', 'require_sql_header_in_test_configs'];
 
 const UNSET: Record<string, Value> = {
   full_refresh: false,
@@ -117,6 +126,29 @@ const RECENT: Record<string, Value> = {
   log_file_max_bytes: 10_485_760n,
   warn_error_options: Dict.of({ error: [], warn: [], silence: [] }),
 };
+
+/** The arguments that came after dbt 1.11.7, by the first version that has them. */
+const ADDED_ARGUMENTS: Record<string, Record<string, Value>> = {
+  '1.11.8': { sqlparse: Dict.of({ MAX_GROUPING_DEPTH: null, MAX_GROUPING_TOKENS: null }) },
+  '1.12': {
+    hints_enabled: true,
+    maximum_seed_size_mib: 1n,
+    use_v2_parser: false,
+    v2_parser: 'dbt-core-experimental-parser parse',
+  },
+  '1.12.1': { [CORE_KEYS.tracingFlag]: false },
+};
+
+function laterDefaults(dbtVersion: string): Record<string, Value> {
+  const has = (version: string): boolean => isVersionAtLeast(dbtVersion, version);
+  return Object.fromEntries([
+    ...Object.entries(ADDED_ARGUMENTS).flatMap(([since, values]) =>
+      has(since) ? Object.entries(values) : [],
+    ),
+    ...[...FLAG_ADDED_IN].flatMap(([name, since]) => (has(since) ? [[name, false]] : [])),
+    ...[...FLAG_ON_SINCE].flatMap(([name, since]) => (has(since) ? [[name, true]] : [])),
+  ]);
+}
 
 /** In `invocation_args_dict` but not in `flags`. */
 const HIDDEN: Record<string, Value> = {

@@ -3,7 +3,8 @@ import type { Configuration } from './configuration';
 import { Memo } from '../base/memo';
 import type { NodeIndex } from './nodes/nodeIndex';
 import { isReferable, isTest } from './nodes/parse';
-import { measuresUsedBy } from './nodes/yamlNodes';
+import { measuresUsedBy, semanticModelUsedBy } from './nodes/yamlNodes';
+import { unreadOsiDocument } from './osi';
 import type { PropertiesIndex, PropertySection } from './properties';
 import type { Node, Problem, RefCall } from './types';
 import { UnreadableYaml } from './unreadable';
@@ -118,7 +119,9 @@ export class Graph {
 
   metric(fromPackage: string, { name, package: packageName }: RefTarget): Resolution {
     const resolution = this.choose(this.yamlNodes('metrics', name), fromPackage, packageName);
-    if (!resolution.chosen) resolution.unreadable = () => this.unreadable.ofEntry('metrics', name);
+    if (!resolution.chosen)
+      resolution.unreadable = () =>
+        this.unreadable.ofEntry('metrics', name) ?? unreadOsiDocument(this.configuration);
     return resolution;
   }
 
@@ -128,9 +131,11 @@ export class Graph {
 
   /** dbt's `depends_on.nodes`, which before 1.6 has a node once for each mention. */
   dependencyIds(node: Node): string[] {
-    return (this.configuration.isAtLeast('1.6') ? this.parents(node) : this.mentioned(node)).map(
-      ({ id }) => id,
-    );
+    const parents = this.configuration.isAtLeast('1.6') ? this.parents(node) : this.mentioned(node);
+    // dbt resolves the sources of every kind of node but a function.
+    const isKept = ({ resourceType }: Node): boolean =>
+      node.resourceType !== 'function' || resourceType !== 'source';
+    return parents.filter(isKept).map(({ id }) => id);
   }
 
   /** The fault in YAML that may change the node itself, or what one of its calls gives. */
@@ -172,8 +177,7 @@ export class Graph {
 
   private mentioned(node: Node): Node[] {
     const resolutions = this.resolutions(node);
-    const measured =
-      node.resourceType === 'metric' ? measuresUsedBy(node).flatMap((name) => this.withMeasure(name)) : [];
+    const measured = node.resourceType === 'metric' ? this.semanticModelsOf(node) : [];
     return [...measured, ...resolutions.map(({ chosen }) => chosen).filter((it) => it !== undefined)];
   }
 
@@ -198,6 +202,12 @@ export class Graph {
     return entries.flatMap((entry) =>
       this.index.inFile(entry.origin.file).filter((node) => node.properties === entry),
     );
+  }
+
+  private semanticModelsOf(metric: Node): Node[] {
+    const own = semanticModelUsedBy(metric);
+    if (own !== undefined) return this.yamlNodes('semantic_models', own).filter((node) => node.enabled);
+    return measuresUsedBy(metric).flatMap((name) => this.withMeasure(name));
   }
 
   private withMeasure(name: string): Node[] {

@@ -1,9 +1,10 @@
 export { baseMember, baseMemberNames, hasJinja, missingVar, newInvocation } from './baseContext';
 export type { BaseInputs, Invocation } from './baseContext';
 export { canonicalKey, hooksOf, sectionOf } from './config';
-export { defaultConfig, isField } from './configFields';
+export { defaultConfig, isField } from './configDefaults';
 export type { Configuration } from './configuration';
 export { findProjects, PROJECT_FILE } from './discovery';
+export { overrideSettings } from './environment';
 export { Files, isInside } from '../base/files';
 export { Flags, invocationArguments, type FlagInputs } from './flags';
 export type { RefTarget, Resolution } from './graph';
@@ -23,6 +24,8 @@ export { DbtError, errorAt, NO_FILE, ProblemError, problemFrom, startOf, warning
 export { Project, type IndexOptions } from './project';
 export { keyOf, type Entry, type PropertySection } from './properties';
 export type * from './types';
+export { VARS_FILE } from './varsFile';
+export { isNewerThanCompared, NEWEST_COMPARED_DBT } from './versions';
 export * from '../base/values';
 export { loadTrimmedYaml, loadYaml, readsAsText, readYamlFile, YamlError } from './yaml';
 export { freshnessSetting } from './nodes/sources';

@@ -1,15 +1,23 @@
-import { extname, isAbsolute, join, normalize, resolve, sep } from 'node:path';
+import { isAbsolute, join, normalize, resolve, sep } from 'node:path';
 import ignore from 'ignore';
 import { Dict, str, type Scope } from '../jinja';
 import { renderYamlScalar } from './baseContext';
 import { PROJECT_FILE } from './discovery';
-import type { Files } from '../base/files';
+import { JINJA_SUFFIXES, splitFileName, type Files } from '../base/files';
 import { listOf, pairsOf, parseYamlFile } from '../base/yaml';
 import { errorAt, ProblemError, problemFrom, startOf } from './problems';
 import { asDict, listify, mapScalars, textAt, unique, type KeyPath } from '../base/values';
 import { readYamlFile } from './yaml';
 
-export interface Package {
+/** What the root project's flags decide for every package. */
+export interface PackageRules {
+  /** Files such as `orders.sql.j2` are read. */
+  allowsJinjaSuffixes?: boolean;
+  /** Analyses are configured under `analyses:`, and their paths do not start with `analysis`. */
+  hasAnalysesSection?: boolean;
+}
+
+export interface Package extends PackageRules {
   name: string;
   root: string;
   kind: 'root' | 'installed' | 'builtin';
@@ -31,7 +39,13 @@ export interface PackageFile {
 }
 
 /** Throws a `ProblemError`. */
-export function loadPackage(files: Files, root: string, kind: Package['kind'], scope: Scope): Package {
+export function loadPackage(
+  files: Files,
+  root: string,
+  kind: Package['kind'],
+  scope: Scope,
+  rules: PackageRules = {},
+): Package {
   const file = files.real(join(root, PROJECT_FILE));
   const unrendered = readYamlFile(files, file);
   const values = asDict(
@@ -46,7 +60,7 @@ export function loadPackage(files: Files, root: string, kind: Package['kind'], s
   const name = textAt(values, 'name');
   if (!name)
     throw new ProblemError(errorAt(startOf(file), 'invalid-project', `${PROJECT_FILE} needs a 'name'.`));
-  return { name, root, kind, file, values, unrendered };
+  return { ...rules, name, root, kind, file, values, unrendered };
 }
 
 /** The name and the folders in a dbt_project.yml that is not valid, so that its models can still show the fault. */
@@ -88,7 +102,9 @@ export function packageFiles(
     for (const folder of pathsOf(owner, kind)) {
       const listed = files.list(files.real(resolve(owner.root, folder)));
       for (const { path: file, relativePath: path } of listed) {
-        if (!extensions.includes(extname(path).toLowerCase()) || HIDDEN.test(path)) continue;
+        const { extension, jinjaSuffix } = splitFileName(path);
+        if (!extensions.includes(extension.toLowerCase()) || HIDDEN.test(path)) continue;
+        if (jinjaSuffix && !owner.allowsJinjaSuffixes) continue;
         const originalFilePath = folder + sep + path;
         if (found.has(originalFilePath) || (!isAbsolute(folder) && ignored?.ignores(originalFilePath)))
           continue;
@@ -96,7 +112,10 @@ export function packageFiles(
       }
     }
   }
-  return [...found.values()];
+  const rank = ({ path }: PackageFile): number => JINJA_SUFFIXES.indexOf(splitFileName(path).jinjaSuffix);
+  return owner.allowsJinjaSuffixes
+    ? [...found.values()].sort((a, b) => rank(a) - rank(b))
+    : [...found.values()];
 }
 
 export const FOLDER_KINDS: readonly FolderKind[] = [

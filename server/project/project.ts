@@ -119,7 +119,7 @@ export class Project {
   }
 
   watchedFiles(): string[] {
-    return [this.configuration.profile.file, this.configuration.envFile];
+    return [this.configuration.profile.file, ...this.configuration.envFiles];
   }
 
   owns(path: string): boolean {

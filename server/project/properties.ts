@@ -7,6 +7,7 @@ import { Memo, MemoMap, sameItems } from '../base/memo';
 import { FOLDER_KINDS, packageFiles, type PackageFile } from './packages';
 import { errorAt, problemFrom } from './problems';
 import { glanceAt, mayHoldEntry, showsAtAGlance } from './propertyNames';
+import { withSemanticEntries } from './semanticEntries';
 import type { ConfigLayer, Problem, Properties, YamlPlace } from './types';
 import { asDict, dictAt, dictsAt, groupBy, listAt, mapScalars, textAt, type KeyPath } from '../base/values';
 import { readYamlFile } from './yaml';
@@ -37,6 +38,8 @@ export interface Entry extends Properties {
   origin: PackageFile;
   /** Jinja in it that could not be rendered, and was kept as written. */
   problems: readonly Problem[];
+  /** The model whose entry declares this semantic model or metric. */
+  underModel?: string;
 }
 
 export interface PropertiesFile {
@@ -249,7 +252,8 @@ function readProperties(configuration: Configuration, origin: PackageFile): Prop
     ),
   );
   problems.push(...ofNames);
-  return { origin, entries: [...entries, ...entries.flatMap(metricsOfMeasures)], problems };
+  const declared = configuration.isAtLeast('1.12') ? entries.flatMap(withSemanticEntries) : entries;
+  return { origin, entries: [...declared, ...entries.flatMap(metricsOfMeasures)], problems };
 }
 
 /** A measure with `create_metric` stands for a simple metric of its own name. */
@@ -288,6 +292,7 @@ function readEntry(
   const render = (scalar: Value, path: KeyPath): Value => {
     if (isPlain(scalar) || isRenderedLater(section, path)) return scalar;
     if (isHook(path) && configuration.isAtLeast('1.8')) return scalar;
+    if (isLateSince112(path) && configuration.isAtLeast('1.12')) return scalar;
     try {
       return renderYamlScalar(scalar, scope);
     } catch (error) {
@@ -308,6 +313,14 @@ const LISTS_WITH_LATE_KEYS: readonly unknown[] = ['columns', 'dimensions', 'meas
 
 function isHook([first, second]: KeyPath): boolean {
   return first === 'config' && (second === 'pre_hook' || second === 'post_hook');
+}
+
+/** The tests and descriptions of versions, and the filters and descriptions of what a model declares. */
+function isLateSince112(path: KeyPath): boolean {
+  const [first, , third, fourth, fifth] = path;
+  if (first === 'versions') return LATE_KEYS.includes(third === 'columns' ? fifth : third);
+  if (first === 'metrics') return third === 'description' || path.slice(-2).includes('filter');
+  return first === 'derived_semantics' && fourth === 'description';
 }
 
 function isRenderedLater(section: PropertySection, path: KeyPath): boolean {

@@ -1,3 +1,4 @@
+import { extensionOf } from '../base/files';
 import { adapterOf } from '../adapters';
 import { MemoMap } from '../base/memo';
 import { isSecretName, MASK, SECRET_IN_URL } from '../protocol/secrets';
@@ -103,7 +104,7 @@ function* projectTexts(configuration: Configuration): Generator<string> {
     for (const { path } of searchedFolders(files, owner).flatMap((folder) => files.list(folder))) {
       if (path === profile.file || path === envFile) continue;
       yield path;
-      if (/\.(sql|ya?ml|md|py)$/.test(path)) yield files.read(path) ?? '';
+      if (/^\.(sql|ya?ml|md|py|js)$/.test(extensionOf(path))) yield files.read(path) ?? '';
       if (path.endsWith('.csv')) yield files.read(path)?.split('\n', 1)[0] ?? '';
     }
   }

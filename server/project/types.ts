@@ -45,7 +45,7 @@ export interface ProjectOptions {
   target?: string;
   /** The text of `--vars`. */
   vars?: string;
-  /** Defaults to `.env` beside dbt_project.yml. */
+  /** Defaults to `.env` beside dbt_project.yml. dbt 1.12 also loads the nearest `.env` at or above that folder. */
   envFile?: string;
   env: Readonly<Record<string, string | undefined>>;
   /** For an adapter whose members are not written out. */
@@ -133,6 +133,8 @@ export interface Properties {
 export interface Node {
   /** dbt's `unique_id`. */
   id: string;
+  /** Decides which fields templates see. */
+  dbtVersion: string;
   resourceType: ResourceType;
   packageName: string;
   /** For a source, the table's name. */
@@ -145,7 +147,7 @@ export interface Node {
   /** dbt's `path` and `original_file_path`. */
   path: string;
   originalFilePath: string;
-  language: 'sql' | 'python';
+  language: 'sql' | 'python' | 'javascript';
   /** The template, and where it starts in `file` (absent when the template is generated). */
   rawCode: string;
   codeOffset?: number;
@@ -172,6 +174,8 @@ export interface Node {
   /** For a source: the entry that holds its table, and the parts that its `quoting` sets. */
   sourceProperties?: Properties & { quoting: Partial<QuotingPolicy> };
   test?: GenericTest;
+  /** For a function: the files of its overloads, each parsed as if it stood alone. They are not in the graph. */
+  overloads?: readonly Node[];
   /** Why dbt would refuse this node. What was learnt before the fault is kept. */
   problems: readonly Problem[];
 }

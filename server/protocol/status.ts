@@ -16,6 +16,8 @@ export interface Status {
   /** A verified adapter is one whose compiled SQL is tested against real dbt. */
   adapter?: { type: string; isVerified: boolean };
   dbt: { kind: 'python' | 'fusion' | 'cloud' | 'wrapper' | 'none'; version?: string; executable?: string };
+  /** Set when the dbt is newer than any that Headwater was compared with: the newest of those. */
+  newestComparedDbt?: string;
   /** Why the profile cannot be read. */
   problem?: { code: string; message: string; location: TextLocation };
 }

@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import type { TextChange } from '../base/textChange';
 import { findTool } from '../dbt';
-import { ancestors, isFile, textOf } from '../dbt/discovery/disk';
+import { ancestors } from '../base/files';
+import { isFile, textOf } from '../dbt/discovery/disk';
 import { dialectOfProject } from '../analysis/columns/graph';
 import type { RunHost } from './host';
 

@@ -6,7 +6,7 @@ import { type Problem, type Profile, PROJECT_FILE } from '../project';
 import type { SetupCheck, SetupReport } from '../protocol/status';
 import { WarehouseError } from '../warehouse';
 import type { ProjectSession } from './session';
-import { readProfile } from './status';
+import { newerDbtNotice, readProfile } from './status';
 
 type Finding = Omit<SetupCheck, 'topic'>;
 
@@ -45,17 +45,19 @@ function checkProject({ project }: ProjectSession, profileProblem: Problem | und
   return { outcome: 'failed', finding: problem.message, fix: l10n.t('Correct {0}.', problem.place.file) };
 }
 
-function checkDbt({ dbt }: ProjectSession, profile: Profile | undefined): Finding {
+function checkDbt(session: ProjectSession, profile: Profile | undefined): Finding {
+  const { dbt } = session;
   if (dbt.kind === 'none') {
     const fix = installAdvice(profile?.adapterType);
     return { outcome: 'failed', finding: dbt.message.replace(installAdvice(), '').trim(), fix };
   }
   if (dbt.kind === 'python') {
     const { version, executable } = dbt.installation;
-    return {
-      outcome: 'passed',
-      finding: l10n.t('dbt-core {0} at {1} (found through: {2})', version, executable, dbt.origin),
-    };
+    const finding = l10n.t('dbt-core {0} at {1} (found through: {2})', version, executable, dbt.origin);
+    const notice = newerDbtNotice(session);
+    if (!notice) return { outcome: 'passed', finding };
+    const fix = l10n.t('When in doubt, use the command Headwater: Compile with dbt.');
+    return { outcome: 'warning', finding: `${finding}. ${notice}`, fix };
   }
   return {
     outcome: 'warning',

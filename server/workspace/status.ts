@@ -1,6 +1,13 @@
+import * as l10n from '@vscode/l10n';
 import { adapterOf } from '../adapters';
 import { currentTarget } from '../dbt';
-import { type Problem, ProblemError, type Profile } from '../project';
+import {
+  isNewerThanCompared,
+  NEWEST_COMPARED_DBT,
+  type Problem,
+  ProblemError,
+  type Profile,
+} from '../project';
 import type { Status } from '../protocol/status';
 import { isProtected } from '../runs/build/job';
 import type { ProjectSession } from './session';
@@ -17,8 +24,19 @@ export function statusOf(session: ProjectSession): Omit<Status, 'problem'> & { p
       dbt.kind === 'none'
         ? { kind: dbt.kind }
         : { kind: dbt.kind, ...versionAndPath(dbt.kind === 'python' ? dbt.installation : dbt) },
+    newestComparedDbt: newerDbtNotice(session) && NEWEST_COMPARED_DBT,
     problem,
   };
+}
+
+/** Undefined unless the project's dbt is newer than any that the tests compare us with. */
+export function newerDbtNotice({ dbt }: ProjectSession): string | undefined {
+  if (dbt.kind !== 'python' || !isNewerThanCompared(dbt.installation.version)) return undefined;
+  return l10n.t(
+    'dbt {0} is newer than {1}, the newest that Headwater has been compared with. Previews may differ from what it compiles.',
+    dbt.installation.version,
+    NEWEST_COMPARED_DBT,
+  );
 }
 
 /** The profile, or why there is none. */

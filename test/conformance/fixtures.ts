@@ -22,13 +22,16 @@ export function fixtureProject(overlays: string[], target: Record<string, unknow
 }
 
 /** Every node has dbt's id, compiled code, relation name, dependencies and config. */
-export async function expectSameAsDbt(root: string, options: { dbt?: DbtName; offline?: boolean } = {}) {
+export async function expectSameAsDbt(
+  root: string,
+  options: { dbt?: DbtName; offline?: boolean; env?: Record<string, string> } = {},
+) {
   const subject = {
     root,
     dbt: plainDbtPath(options.dbt),
     offline: options.offline,
     vars: '{given: [1, no]}',
-    env: { HARBOUR_NAME: '港', DBT_ENV_CUSTOM_ENV_RUN: '7' },
+    env: { HARBOUR_NAME: '港', DBT_ENV_CUSTOM_ENV_RUN: '7', ...options.env },
   };
   const expected = await entriesOfDbt(subject, temporaryFolder());
   const { entries, errors } = await entriesOfHeadwater(subject);

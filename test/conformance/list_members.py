@@ -10,6 +10,7 @@ import inspect
 import json
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from dbt.cli.main import dbtRunner
@@ -37,6 +38,8 @@ def describe(value: Any, depth: int, calls: bool) -> Tree:
         return {"type": "str", "text": str(value)}
     if type(value) in SCALARS:
         return {"type": type(value).__name__, "text": str(value)}
+    if type(value).__name__ == "FlatGraphMapping":
+        value = before_compiling(value)
     if isinstance(value, dict):
         items = {str(key): member(str(key), item, depth, calls) for key, item in value.items()}
         return {"items": list(items.items())}
@@ -51,6 +54,16 @@ def describe(value: Any, depth: int, calls: bool) -> Tree:
     if depth > 0:
         tree["members"] = members_of(value, depth - 1, calls)
     return tree
+
+
+def before_compiling(section: Mapping[str, Tree]) -> Tree:
+    """From dbt 1.12 `graph` shows how far the threads have come, which differs from one run to the next."""
+    added = {"compiled", "compiled_code", "extra_ctes", "extra_ctes_injected"}
+    nodes = {name: {key: item for key, item in node.items() if key not in added} for name, node in section.items()}
+    for node in nodes.values():
+        if "compiled_path" in node:
+            node["compiled_path"] = None
+    return nodes
 
 
 def member(name: str, value: Any, depth: int, calls: bool) -> Tree:

@@ -6,7 +6,7 @@ import { Context } from '../../server/compile/context/context';
 import * as jinja from '../../server/jinja';
 import { JinjaError, PyObject, str, Undefined, type Value } from '../../server/jinja';
 import { DbtError, define } from '../../server/project';
-import { pythonPath, repository, runOrThrow, temporaryFolder } from '../support';
+import { pythonPath, repository, runOrThrow, temporaryFolder, type DbtName } from '../support';
 import { sessionAt } from '../support/plans';
 import { EXPRESSIONS, SUBJECTS } from './memberCases';
 
@@ -29,10 +29,10 @@ type Contexts = Record<string, { names: Record<string, Tree>; rendered: Record<s
  *
  * @param select Compiles only this model and its tests, which is quicker, in place of the whole project.
  */
-export async function expectSameMembers(root: string, select?: string) {
+export async function expectSameMembers(root: string, select?: string, dbt: DbtName = 'dbt') {
   const flags = { select: select ? [`${select}.sql`] : [] };
-  const contexts = await contextsOfDbt(root, select ? ['--select', ...flags.select] : []);
-  const { project, compiler } = (await sessionAt(root)).analysis;
+  const contexts = await contextsOfDbt(root, select ? ['--select', ...flags.select] : [], dbt);
+  const { project, compiler } = (await sessionAt(root, { dbt })).analysis;
   const { answers } = compiler;
   const selected = select ? project.nodesNamed(select) : project.nodes();
   const walks: Walk[] = [];
@@ -56,11 +56,11 @@ export async function expectSameMembers(root: string, select?: string) {
   expect(all('refused').filter((path) => NEVER_REFUSED.test(path))).toEqual([]);
 }
 
-async function contextsOfDbt(root: string, flags: string[]): Promise<Contexts> {
+async function contextsOfDbt(root: string, flags: string[], dbt: DbtName): Promise<Contexts> {
   const output = join(temporaryFolder(), 'contexts.json');
   const script = join(repository, 'test/conformance/list_members.py');
   const args = [script, output, JSON.stringify(SUBJECTS), JSON.stringify(EXPRESSIONS), ...flags];
-  await runOrThrow(pythonPath(), args, { cwd: root, env: { ...process.env, DO_NOT_TRACK: '1' } });
+  await runOrThrow(pythonPath(dbt), args, { cwd: root, env: { ...process.env, DO_NOT_TRACK: '1' } });
   return JSON.parse(readFileSync(output, 'utf8'));
 }
 

@@ -6,7 +6,7 @@ import { DEFER_STATE_CODE } from '../../protocol/defer';
 
 /** What deferring needs of another environment's manifest. */
 export interface State {
-  /** Where that environment keeps each model, seed and snapshot, by unique id. */
+  /** Where that environment keeps each model, seed, snapshot and function, by unique id. */
   relations: ReadonlyMap<string, Path>;
   generatedAt?: string;
 }
@@ -31,6 +31,7 @@ export function stateError(reason: string): DbtError {
 interface Manifest {
   metadata?: { dbt_schema_version?: unknown; generated_at?: unknown };
   nodes?: Record<string, ManifestNode | null>;
+  functions?: Record<string, ManifestNode | null>;
 }
 
 interface ManifestNode {
@@ -42,7 +43,7 @@ interface ManifestNode {
 }
 
 const cache = new Map<string, { stamp: string; read: State | string }>();
-const DEFERRED_TYPES = ['model', 'seed', 'snapshot'];
+const DEFERRED_TYPES = ['model', 'seed', 'snapshot', 'function'];
 
 function describeFile(file: string): { stamp: string; size: number } {
   try {
@@ -67,12 +68,12 @@ function parseManifest(file: string, size: number): State | string {
     if (error instanceof SyntaxError) return 'is not valid JSON. Copy it again, as dbt wrote it.';
     return `cannot be read: ${(error as Error).message}`;
   }
-  const { metadata, nodes } = manifest ?? {};
+  const { metadata, nodes, functions } = manifest ?? {};
   if (!nodes || !/\/manifest\/v\d+\.json$/.test(String(metadata?.dbt_schema_version)))
     return 'is not a manifest written by dbt.';
 
   const relations = new Map<string, Path>();
-  for (const [id, node] of Object.entries(nodes)) {
+  for (const [id, node] of Object.entries({ ...nodes, ...functions })) {
     const { resource_type: type = '', database = null, schema, alias, config } = node ?? {};
     if (!DEFERRED_TYPES.includes(type) || config?.materialized === 'ephemeral') continue;
     if (typeof schema !== 'string' || typeof alias !== 'string')

@@ -95,7 +95,8 @@ function roleInYaml(kind: DocumentKind, path: KeyPath): FragmentRole {
   if (path.at(-1) === 'description') return 'description';
   if (testStepOf(path) !== undefined) return path.includes('config') ? 'setting' : 'hook';
   // MetricFlow renders these, with names of its own.
-  return section === 'metrics' || section === 'saved_queries' ? 'text' : 'setting';
+  const isMetric = section === 'metrics' || (section === 'models' && path[2] === 'metrics');
+  return isMetric || section === 'saved_queries' ? 'text' : 'setting';
 }
 
 /** The templates inside a template's own strings, as in `config(pre_hook="{{ clean(this) }}")`. */

@@ -1,5 +1,6 @@
-import { basename, extname, sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { extensionOf } from '../../base/files';
 import { Memo, memoize, MemoMap, RecentMemoMap } from '../../base/memo';
 import {
   type IndexedMacro,
@@ -205,7 +206,9 @@ function listFiles(project: Project): Map<string, Origin> {
       if (kind && !origins.has(file)) origins.set(file, { kind, packageName, owner: owner.kind });
     };
     if (!isBuiltin) add(owner.file, 'project');
-    const extensions = isBuiltin ? ['.sql'] : ['.sql', '.py', '.yml', '.yaml'];
+    const { varsFile } = project.configuration;
+    if (owner.kind === 'root' && varsFile?.vars.size) add(varsFile.file, 'project');
+    const extensions = isBuiltin ? ['.sql'] : ['.sql', '.py', '.js', '.yml', '.yaml'];
     const found = packageFiles(project.files, owner, FOLDER_KINDS, extensions);
     const docs = isBuiltin ? [] : packageFiles(project.files, owner, ['docs'], ['.md']);
     for (const each of [...found, ...docs]) add(each.file, kindOf(each));
@@ -214,10 +217,11 @@ function listFiles(project: Project): Map<string, Origin> {
 }
 
 function kindOf({ kind, path }: PackageFile): DocumentKind | undefined {
-  const extension = extname(path).toLowerCase();
+  const extension = extensionOf(path);
   const [folder] = path.split(sep);
   if (extension === '.md') return 'docs';
   if (extension === '.py') return kind === 'model' ? 'python' : undefined;
+  if (extension === '.js') return kind === 'function' ? 'code' : undefined;
   if (extension !== '.sql') return 'properties';
   if (kind === 'macro' || (kind === 'test' && folder === 'generic')) return 'macros';
   return kind === 'snapshot' ? 'snapshots' : kind === 'seed' ? undefined : 'code';
@@ -230,5 +234,5 @@ function guessOrigin(project: Project, file: string): Origin | undefined {
     .findLast(({ root, kind }) => kind === 'installed' && isInside(file, root));
   const origin = { packageName: around?.name ?? project.name(), owner: around?.kind ?? 'root' };
   if (basename(file) === PROJECT_FILE) return { ...origin, kind: 'project' };
-  return extname(file).toLowerCase() === '.sql' ? { ...origin, kind: 'code' } : undefined;
+  return extensionOf(file) === '.sql' ? { ...origin, kind: 'code' } : undefined;
 }

@@ -55,7 +55,7 @@ export function functionCall(context: Context): Builtin {
       refLabel(call),
       context.indexes.graph.function(context.packageName, call),
     );
-    return referenceTo(context.adapter, target, true);
+    return referenceTo(context.adapter, deferredFunction(context, target) ?? target, true);
   });
 }
 
@@ -88,6 +88,18 @@ class Resolver extends Builtin {
   override getAttr(name: string): Value | undefined {
     return name === 'config' ? new RuntimeConfig(this.context) : refuseUnwritten('Resolver', name);
   }
+}
+
+/** From dbt 1.11.8, a function too may be the one in the state that is deferred to. */
+function deferredFunction(context: Context, target: Node): Node | undefined {
+  const { configuration, options } = context;
+  if (!options.deferRelationOf || !configuration.isAtLeast('1.11.8')) return undefined;
+  const deferred = options.relationFor?.(context, target);
+  if (!(deferred instanceof Relation)) return undefined;
+  const { database, schema, identifier } = deferred.fields.path;
+  // Until 1.12 dbt calls it by its name, whatever its alias.
+  const alias = (configuration.isAtLeast('1.12') && identifier) || target.name;
+  return { ...target, database, schema: schema ?? target.schema, alias };
 }
 
 function namedCall(context: Context, kind: CallKind, args: Value[]): RefCall {

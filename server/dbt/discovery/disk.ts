@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import path from 'node:path';
 
 /** What discovery knows of the computer, apart from its disk. */
 export interface Machine {
@@ -16,12 +15,6 @@ export function variable({ env, platform }: Machine, name: string): string | und
 
 export function homeOf(machine: Machine): string {
   return variable(machine, machine.platform === 'win32' ? 'USERPROFILE' : 'HOME') ?? os.homedir();
-}
-
-/** The folder itself, then each parent. */
-export function ancestors(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
 }
 
 export function isFile(file: string): boolean {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { DbtInstallation } from '../../project/types';
-import { ancestors, homeOf, isFile, variable, type Machine } from './disk';
+import { ancestors } from '../../base/files';
+import { homeOf, isFile, variable, type Machine } from './disk';
 import { dbtInEnvironment, environmentOf } from './environment';
 import { identifyExecutable } from './executable';
 import { poetryEnvironments } from './poetry';

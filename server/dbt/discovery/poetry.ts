@@ -1,16 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import {
-  ancestors,
-  entriesOf,
-  homeOf,
-  isFile,
-  newestFirst,
-  realPathOf,
-  textOf,
-  variable,
-  type Machine,
-} from './disk';
+import { ancestors } from '../../base/files';
+import { entriesOf, homeOf, isFile, newestFirst, realPathOf, textOf, variable, type Machine } from './disk';
 
 /** The environments that Poetry made for the nearest pyproject.toml, the one in use first. */
 export function poetryEnvironments(projectRoot: string, machine: Machine): string[] {

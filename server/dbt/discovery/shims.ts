@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { ancestors, entriesOf, homeOf, newestFirst, textOf, variable, type Machine } from './disk';
+import { ancestors } from '../../base/files';
+import { entriesOf, homeOf, newestFirst, textOf, variable, type Machine } from './disk';
 
 /**
  * The Pythons that a shim of pyenv, asdf or mise would try in this project, in order.

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { lookUpVariable } from '../../project/baseContext';
 import type { Syntax } from '../../jinja';
 import { hasJinja, unique, type Node, type Span } from '../../project';
 import { describeWindow } from '../../adapters';
@@ -160,7 +161,7 @@ function describeName(
   // The value is not shown: nothing says which of a machine's variables are secret.
   const variable = isGlobal && name === 'env_var' && call ? stringOf(argumentOf(call, 0, 'var')) : undefined;
   if (variable === undefined) return general;
-  const isSet = Object.hasOwn(write.project.env(), variable);
+  const isSet = lookUpVariable(write.project.configuration.base.env, variable) !== undefined;
   return paragraphs([
     general,
     isSet ? l10n.t('{0} is set.', write.code(variable)) : l10n.t('{0} is not set.', write.code(variable)),

@@ -1,5 +1,5 @@
-import { extname } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { extensionOf } from '../../base/files';
 import { type Node, type Project, type Span, Pacer } from '../../project';
 import { isInstalledFile } from '../../project/ownership';
 import { type SymbolKind, symbolsOf, type Target } from '../../analysis/symbols';
@@ -54,9 +54,9 @@ export async function followMove(
   { from, to }: Move,
   signal: AbortSignal,
 ): Promise<Renaming | undefined> {
-  const [node] = /\.(?:sql|py|csv)$/i.test(from) ? project.nodesInFile(from) : [];
+  const [node] = ['.sql', '.py', '.csv'].includes(extensionOf(from)) ? project.nodesInFile(from) : [];
   const stem = stemOf(to);
-  if (!node || stem === stemOf(from) || extname(from) !== extname(to)) return undefined;
+  if (!node || stem === stemOf(from) || extensionOf(from) !== extensionOf(to)) return undefined;
   // A snapshot has its name from its block, whatever the file is called.
   if (node.resourceType === 'snapshot' || isInstalledFile(project, from)) return undefined;
   const suffix = suffixOf(project, node);

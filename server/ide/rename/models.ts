@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, extname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { splitFileName } from '../../base/files';
 import { str } from '../../jinja';
 import { isReferable, type Node, type Project, textAt, unique } from '../../project';
 import { nodeTarget, symbolsOf } from '../../analysis/symbols';
@@ -38,7 +39,7 @@ export function planModel(project: Project, node: Node, newName: string): Rename
 }
 
 export function stemOf(file: string): string {
-  return basename(file, extname(file));
+  return splitFileName(file).stem;
 }
 
 /** What follows the model's name in the name of a node's file. Undefined if the file is not named for it. */
@@ -54,7 +55,8 @@ function moveOf(project: Project, node: Node, newName: string): Move | undefined
   const suffix = suffixOf(project, node);
   if (suffix === undefined) return undefined;
   const from = node.file;
-  const to = join(dirname(from), newName + suffix + extname(from));
+  const { extension, jinjaSuffix } = splitFileName(from);
+  const to = join(dirname(from), newName + suffix + extension + jinjaSuffix);
   // On a case-insensitive disk, the new path may be the same file.
   if (existsSync(to) && project.files.real(to) !== from)
     throw new RenameRefusal(l10n.t('{0} already exists.', pathFromRoot(project, to)));

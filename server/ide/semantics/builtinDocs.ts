@@ -5,7 +5,7 @@ export const GLOBALS: BuiltinDocs = {
   'ref(name, version?)':
     "The relation of a model, seed or snapshot, which is then built first. A package's name may come before the name.",
   'source(source_name, table_name)': 'The relation of a source table.',
-  'var(var_name, default?)': 'A value from --vars or from vars in dbt_project.yml.',
+  'var(var_name, default?)': 'A value from --vars or from vars in dbt_project.yml or vars.yml.',
   'env_var(var, default?)': 'The text of an environment variable.',
   'config(**settings)': "Sets this node's config. config.get reads it.",
   'doc(name)': "The text of a docs block. A package's name may come before the name.",

@@ -102,5 +102,5 @@ const KINDS: [FolderKind, string[]][] = [
   ['snapshot', ['.sql']],
   ['analysis', ['.sql']],
   ['test', ['.sql']],
-  ['function', ['.sql', '.py']],
+  ['function', ['.sql', '.py', '.js']],
 ];

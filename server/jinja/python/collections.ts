@@ -125,6 +125,11 @@ export class DeferredDict extends Dict {
     super();
   }
 
+  /** The keys that it may have, found without making their values. Undefined once all are made. */
+  get pendingKeys(): readonly string[] | undefined {
+    return this.pending;
+  }
+
   override get(key: Value): Value | undefined {
     if (!this.pending || typeof key !== 'string') return super.get(key);
     const made = super.slots;

@@ -1,5 +1,6 @@
 import { basename, extname, sep } from 'node:path';
 import { Dict, findBlocks } from '../../jinja';
+import { extensionOf, splitFileName } from '../../base/files';
 import { below } from '../locate';
 import type { PackageFile } from '../packages';
 import { errorAt, startOf, warningAt } from '../problems';
@@ -37,7 +38,8 @@ export function parseFile(parser: Parser, patches: Patches, origin: PackageFile)
       : [];
     return (blocks.length > 0 ? blocks : standIn).map(({ name, bodyStart, bodyEnd }) => {
       const code = { rawCode: text.slice(bodyStart, bodyEnd), codeOffset: bodyStart, problems };
-      const identity = identityOf(origin, name, [stemOf(origin), name]);
+      // dbt takes off only the last extension here, so `.sql` stays in the fqn of a `.sql.j2` file.
+      const identity = identityOf(origin, name, [basename(origin.path, extname(origin.path)), name]);
       return parseNode(
         parser,
         withEntry({ ...identity, ...code }, patches.entryFor('snapshots', name, origin)),
@@ -46,7 +48,7 @@ export function parseFile(parser: Parser, patches: Patches, origin: PackageFile)
   }
 
   const name = stemOf(origin);
-  const language = extname(origin.path).toLowerCase() === '.py' ? 'python' : 'sql';
+  const language = LANGUAGES[extensionOf(origin.path)] ?? 'sql';
   const code = {
     rawCode: text.trim(),
     codeOffset: text.length - text.trimStart().length,
@@ -72,7 +74,7 @@ export function parseYamlSnapshot(parser: Parser, entry: Entry): Node {
   const { origin, name } = entry;
   const identity = {
     ...identityOf({ ...origin, kind: 'snapshot' }, name, [name]),
-    path: `${origin.path}${sep}${name}.sql`,
+    path: parser.configuration.isAtLeast('1.12') ? `${name}.sql` : `${origin.path}${sep}${name}.sql`,
     rawCode: `select * from {{ ${textAt(entry.values, 'relation')} }}`,
     properties: entry,
   };
@@ -85,7 +87,7 @@ export function sectionFor(kind: PackageFile['kind']): PropertySection {
 }
 
 export function stemOf(origin: PackageFile): string {
-  return basename(origin.path, extname(origin.path));
+  return splitFileName(origin.path).stem;
 }
 
 /** The folders of a file below the one that was searched. */
@@ -95,6 +97,8 @@ export function foldersOf(path: string): string[] {
 
 const BYTE_ORDER_MARK =
   'This file starts with a byte order mark. The preview leaves it out, but dbt sends it to the warehouse. Save the file as UTF-8 without one.';
+
+const LANGUAGES: Partial<Record<string, Node['language']>> = { '.py': 'python', '.js': 'javascript' };
 
 const SECTIONS: Partial<Record<PackageFile['kind'], PropertySection>> = {
   seed: 'seeds',
@@ -106,7 +110,11 @@ const SECTIONS: Partial<Record<PackageFile['kind'], PropertySection>> = {
 
 function identityOf(origin: PackageFile, name: string, lastSteps: string[]): Identity {
   const resourceType = origin.kind as Node['resourceType'];
-  const path = resourceType === 'analysis' ? `analysis${sep}${origin.path}` : origin.path;
+  const hasPrefix = resourceType === 'analysis' && !origin.package.hasAnalysesSection;
+  const { jinjaSuffix } = splitFileName(origin.path);
+  const own =
+    resourceType === 'test' && jinjaSuffix ? origin.path.slice(0, -jinjaSuffix.length) : origin.path;
+  const path = hasPrefix ? `analysis${sep}${own}` : own;
   const packageName = origin.package.name;
   return {
     id: `${resourceType}.${packageName}.${name}`,

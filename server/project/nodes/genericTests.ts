@@ -172,7 +172,7 @@ function callOf(target: TestTarget): string {
 }
 
 const CONFIG_ARGUMENTS =
-  'severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as meta database schema alias'.split(
+  'severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as sql_header meta database schema alias'.split(
     ' ',
   );
 
@@ -180,7 +180,8 @@ const CONFIG_ARGUMENTS =
 function takeConfig(configuration: Configuration, kwargs: Dict, packageName: string): Dict {
   const nested = dictAt(kwargs, 'config').copy();
   const hasNested = kwargs.delete('config');
-  const written = CONFIG_ARGUMENTS.map((key): [Value, Value] => {
+  const keys = CONFIG_ARGUMENTS.filter((key) => key !== 'sql_header' || configuration.isAtLeast('1.12'));
+  const written = keys.map((key): [Value, Value] => {
     const beside = take(kwargs, key) ?? null;
     return [key, truthy(beside) || !hasNested ? beside : (take(nested, key) ?? null)];
   });

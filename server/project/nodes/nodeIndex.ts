@@ -9,6 +9,7 @@ import type { Node, Problem } from '../types';
 import { dictAt, groupBy, listify, unique } from '../../base/values';
 import { parseFile, parseYamlSnapshot, sectionFor, stemOf, type Patches } from './fileNodes';
 import { parseGenericTests, type TestParser, type TestTarget } from './genericTests';
+import { overloadsOf, withOverloads } from './overloads';
 import type { Renderer } from './renderer';
 import { parseSources } from './sources';
 import { versionProperties, versionsOf, type Version } from './versions';
@@ -38,6 +39,8 @@ export class NodeIndex {
   private readonly describedPackages = new MemoMap((key) => this.findDescribedPackage(key));
   private readonly fromFile = new MemoMap((key) => {
     const origin = this.origin.get(key);
+    if (origin?.kind === 'function' && this.configuration.isAtLeast('1.12'))
+      return this.parseFunction(origin);
     return origin ? parseFile(this.parser, this.patches, origin) : [];
   });
   private readonly fromSourceEntries = new WeakMap<Entry, Memo<SourceTables>>();
@@ -134,7 +137,8 @@ export class NodeIndex {
 
   private listFiles(): PackageFile[] {
     const { files, packages } = this.configuration;
-    const kinds = Object.entries(EXTENSIONS).filter(
+    const extensionsByKind = this.configuration.isAtLeast('1.12') ? EXTENSIONS_SINCE_1_12 : EXTENSIONS;
+    const kinds = Object.entries(extensionsByKind).filter(
       ([kind]) => kind !== 'function' || this.configuration.isAtLeast('1.11'),
     );
     return packages
@@ -147,6 +151,23 @@ export class NodeIndex {
       .filter(
         ({ kind, path }) => kind !== 'test' || !['generic', 'fixtures'].includes(path.split(sep)[0] ?? ''),
       );
+  }
+
+  private parseFunction(origin: PackageFile): Node[] {
+    const isOverload = this.properties
+      .entriesOf('functions')
+      .filter((entry) => entry.origin.package === origin.package && entry.name !== stemOf(origin))
+      .some((entry) => overloadsOf(entry).some(({ stem }) => stem === stemOf(origin)));
+    if (isOverload) return [];
+    const parseAlone = (stem: string): Node | undefined =>
+      this.keysNamed
+        .get(stem)
+        .flatMap((key) => this.origin.get(key) ?? [])
+        .filter((other) => other.kind === 'function' && other.package === origin.package)
+        .flatMap((other) => parseFile(this.parser, NO_PATCHES, other))[0];
+    return parseFile(this.parser, this.patches, origin).map((node) =>
+      withOverloads(node, origin, parseAlone),
+    );
   }
 
   private groupKeysByName(): Map<string, [string, string][]> {
@@ -250,7 +271,10 @@ export class NodeIndex {
       ...this.yamlSnapshots.get(key),
       ...this.entriesIn(key, 'sources').flatMap((entry) => this.sourcesOf(entry).nodes),
       ...tests.flatMap((parsed) => parsed.nodes),
-      ...(this.properties.file(key)?.entries ?? []).flatMap((entry) => parseYamlNode(this.parser, entry)),
+      ...(this.properties.file(key)?.entries ?? [])
+        // dbt passes over an entry whose model is missing, with all that it declares.
+        .filter(({ underModel }) => underModel === undefined || this.keysNamed.get(underModel).length > 0)
+        .flatMap((entry) => parseYamlNode(this.parser, entry)),
     ];
     return { nodes, problems: tests.flatMap((parsed) => parsed.problems) };
   }
@@ -273,6 +297,8 @@ const EXTENSIONS = {
   seed: ['.csv'],
   function: ['.sql', '.py'],
 };
+
+const EXTENSIONS_SINCE_1_12 = { ...EXTENSIONS, model: ['.py', '.sql'], function: ['.py', '.js', '.sql'] };
 
 function fileKey(origin: PackageFile): string {
   return `${origin.kind} ${keyOf(origin)}`;

@@ -1,7 +1,7 @@
 import { str, textOf, truthy, type Dict, type Value } from '../../jinja';
 import { hasJinja } from '../baseContext';
 import { hooksOf, overlay, projectLayers, resolveConfig, withoutReplacedHooks } from '../config';
-import { defaultConfig } from '../configFields';
+import { defaultConfig } from '../configDefaults';
 import type { Configuration } from '../configuration';
 import { problemFrom, startOf } from '../problems';
 import type { ConfigLayer, Node, Place } from '../types';
@@ -121,7 +121,7 @@ function tagsOf(layer: ConfigLayer): string[] {
   return listify(layer.values.get('tags')).map(str);
 }
 
-function nameRelation({ renderer }: Parser, node: Node, config: Dict): void {
+function nameRelation({ configuration, renderer }: Parser, node: Node, config: Dict): void {
   // Each macro sees what the ones before it gave.
   const generate = (component: 'database' | 'schema' | 'alias'): string | null =>
     trimmed(renderer.generateName(component, config.get(component) ?? null, node));
@@ -135,7 +135,8 @@ function nameRelation({ renderer }: Parser, node: Node, config: Dict): void {
   const isRelation =
     node.resourceType === 'test'
       ? truthy(node.config.get('store_failures') ?? false)
-      : isReferable(node) && !isEphemeral(node);
+      : (isReferable(node) && !isEphemeral(node)) ||
+        (node.resourceType === 'function' && configuration.isAtLeast('1.12'));
   node.relationName = isRelation ? renderer.relationName(node) : null;
 }
 

@@ -56,7 +56,7 @@ export type Identity = Pick<Node, 'id' | 'resourceType' | 'packageName' | 'name'
   Partial<Pick<Node, 'properties' | 'sourceProperties' | 'test' | 'problems'>>;
 
 /** A node before its code or properties have had a say. */
-export function draftNode({ profile }: Configuration, identity: Identity, config: Dict): Node {
+export function draftNode({ profile, dbtVersion }: Configuration, identity: Identity, config: Dict): Node {
   const { database = null, schema } = profile.credentials;
   // Every field is named, so that all nodes share one shape in V8. A spread gave each kind of node its own.
   return {
@@ -78,6 +78,8 @@ export function draftNode({ profile }: Configuration, identity: Identity, config
     properties: identity.properties,
     sourceProperties: identity.sourceProperties,
     test: identity.test,
+    overloads: undefined,
+    dbtVersion,
     language: identity.language ?? 'sql',
     rawCode: identity.rawCode ?? '',
     enabled: true,

@@ -1,6 +1,7 @@
 import { Dict, str, type Value } from '../../jinja';
 import { resolveConfig } from '../config';
-import { defaultConfig, NESTED_DEFAULTS } from '../configFields';
+import { defaultConfig } from '../configDefaults';
+import { NESTED_DEFAULTS } from '../configFields';
 import type { Configuration } from '../configuration';
 import { below } from '../locate';
 import { sameItems } from '../../base/memo';

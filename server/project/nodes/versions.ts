@@ -60,7 +60,7 @@ export function versionPatch(
 }
 
 /** dbt puts a version's list items before the model's. */
-function deepMerge(model: Dict, version: Dict): Dict {
+export function deepMerge(model: Dict, version: Dict): Dict {
   const merged = model.copy();
   for (const [key, value] of version.entries()) {
     if (value instanceof Dict) merged.set(key, deepMerge(asDict(model.get(key)), value));

@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import { Dict, str, type Value } from '../../jinja';
 import { resolveConfig } from '../config';
-import { defaultConfig } from '../configFields';
+import { defaultConfig } from '../configDefaults';
 import { below } from '../locate';
 import type { Package } from '../packages';
 import { problemFrom } from '../problems';
@@ -72,6 +72,12 @@ export function measuresUsedBy(metric: Node): string[] {
   ].flatMap(namesIn);
 }
 
+/** The semantic model that a simple metric of dbt 1.12 is declared under. */
+export function semanticModelUsedBy(metric: Node): string | undefined {
+  const parameters = dictAt(metric.properties?.values ?? new Dict(), 'type_params');
+  return textAt(dictAt(parameters, 'metric_aggregation_params'), 'semantic_model');
+}
+
 /** The `on-run-start` and `on-run-end` hooks of a package. */
 export function parseRunHooks(parser: Parser, owner: Package): Node[] {
   return ['on-run-start', 'on-run-end'].flatMap((kind) =>
@@ -116,7 +122,13 @@ function snippetsOf({ section, values, place }: Entry): Snippet[] {
 
 function metricsUsedBy({ values, place }: Entry): RefCall[] {
   const parameters = dictAt(values, 'type_params');
-  const inputs = ['metrics', 'numerator', 'denominator'].flatMap((key) => listify(parameters.get(key)));
+  const conversion = dictAt(parameters, 'conversion_type_params');
+  const inputs = [
+    ...['metrics', 'numerator', 'denominator'].flatMap((key) => listify(parameters.get(key))),
+    dictAt(parameters, 'cumulative_type_params').get('metric'),
+    conversion.get('base_metric'),
+    conversion.get('conversion_metric'),
+  ];
   const names = [...inputs, ...listAt(dictAt(values, 'query_params'), 'metrics')].flatMap(namesIn);
   return names.map((name) => ({ name, place }));
 }

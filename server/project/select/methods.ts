@@ -72,7 +72,7 @@ export function matcherFor(project: Project, method: string | undefined, value: 
   return create(value, project, keys);
 }
 
-function byQualifiedName(value: string): Matcher {
+function byQualifiedName(value: string, { configuration }: Project): Matcher {
   const parts = value.split('.');
   const firstWild = parts.findIndex((part) => /[*?[\]]/.test(part));
   const literal = firstWild < 0 ? parts : parts.slice(0, firstWild);
@@ -90,9 +90,18 @@ function byQualifiedName(value: string): Matcher {
     node.resourceType === 'model' && versionOf(node) !== undefined
       ? node.fqn.at(-2) === value || node.fqn.slice(-2).join('_') === parts.slice(-2).join('_')
       : node.fqn.at(-1) === value;
+  // In these versions a pattern with no dot also matches a node's own name, at any depth.
+  const triesName =
+    firstWild === 0 &&
+    parts.length === 1 &&
+    configuration.isAtLeast(configuration.isAtLeast('1.12') ? '1.12.6' : '1.11.16');
+  const nameOf = (node: Node): string => node.fqn.at(versionOf(node) === undefined ? -1 : -2) ?? '';
   return (node) =>
     node.resourceType !== 'source' &&
-    (namesIt(node) || isPrefixOf(node.fqn) || isPrefixOf(node.fqn.slice(1)));
+    (namesIt(node) ||
+      isPrefixOf(node.fqn) ||
+      isPrefixOf(node.fqn.slice(1)) ||
+      (triesName && restMatches(nameOf(node))));
 }
 
 /**

@@ -72,7 +72,9 @@ function spanOfMissingVariable(project: Project, message: string): Span | undefi
 /** dbt names the file of a parse error only in its message, and in several ways. */
 function spanInNamedFile(project: Project, message: string): Span | undefined {
   const named = [
-    ...message.matchAll(/\(([^()\n]+\.(?:sql|ya?ml|py|csv|md))\)|\b(?:in|from) (\S+\.ya?ml)\b/g),
+    ...message.matchAll(
+      /\(([^()\n]+\.(?:sql|ya?ml|py|js|csv|md|j2|jinja2?))\)|\b(?:in|from) (\S+\.ya?ml)\b/g,
+    ),
   ];
   const folders = [project.root, ...project.packages().map(({ root }) => root)];
   const candidates = named.flatMap((match) =>

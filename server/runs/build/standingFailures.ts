@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { DbtOutcome } from '../../dbt';
-import { PROJECT_FILE, unique } from '../../project';
+import { PROJECT_FILE, unique, VARS_FILE } from '../../project';
 import { macrosReachedFrom } from '../../project/macroUses';
 import type { Change, RunHost } from '../host';
 import type { BuildFailure } from './failures';
@@ -84,6 +84,7 @@ export class StandingFailures {
     return unique([
       span.file,
       path.join(project.root, PROJECT_FILE),
+      path.join(project.root, VARS_FILE),
       ...project.watchedFiles(),
       ...nodes.flatMap(({ file, configLayers }) => [file, ...configLayers.map(({ place }) => place.file)]),
       ...macrosReachedFrom(
@@ -96,7 +97,7 @@ export class StandingFailures {
 
 const JINJA_TAG = /\{\{.*?\}\}|\{%.*?%\}/gs;
 /** Not dbt's own `.user.yml`, which it writes beside the profile. */
-const SOURCE_FILE = /^[^.].*\.(sql|ya?ml|py|csv|md)$/;
+const SOURCE_FILE = /^[^.].*\.(sql|ya?ml|py|js|csv|md|j2|jinja2?)$/;
 
 /** dbt reads the disk, whatever an editor's buffer holds. */
 function savedText(file: string): string | undefined {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { extensionOf } from '../../base/files';
 import { type Compiled, type CompileOptions, INLINE_FILE, toSource } from '../../compile';
 import type { Node, Problem, Span } from '../../project';
 import { deferOptions } from '../../analysis/defer';
@@ -95,7 +96,7 @@ async function compileFile(session: RunHost, span: Span, options: SubjectOptions
   }
   if (
     !isSelection &&
-    (!name.endsWith('.sql') || session.project.macros().some(({ file }) => file === span.file))
+    (extensionOf(name) !== '.sql' || session.project.macros().some(({ file }) => file === span.file))
   ) {
     throw new QueryError(`${name} is not a query. Open a model, or select the SQL to run.`);
   }

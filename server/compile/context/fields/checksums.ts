@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Dict, repr, str, type Value } from '../../../jinja';
 import { asDict, listAt, type Configuration, type Node } from '../../../project';
+import { envReads } from '../../../project/baseContext';
 import type { FieldInputs } from './records';
 
 export function checksumOf({ indexes: { configuration }, node }: FieldInputs): Value {
@@ -42,18 +43,30 @@ class SeedChecksum extends Dict {
   protected override get slots(): Map<Value, Value> {
     const { configuration, seed } = this;
     const text = configuration.files.read(seed.file);
-    const isHashed = text !== undefined && Buffer.byteLength(text) <= LARGEST_HASHED_SEED;
+    const isHashed = text !== undefined && Buffer.byteLength(text) <= largestHashedSeed(configuration);
     const byPath = Dict.of({ name: 'path', checksum: seed.originalFilePath });
     return new Map((isHashed ? fileChecksum(configuration, seed) : byPath).entries());
   }
 }
 
-const LARGEST_HASHED_SEED = 1024 * 1024;
+function largestHashedSeed(configuration: Configuration): number {
+  const { base, flagInputs } = configuration;
+  const chosen =
+    envReads(base.env).get('DBT_ENGINE_MAXIMUM_SEED_SIZE_MIB') ||
+    flagInputs.projectFlags.get('maximum_seed_size_mib');
+  const mebibytes = configuration.isAtLeast('1.12') ? Number(str(chosen ?? 1n)) : 1;
+  return mebibytes * 1024 * 1024 || Infinity;
+}
 
 function fileChecksum(configuration: Configuration, node: Node): Dict {
   const { text = '', hasByteOrderMark } = configuration.files.contents(node.file);
   const trimmed = hasByteOrderMark ? `\ufeff${text.trimEnd()}` : text.trim();
-  return Dict.of({ name: 'sha256', checksum: sha256(configuration.isAtLeast('1.5') ? trimmed : text) });
+  let hashed = configuration.isAtLeast('1.5') ? trimmed : text;
+  // dbt 1.12 ignores the line ends of a seed, and the amount of white space in code.
+  if (configuration.isAtLeast('1.12'))
+    hashed =
+      node.resourceType === 'seed' ? hashed.replace(/\r\n?/g, '\n') : hashed.replace(/[^\S\ufeff]+/g, ' ');
+  return Dict.of({ name: 'sha256', checksum: sha256(hashed) });
 }
 
 function sha256(text: string): string {

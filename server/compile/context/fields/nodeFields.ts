@@ -27,6 +27,8 @@ import {
   type Properties,
   type RefCall,
 } from '../../../project';
+import { isNewStyleMetric } from '../../../project/semanticEntries';
+import { isVersionAtLeast } from '../../../project/versions';
 import { Unknowable } from '../../../base/objects';
 import { checksumOf, contractChecksum } from './checksums';
 import { macroDependencies } from './macroDependencies';
@@ -41,17 +43,22 @@ import {
   type Field,
   type FieldInputs,
 } from './records';
-import { SEMANTIC_FIELDS } from './semanticFields';
+import { columnElements, SEMANTIC_FIELDS } from './semanticFields';
+import { UNIT_TEST_FIELDS } from './unitTestFields';
 import { configCallDict, unrenderedCallDict, unrenderedConfig } from './writtenConfig';
 
 /** The fields that dbt's manifest has for a kind of node, in its order. */
 export function fieldNamesOf(node: Node): readonly string[] {
-  return NAME_LISTS.get(node.test ? 'generic_test' : node.resourceType) ?? [];
+  const kind = node.test ? 'generic_test' : node.resourceType;
+  const later = LATER_NAME_LISTS.find(
+    ([of, since]) => of === kind && isVersionAtLeast(node.dbtVersion, since),
+  );
+  return later?.[2] ?? NAME_LISTS.get(kind) ?? [];
 }
 
 /** A field with no rule of its own is the node's property of that name. */
 export function fieldOf(inputs: FieldInputs, name: string): Value {
-  const field = FIELDS.get(name);
+  const field = (inputs.node.resourceType === 'unit_test' && UNIT_TEST_FIELDS[name]) || FIELDS.get(name);
   return field ? field(inputs) : deepCopy(inputs.node.properties?.values.get(name) ?? null);
 }
 
@@ -72,10 +79,18 @@ const FIELD_NAMES: Record<string, string> = {
   exposure: `${IDENTITY} type owner description label maturity meta tags config unrendered_config url depends_on refs sources metrics created_at`,
   metric: `${IDENTITY} description label type type_params filter metadata time_granularity meta tags config unrendered_config sources depends_on refs metrics created_at group`,
   semantic_model: `${IDENTITY} model node_relation description label defaults entities measures dimensions metadata depends_on refs created_at config unrendered_config primary_entity group`,
+  unit_test: `model given expect ${IDENTITY} description overrides depends_on config checksum schema created_at versions version _event_status`,
   saved_query: `${IDENTITY} query_params exports description label metadata config unrendered_config group depends_on created_at refs tags`,
 };
 
 const NAME_LISTS = new Map(Object.entries(FIELD_NAMES).map(([kind, names]) => [kind, names.split(' ')]));
+
+/** The kinds whose fields changed after dbt 1.11.7, each with its newest version first. */
+const LATER_NAME_LISTS: [kind: string, since: string, names: string[]][] = [
+  ['function', '1.12', `${FIELD_NAMES.function} overloads defer_function`.split(' ')],
+  ['function', '1.11.8', `${FIELD_NAMES.function} defer_function`.split(' ')],
+  ['metric', '1.12', `${FIELD_NAMES.metric?.replace(' meta tags', '')} meta tags`.split(' ')],
+];
 
 const sourceValues = (node: Node): Dict => node.sourceProperties?.values ?? new Dict();
 const namesOf = (calls: readonly RefCall[]): Value =>
@@ -104,6 +119,7 @@ const FIELDS = new Map(
     doc_blocks: (inputs) => (inputs.isParsed ? docBlocksOf(inputs, ownValues(inputs.node)) : []),
     columns: columnsOf,
     meta: ({ node, isParsed }) => {
+      if (node.properties && isNewStyleMetric(node.properties)) return new Dict();
       const meta = isParsed ? dictAt(node.config, 'meta') : new Dict();
       return deepCopy(meta.size > 0 ? meta : dictAt(ownValues(node), 'meta'));
     },
@@ -114,6 +130,7 @@ const FIELDS = new Map(
     compiled_path: () => null,
     batch: () => null,
     defer_relation: ({ isDeferred }) => (isDeferred ? new Unknowable("a node's defer_relation field") : null),
+    defer_function: ({ isDeferred }) => (isDeferred ? new Unknowable("a node's defer_function field") : null),
     _event_status: () => new Dict(),
     unrendered_config: (inputs) => (inputs.isParsed ? unrenderedConfig(inputs) : new Dict()),
     config_call_dict: ({ node }) => configCallDict(node),
@@ -166,21 +183,42 @@ const FIELDS = new Map(
     loaded_at_field: ({ node }) => deepCopy(freshnessSetting(node, 'loaded_at_field')),
     loaded_at_query: ({ node }) => deepCopy(freshnessSetting(node, 'loaded_at_query')),
     freshness: ({ node }) => deepCopy(freshnessSetting(node, 'freshness')),
-    external: ({ node }) => {
-      const written = ownValues(node).get('external') ?? null;
-      return (
-        written && openRecord(nones('location file_format row_format tbl_properties partitions'), written)
-      );
-    },
+    external: externalOf,
     owner: ({ node }) => ownerOf(ownValues(node)),
-    returns: ({ node }) => record(nones('data_type description'), ownValues(node).get('returns')),
-    arguments: ({ node }) =>
-      listAt(ownValues(node), 'arguments').map(optional(nones('name data_type description default_value'))),
+    returns: ({ node }) => record(RETURNS, ownValues(node).get('returns')),
+    arguments: ({ node }) => argumentsOf(ownValues(node).get('arguments')),
+    overloads: overloadsOf,
   }),
 );
 
 export function ownerOf(entry: Dict): Dict {
   return openRecord(nones('email name'), entry.get('owner'));
+}
+
+function externalOf({ indexes, node }: FieldInputs): Value {
+  const written = ownValues(node).get('external') ?? null;
+  const partition = (each: Value): Value =>
+    each instanceof Dict && indexes.configuration.isAtLeast('1.12')
+      ? openRecord({ name: '', description: '', data_type: '', meta: new Dict() }, each)
+      : each;
+  const partitions = (all: Value): Value => (Array.isArray(all) ? all.map(partition) : all);
+  return (
+    written && openRecord({ ...nones('location file_format row_format tbl_properties'), partitions }, written)
+  );
+}
+
+const RETURNS = nones('data_type description');
+
+function argumentsOf(written: Value | undefined): Value {
+  return listify(written).map(optional(nones('name data_type description default_value')));
+}
+
+function overloadsOf({ node, isParsed }: FieldInputs): Value {
+  return (isParsed ? dictsAt(ownValues(node), 'overloads') : []).map(([written]) => {
+    const body = node.overloads?.find(({ name }) => name === written.get('defined_in'))?.rawCode ?? null;
+    const shape = { defined_in: null, arguments: argumentsOf, returns: optional(RETURNS), description: null };
+    return record({ ...shape, raw_body: () => body, compiled_body: null }, written);
+  });
 }
 
 const TIME_SPINE = optional({
@@ -281,6 +319,7 @@ const COLUMN_KEYS =
   'name description meta data_type constraints quote config tags granularity tests data_tests'.split(' ');
 
 function columnsOf(inputs: FieldInputs): Dict {
+  const hasElements = inputs.indexes.configuration.isAtLeast('1.12');
   const columns = inputs.isParsed ? (inputs.node.properties?.columns ?? []) : [];
   return new Dict(
     columns.map((column) => {
@@ -299,9 +338,10 @@ function columnsOf(inputs: FieldInputs): Dict {
         config: Dict.of({ meta, tags }),
         tags,
         granularity: values.get('granularity') ?? null,
+        ...(hasElements && columnElements(values)),
         doc_blocks: docBlocksOf(inputs, values),
       });
-      const extra = values.entries().filter(([key]) => !COLUMN_KEYS.includes(str(key)));
+      const extra = values.entries().filter(([key]) => !COLUMN_KEYS.includes(str(key)) && !known.has(key));
       return [name, deepCopy(mergeDicts(known, new Dict(extra)))];
     }),
   );

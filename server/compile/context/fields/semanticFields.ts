@@ -6,6 +6,14 @@ import { Unknowable } from '../../../base/objects';
 import { describe, nones, optional, ownValues, record, textOrNone } from './records';
 import type { Field, FieldInputs, Shape } from './records';
 
+const PERCENTILE = optional({
+  percentile: null,
+  use_discrete_percentile: false,
+  use_approximate_percentile: false,
+});
+const NON_ADDITIVE = optional({ ...nones('name window_choice'), window_groupings: [] });
+const VALIDITY = optional({ is_start: false, is_end: false });
+
 export const SEMANTIC_FIELDS: Record<string, Field> = {
   type_params: typeParameters,
   filter: ({ node }) => whereFilter(ownValues(node).get('filter') ?? null),
@@ -24,12 +32,8 @@ export const SEMANTIC_FIELDS: Record<string, Field> = {
       // dbt makes the metric, and does not keep the flag.
       create_metric: () => false,
       expr: textOrNone,
-      agg_params: optional({
-        percentile: null,
-        use_discrete_percentile: false,
-        use_approximate_percentile: false,
-      }),
-      non_additive_dimension: optional({ ...nones('name window_choice'), window_groupings: [] }),
+      agg_params: PERCENTILE,
+      non_additive_dimension: NON_ADDITIVE,
       agg_time_dimension: null,
     }),
   dimensions: (inputs) =>
@@ -38,9 +42,11 @@ export const SEMANTIC_FIELDS: Record<string, Field> = {
       is_partition: false,
       type_params: optional({
         time_granularity: null,
-        validity_params: optional({ is_start: false, is_end: false }),
+        validity_params: VALIDITY,
       }),
-      ...nones('expr metadata'),
+      ...nones(
+        inputs.indexes.configuration.isAtLeast('1.12.5') ? 'expr metadata config datatype' : 'expr metadata',
+      ),
     }),
   query_params: ({ node }) =>
     record(
@@ -55,6 +61,24 @@ export const SEMANTIC_FIELDS: Record<string, Field> = {
       ),
     ),
 };
+
+/** The `dimension` and `entity` of a column, from dbt 1.12. Each is its type alone, or a record. */
+export function columnElements(column: Dict): Record<string, Value> {
+  const shared: Shape = {
+    name: column.get('name') ?? null,
+    type: null,
+    description: (own) => own || (column.get('description') ?? ''),
+    label: null,
+  };
+  const read = (key: string, shape: Shape): Value => {
+    const written = column.get(key) ?? null;
+    return written instanceof Dict ? record({ ...shared, ...shape }, written) : written;
+  };
+  return {
+    dimension: read('dimension', { is_partition: false, config: new Dict(), validity_params: VALIDITY }),
+    entity: read('entity', { config: new Dict() }),
+  };
+}
 
 function elements(inputs: FieldInputs, key: string, shape: Shape): Value {
   const { properties, config } = inputs.node;
@@ -98,8 +122,9 @@ function typeParameters({ indexes, node }: FieldInputs): Value {
     window: (own) => timeWindow(own ?? written.get('window') ?? null),
     grain_to_date: written.get('grain_to_date') ?? null,
     period_agg: 'first',
-    metric: null,
+    metric: inputMetric,
   };
+  const isRecent = indexes.configuration.isAtLeast('1.12');
   const isCumulative = textAt(ownValues(node), 'type')?.toLowerCase() === 'cumulative';
   const shape: Shape = {
     measure: inputMeasure,
@@ -111,15 +136,22 @@ function typeParameters({ indexes, node }: FieldInputs): Value {
     grain_to_date: null,
     metrics: (metrics) => listify(metrics).map(inputMetric),
     conversion_type_params: optional({
+      ...(isRecent && { entity: null }),
       base_measure: inputMeasure,
       conversion_measure: inputMeasure,
-      entity: null,
+      ...(isRecent ? { base_metric: inputMetric, conversion_metric: inputMetric } : { entity: null }),
       calculation: 'conversion_rate',
       window: timeWindow,
       constant_properties: null,
     }),
     cumulative_type_params: (own) => (isCumulative ? record(cumulative, own) : null),
-    metric_aggregation_params: null,
+    metric_aggregation_params: optional({
+      ...nones('semantic_model agg'),
+      agg_params: PERCENTILE,
+      agg_time_dimension: null,
+      non_additive_dimension: NON_ADDITIVE,
+    }),
+    ...(isRecent && { fill_nulls_with: null, join_to_timespine: false, is_private: null }),
   };
   return record(shape, written);
 }
@@ -137,7 +169,11 @@ function inputMeasures(graph: FieldInputs['indexes']['graph'], metric: Node): Va
       conversion.get('base_measure'),
       conversion.get('conversion_measure'),
     ];
-    return [...own.flatMap(listify).map(inputMeasure), ...graph.parents(node).flatMap(collect)];
+    const inherits = /^(derived|ratio)$/i.test(textAt(ownValues(node), 'type') ?? '');
+    return [
+      ...own.flatMap(listify).map(inputMeasure),
+      ...(inherits ? graph.parents(node).flatMap(collect) : []),
+    ];
   };
   return [...new Map(collect(metric).map((measure) => [str(measure), measure])).values()];
 }

@@ -1,9 +1,20 @@
 /** The fields that tell how a node's config was written. */
 import { Dict, str, type Value } from '../../../jinja';
-import { asDict, canonicalKey, deepCopy, listify, mergeDicts, withProjectLayers } from '../../../project';
+import {
+  asDict,
+  canonicalKey,
+  deepCopy,
+  dictAt,
+  listify,
+  mergeDicts,
+  readYamlFile,
+  withProjectLayers,
+} from '../../../project';
 import type { ConfigLayer, Node } from '../../../project';
 import { Unknowable } from '../../../base/objects';
+import { deepMerge } from '../../../project/nodes/versions';
 import type { FieldInputs } from './records';
+import { writtenCall } from './writtenCall';
 
 /** dbt's `config_call_dict`: the node's `config()` calls, merged. */
 export function configCallDict(node: Node): Dict {
@@ -22,16 +33,19 @@ export function unrenderedConfig(inputs: FieldInputs): Value {
   const { configuration } = indexes;
   const { configCalls = [], resourceType } = node;
   const patches = node.configLayers.filter((layer) => !layer.unrendered && !configCalls.includes(layer));
-  if (keepsJinja(inputs) && patches.length + configCalls.length > 0) return new Unknowable(WITH_JINJA);
+  const unrenderedCall = unrenderedCallDict(inputs);
+  if (!(unrenderedCall instanceof Dict)) return unrenderedCall;
   // dbt moves the keys that stand beside `config` to the end of it, but only for nodes with SQL.
-  const written = node.configCalls ? patches.toReversed() : patches.slice(-1);
-  const called = [configCallDict(node)];
+  let written = (node.configCalls ? patches.toReversed() : patches.slice(-1)).map(({ values }) => values);
+  if (keepsJinja(inputs) && node.configCalls && patches.length > 0)
+    written = [deepMerge(mergeDicts(...written), configAsWritten(inputs))];
+  const called = [unrenderedCall.size > 0 ? unrenderedCall : configCallDict(node)];
   // Until a patch merges them again, the static parser's values stand as they were written.
   if (patches.length === 0 && isParsedStatically(node))
     called.push(
       ...configCalls.map(({ values }) => new Dict(values.entries().filter(([key]) => key !== 'grants'))),
     );
-  const own = [...written.map(({ values }) => values), ...called].map((values): ConfigLayer => ({
+  const own = [...written, ...called].map((values): ConfigLayer => ({
     values,
     place: { file: node.file, path: [] },
   }));
@@ -45,8 +59,27 @@ export function unrenderedConfig(inputs: FieldInputs): Value {
 }
 
 export function unrenderedCallDict(inputs: FieldInputs): Value {
-  return keepsJinja(inputs) && inputs.node.configCalls?.length ? new Unknowable(WITH_JINJA) : new Dict();
+  const { indexes, node } = inputs;
+  if (!keepsJinja(inputs) || !node.configCalls?.length || node.language === 'python') return new Dict();
+  // dbt renders neither these models nor its own `unique` and `not_null`, so it sees no call.
+  if (isParsedStatically(node) || (node.test && !node.macroIds?.length)) return new Dict();
+  return indexes.configuration.isAtLeast('1.12') ? writtenCall(node.rawCode) : new Unknowable(WITH_JINJA);
 }
+
+/** The `config` of a node's entry, with its Jinja. The index keeps only rendered values, so this reads the file. */
+function configAsWritten({ indexes, node: { properties } }: FieldInputs): Dict {
+  if (!properties) return new Dict();
+  const { file, path } = properties.place;
+  const { files } = indexes.configuration;
+  const contents = files.contents(file);
+  if (!writtenFiles.has(contents)) writtenFiles.set(contents, readYamlFile(files, file));
+  let value: Value | undefined = writtenFiles.get(contents);
+  for (const step of path)
+    value = Array.isArray(value) ? value[Number(step)] : asDict(value).get(String(step));
+  return dictAt(asDict(value), 'config');
+}
+
+const writtenFiles = new WeakMap<object, Dict>();
 
 const FLAG = 'state_modified_compare_more_unrendered_values';
 const WITH_JINJA = `a node's unrendered config under the flag ${FLAG}`;

@@ -1,0 +1,72 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'vitest';
+import { writeFiles } from '../../scripts/toolchain/temporary';
+import { pythonPath, runOrThrow, temporaryFolder } from '../support';
+import { expectSameAsDbt, fixtureProject, logbookSql } from './fixtures';
+import { expectSameMembers } from './members';
+
+const ENV_FILE = String.raw`DBT_ENGINE_TARGET=prod
+export PLAIN = one two # A comment.
+EXPANDED=${'${PLAIN}'}/${'${ABSENT:-three}'}
+HASHED=a#b
+ESCAPED="tab\there \"quoted\""
+HARBOUR_NAME=beaten by the environment
+`;
+
+const SETTINGS = `
+flags:
+  allow_jinja_file_extensions: true
+  require_corrected_analysis_fqns: true
+  require_sql_header_in_test_configs: true
+
+analyses:
+  harbour:
+    reports:
+      +meta: { given_by: "{{ var('from_file', 'nothing') }}" }
+`;
+
+/** A project below a folder with a `.env`, whose files dbt 1.11 and 1.12 both accept and read differently. */
+function nestedProject(...overlays: string[]) {
+  const root = join(temporaryFolder({ '.env': ENV_FILE }), 'project');
+  cpSync(fixtureProject(['twoMeanings', ...overlays], {}), root, { recursive: true });
+  const target = (schema: string) => ({ type: 'duckdb', path: 'sea.duckdb', threads: 1, schema });
+  writeFiles(root, {
+    'profiles.yml': JSON.stringify({
+      harbour: { target: 'dev', outputs: { dev: target('dev'), prod: target('live') } },
+    }),
+    'dbt_project.yml': readFileSync(join(root, 'dbt_project.yml'), 'utf8') + SETTINGS,
+  });
+  return root;
+}
+
+/** dbt 1.12 refuses vars in two files, so those of the base project move to vars.yml. */
+async function projectFor112(...overlays: string[]) {
+  const root = nestedProject('recent', 'warehouse', 'dbt112', ...overlays);
+  const read = (file: string) => readFileSync(join(root, file), 'utf8');
+  const [section, vars] = /^vars:\n((?: .*\n)+)/m.exec(read('dbt_project.yml'))!;
+  writeFiles(root, {
+    'dbt_project.yml': read('dbt_project.yml').replace(section, ''),
+    'vars.yml': read('vars.yml') + vars,
+  });
+  const script = 'import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2]).close()';
+  await runOrThrow(pythonPath('dbt112'), [
+    '-c',
+    script,
+    join(root, 'sea.duckdb'),
+    logbookSql('live').join(';'),
+  ]);
+  return root;
+}
+
+test('under dbt 1.12, every node is as dbt makes it', async () => {
+  await expectSameAsDbt(await projectFor112('python'), { dbt: 'dbt112' });
+});
+
+test('under dbt 1.12, every member of the context is as in dbt, or refused', async () => {
+  await expectSameMembers(await projectFor112('members'), 'members', 'dbt112');
+});
+
+test('under dbt 1.11, the files and variables of 1.12 mean what they mean to 1.11', async () => {
+  await expectSameAsDbt(nestedProject(), { env: { DBT_ENGINE_TARGET: 'prod' } });
+});

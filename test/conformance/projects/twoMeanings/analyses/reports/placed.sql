@@ -1,0 +1,1 @@
+select '{{ model.fqn }} {{ model.path }} {{ model.config.meta }}' as place

@@ -1,0 +1,2 @@
+vars:
+  of_package: never read
