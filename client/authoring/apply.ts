@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { AuthoringAction } from '../../server/protocol/authoring';
+import type { AuthoringAction, AuthoringEdit } from '../../server/protocol/authoring';
 import type { NodeReference } from '../../server/protocol/sidebar';
 import type { Context } from '../context';
 import { toRange } from '../convert';
@@ -14,7 +14,11 @@ export async function perform(
   const edit = await withProgress((token) =>
     server.request('headwater/authoringEdit', { root, nodeId, action }, token),
   );
-  if (!edit) return false;
+  if (edit) await applyEdit(edit);
+  return edit !== null;
+}
+
+export async function applyEdit(edit: AuthoringEdit): Promise<void> {
   if (edit.sharedAnchors.length > 0) await confirmShared(edit.sharedAnchors);
 
   const uri = vscode.Uri.parse(edit.uri);
@@ -31,7 +35,6 @@ export async function perform(
     void vscode.window.showWarningMessage(
       vscode.l10n.t('Some columns may be missing. {0}', asText(edit.doubt)),
     );
-  return true;
 }
 
 /** In the group that shows the file already, if one does. */

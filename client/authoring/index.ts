@@ -9,6 +9,7 @@ import { asText } from '../../server/protocol/text';
 import { excerpt } from '../sidebar/text';
 import type { Row } from '../sidebar/view';
 import { answered, perform, reveal, withProgress } from './apply';
+import { activateCatalog } from './catalog';
 import { addTest, pickNode } from './tests';
 
 export function activate(context: Context): void {
@@ -32,6 +33,7 @@ export function activate(context: Context): void {
     perform(context, row, { kind: 'removeTest', testId: row.testId }),
   );
   context.command(GENERATE_STAGING_COMMAND, (row?: Partial<Row>) => generateStaging(context, row));
+  activateCatalog(context);
 }
 
 async function nodeFor(

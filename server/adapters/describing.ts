@@ -13,6 +13,8 @@ export interface Describing {
   nullOf(type: string): string;
   /** The types that the adapter gives a seed's columns. */
   seedTypes: Record<SeedKind, string>;
+  /** The type that the adapter creates for one of a seed's `column_types`. */
+  seedColumnType?(declared: string): string;
   /** What dbt compares of a type when it enforces a contract. Without it, contracts' types are not checked. */
   contractType?(type: string): string;
   /** Matches the types that a query's column may have, and that of a table or view may not. */

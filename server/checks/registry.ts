@@ -1,5 +1,6 @@
 import { hardCodedTableCheck } from './rules/hardCoded';
 import { BUILD_CHECKS } from './buildChecks';
+import { catalogCheck } from './rules/catalog';
 import { columnCheck, removedColumnCheck } from './rules/columns';
 import { configPathCheck } from './rules/configPaths';
 import { namesCheck } from './rules/names';
@@ -15,5 +16,6 @@ export const CHECKS: readonly Check[] = [
   columnCheck,
   removedColumnCheck,
   hardCodedTableCheck,
+  catalogCheck,
   ...BUILD_CHECKS,
 ];

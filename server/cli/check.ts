@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { usableCatalog } from '../analysis/columns/catalogFile';
+import { outdatedCatalogFindings } from '../checks/rules/catalog';
 import { Checker, type Finding } from '../checks';
 import { uncheckedNodes, type UncheckedNodes, warehouseFindings } from '../checks/rules/warehouse';
 import { dottedName, groupBy, isCompilable, type Project } from '../project';
@@ -42,7 +44,7 @@ async function run(call: Call): Promise<number> {
   const nodes = isOnline ? project.nodes() : [];
   const isShown = ({ code }: Finding): boolean => !ignored.includes(code);
   const offline = findings.filter(isShown);
-  const verdicts = warehouseFindings(session.analysis, nodes).filter(isShown);
+  const verdicts = [...warehouseFindings(session.analysis, nodes), ...outdatedCatalogFindings(session.analysis)].filter(isShown);
   const rows = toRows(project, [...offline, ...withoutRepeats(project, verdicts, offline)]);
   const unchecked = uncheckedNodes(session.analysis, nodes, whyNotAsked(call, outage));
   const skipped = unchecked.flatMap(({ reason, nodes: among }) =>
@@ -63,7 +65,7 @@ async function run(call: Call): Promise<number> {
 
 /** Fetches what the templates ask for, and has each node described. Resolves to the reason if the warehouse cannot be reached. */
 async function askWarehouse({ session, signal }: Call): Promise<string | undefined> {
-  const { project, compiler, describer } = session.analysis;
+  const { project, compiler, describer, columns, warehouseCache } = session.analysis;
   await project.index({ signal });
   for (const node of project.nodes().filter(isCompilable)) {
     if (compiler.compile(node).unanswered.length === 0) continue;
@@ -72,6 +74,8 @@ async function askWarehouse({ session, signal }: Call): Promise<string | undefin
   }
   try {
     await describer.describe(project.nodes(), signal);
+    const sources = project.nodes().filter(({ resourceType }) => resourceType === 'source');
+    if (usableCatalog(project)) await columns.catalog.require(sources, warehouseCache.freshness(), signal);
   } catch (error) {
     if (error instanceof WarehouseError) return error.message;
     throw error;

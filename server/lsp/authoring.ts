@@ -148,7 +148,7 @@ async function actionsAt(
   );
 }
 
-function toClientEdit(server: Server, edit: Authoring.FileEdit, after: string): AuthoringEdit {
+export function toClientEdit(server: Server, edit: Authoring.FileEdit, after: string): AuthoringEdit {
   const { file, isNew, changes, sharedAnchors, incompleteReason } = edit;
   const [{ start, text } = { start: 0, text: '' }] = changes;
   const changed = { start: start + text.length - text.trimStart().length, end: start + text.length };

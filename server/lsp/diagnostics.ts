@@ -1,4 +1,4 @@
-import type { Connection, Diagnostic } from 'vscode-languageserver';
+import { type Connection, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
 import type { Converter } from './convert';
 
 /** LSP has one list of diagnostics for each file. This merges it from several named sources. */
@@ -6,6 +6,8 @@ export class Diagnostics {
   private readonly sources = new Map<string, Map<string, readonly Diagnostic[]>>();
   /** Says which codes the user has turned off for a file. */
   ignoredIn: (file: string) => readonly unknown[] = () => [];
+  /** The sources whose diagnostic is left out on a line where another source has an error. */
+  readonly secondOpinions = new Set<string>();
   private readonly published = new Map<string, { uri: string; json: string }>();
 
   constructor(
@@ -38,8 +40,13 @@ export class Diagnostics {
   private publish(file: string): void {
     const ignored = this.ignoredIn(file);
     const byIdentity = new Map<string, Diagnostic>();
-    for (const byFile of this.sources.values()) {
+    const markedLines = [...this.sources]
+      .flatMap(([source, byFile]) => (this.secondOpinions.has(source) ? [] : (byFile.get(file) ?? [])))
+      .filter(({ severity, code }) => severity === DiagnosticSeverity.Error && !ignored.includes(code))
+      .map(({ range }) => range.start.line);
+    for (const [source, byFile] of this.sources) {
       for (const diagnostic of byFile.get(file) ?? []) {
+        if (this.secondOpinions.has(source) && markedLines.includes(diagnostic.range.start.line)) continue;
         if (ignored.includes(diagnostic.code)) continue;
         const message =
           typeof diagnostic.message === 'string' ? diagnostic.message : diagnostic.message.value;

@@ -1,5 +1,6 @@
 import * as authoring from './authoring';
 import * as build from './build';
+import * as catalog from './catalog';
 import * as checks from './checks';
 import * as columns from './columns';
 import * as defer from './defer';
@@ -16,6 +17,7 @@ import * as testing from './testing';
 import * as preview from './preview';
 import * as skipping from './skipping';
 import * as status from './status';
+import * as warehouseChecks from './warehouseChecks';
 import { watchFiles } from './watching';
 import { serveProviders } from './providers';
 import type { Server } from './server';
@@ -27,6 +29,8 @@ const features = [
   status,
   language,
   checks,
+  warehouseChecks,
+  catalog,
   rename,
   columns,
   lineage,

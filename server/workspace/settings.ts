@@ -11,6 +11,8 @@ export interface Settings extends DeferSettings, RunSettings {
   envFile?: string;
   /** The codes of the diagnostics that are not shown. */
   ignoredDiagnostics: readonly string[];
+  /** False keeps the editor from having the warehouse analyse SQL. */
+  warehouseChecks?: false;
 }
 
 export const defaultSettings: Settings = {
@@ -30,6 +32,7 @@ export function readSettings(section: unknown, folder: string): Settings {
     envFile: readPath(values.envFile, folder),
     protectedTargets: readStrings(values.protectedTargets) ?? defaultSettings.protectedTargets,
     ignoredDiagnostics: readStrings(values.ignoredDiagnostics) ?? [],
+    warehouseChecks: values.warehouseChecks === false ? false : undefined,
     deferState: readPath(values.deferState, folder),
     favorState: values.favorState === true || undefined,
     excludeFromFingerprints: readStrings(values.excludeFromFingerprints),

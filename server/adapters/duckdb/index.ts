@@ -29,9 +29,12 @@ export const duckdb: Partial<AdapterRecord> = {
   isVerified: true,
   isWrittenOut: true,
   dialect: DUCKDB,
-  configure({ target }) {
+  configure(setup) {
+    const { target } = setup;
     const ignoresAutoBegin = target.get('disable_transactions') === true;
-    return { transactions: { canRollBack: true, sendsBegin: true, ignoresAutoBegin, isStrict: true } };
+    const seedColumnType = (type: string): string =>
+      /^\s*float\s*$/i.test(type) && setup.hasFlag('duckdb_float_as_double') ? 'double' : type;
+    return { describing: { ...describing, seedColumnType }, transactions: { canRollBack: true, sendsBegin: true, ignoresAutoBegin, isStrict: true } };
   },
   aliases: {},
   targetKeys: {

@@ -1,5 +1,6 @@
 import type { Node } from '../../project';
 import { findColumn } from '../../sql';
+import { WarehouseError } from '../../warehouse';
 import type { Analysis } from '../analysis';
 import { Catalog } from './catalog';
 import { DescribedGraph } from './described';
@@ -49,6 +50,14 @@ export class Columns {
       for (const parent of graph.parentsOf(node)) wanted.add(parent);
     }
     await this.catalog.read([...wanted], signal);
+  }
+
+  /** `readCatalog`, and the warehouse's types for these nodes, built or not, if it can be reached. */
+  async readTypes(nodes: readonly Node[], signal?: AbortSignal): Promise<void> {
+    await this.analysis.describer.describe(nodes, signal).catch((error: unknown) => {
+      if (!(error instanceof WarehouseError)) throw error;
+    });
+    await this.readCatalog(nodes, signal);
   }
 }
 

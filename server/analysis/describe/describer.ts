@@ -50,18 +50,26 @@ export class Describer {
     return description.isPending ? undefined : description;
   }
 
+  /** The nodes that `describe` has been asked for, with their ancestors. */
+  askedNodes(): Node[] {
+    return [...this.asked.keys()].flatMap((id) => this.analysis.project.node(id) ?? []);
+  }
+
   /** The same object for as long as the node's columns and types stay the same. */
   knownTable(node: Node): DescribedTable | undefined {
     return this.known(node) && this.memosOf(node).output.get().table;
   }
 
-  /** Asks what these nodes and their ancestors need, parents first. Rejects if the warehouse cannot be reached. */
-  async describe(nodes: readonly Node[], signal?: AbortSignal): Promise<void> {
+  /**
+   * Asks what these nodes and their ancestors need, parents first. Rejects if the warehouse cannot be reached.
+   * @param askAgain Expires every earlier answer for this request.
+   */
+  async describe(nodes: readonly Node[], signal?: AbortSignal, askAgain = false): Promise<void> {
     if (!this.canAsk) return;
     await this.analysis.project.index({ signal });
     const outage = new AbortController();
     const pacer = new Pacer(AbortSignal.any([outage.signal, ...(signal ? [signal] : [])]));
-    const isFresh = this.analysis.warehouseCache.freshness();
+    const isFresh = this.analysis.warehouseCache.freshness(askAgain);
     const wanted = new Set(nodes.filter(isDescribable));
     const jobs = new Map<Node, Promise<void>>();
     for (const [node, parents] of await this.parentsFirst(wanted, pacer)) {

@@ -73,7 +73,7 @@ export async function generateStaging(
 }
 
 async function freshColumns(analysis: Analysis, node: Node, signal?: AbortSignal): Promise<NodeColumns> {
-  await analysis.columns.readCatalog([node], signal);
+  await analysis.columns.readTypes([node], signal);
   const columns = await analysis.columns.of(node);
   return { ...columns, reason: columns.complete ? undefined : analysis.project.redact(columns.reason ?? '') };
 }

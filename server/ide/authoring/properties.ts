@@ -105,6 +105,10 @@ function fieldsOf({ description, dataType, test }: Addition, testKey: string): R
   };
 }
 
+export function columnFields(project: Project, name: string, dataType: string): Record<string, Json> {
+  return { ...nameFields(project, name), ...fieldsOf({ dataType }, '') };
+}
+
 /** Without `quote`, a test would put the bare name into its SQL. */
 function nameFields(project: Project, name: string): Record<string, Json> {
   const needsQuotes = quotedIfNeeded(name, dialectOfProject(project)) !== name;

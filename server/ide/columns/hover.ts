@@ -50,7 +50,7 @@ async function describeColumn(graph: ColumnGraph, model: NodeLineage, column: Co
     column.table === model.node.id || isOutput(model, column)
       ? (await graph.columns(model.node)).columns
       : [];
-  const type = (await graph.typeOf(column.value)) ?? columnsNamed(own, column.name)[0]?.type;
+  const type = columnsNamed(own, column.name)[0]?.type ?? (await graph.typeOf(column.value));
   const title = [
     `**${escaped(column.name)}**`,
     type && code(type),

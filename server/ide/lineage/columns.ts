@@ -82,7 +82,7 @@ export function readCatalog(
   nodeIds: readonly string[],
   signal?: AbortSignal,
 ): Promise<void> {
-  return analysis.columns.readCatalog(
+  return analysis.columns.readTypes(
     nodeIds.flatMap((id) => analysis.project.node(id) ?? []),
     signal,
   );
