@@ -19,6 +19,7 @@ import { spanOf, startOfCode } from '../columns/positions';
 import { emptyQuery, originalOffset, substitute, type Substituted } from '../standIns';
 import { addsPrimaryKey, changesColumns, earlierStatements, mayDefine } from './hooks';
 import { type Inquiry, type Outcome, type Refusal, Unchecked } from './inquiry';
+import { isMissingObject, namesIn, NOT_OF_THE_QUERY, subjectOf, SYNTAX_ERROR } from './messages';
 import { pivotsOnData } from './pivots';
 import { LACKS_DATA, type Rendered } from './render';
 import { hasContract } from './tables';
@@ -68,7 +69,8 @@ export class QueryCheck {
     if (overTables) return { columns: overTables };
     if (isSyntax || isInStandIn || this.needsRealTable(message))
       throw new Unchecked('it reads a parent in a way that only a built table allows');
-    if (this.inputs.some(({ table }) => table?.isPartial)) throw new Unchecked(UNKNOWN_PARENT);
+    const mayLackColumn = this.inputs.some(({ table }) => table?.isPartial) && !/function|operator/i.test(subjectOf(message));
+    if (mayLackColumn) throw new Unchecked(UNKNOWN_PARENT);
     const hooks = earlierStatements(this.analysis, this.compiled.node);
     if (isMissingObject(message) && this.isBuiltFirst(message, hooks, substituted))
       throw new Unchecked('it uses a table, function or type that the build makes first');
@@ -118,7 +120,7 @@ export class QueryCheck {
     if (kind !== 'query') throw new Unchecked('its SQL or its sql_header might write, and so was not sent');
     const isOwn =
       !NOT_OF_THE_QUERY.test(message) && this.inquiry.describing.blamesQuery(message, offset !== undefined);
-    if (!isOwn) throw new Unchecked(`the warehouse answered: ${message.split('\n')[0]}`);
+    if (!isOwn) throw new Unchecked(`the warehouse answered: ${subjectOf(message)}`);
   }
 
   /** A table has what its stand-in lacks: keys, hidden columns, and the columns that earlier builds gave it. */
@@ -239,22 +241,3 @@ function hasSubquery(code: Code): boolean {
   );
 }
 
-const SYNTAX_ERROR = /^Parser Error|syntax error|^(?:mismatched|extraneous) input|PARSE_SYNTAX_ERROR/i;
-const NOT_OF_THE_QUERY =
-  /^A header statement failed|permission denied|access denied|not authorized|insufficient privileges|read-only|statement timeout|lock timeout|Failed analyzing stored view|View '.*' is stale|Contents of view were altered/i;
-
-function isMissingObject(message: string): boolean {
-  const [line = ''] = message.split('\n');
-  return (
-    /not (?:exist|found|registered|be found|in the catalog)|unknown (?:table|function|type)|must be specified/i.test(
-      line,
-    ) && !/\bcolumn\b|Referenced table/i.test(line)
-  );
-}
-
-/** The words of a message's first line, where its subject is. Later lines suggest other names. */
-function namesIn(message: string): Set<string> {
-  const [line = ''] = message.toLowerCase().split('\n');
-  const quoted = [...line.matchAll(/["'`](.*?)["'`]/g)].flatMap(([, name = '']) => name.split('.'));
-  return new Set([...quoted, ...(line.match(/[\p{L}\p{N}_$]+/gu) ?? [])]);
-}
