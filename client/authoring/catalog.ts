@@ -16,7 +16,8 @@ async function updateCatalog(context: Context, argument: unknown): Promise<void>
   await vscode.workspace.fs.writeFile(uri, Buffer.from(catalog.text));
   await vscode.window.showTextDocument(uri);
   if (catalog.missing.length === 0) return;
-  const names = catalog.missing.slice(0, NAMES_SHOWN).join(', ') + (catalog.missing.length > NAMES_SHOWN ? ', …' : '');
+  const names =
+    catalog.missing.slice(0, NAMES_SHOWN).join(', ') + (catalog.missing.length > NAMES_SHOWN ? ', …' : '');
   void vscode.window.showWarningMessage(vscode.l10n.t('The warehouse has no table for: {0}', asText(names)));
 }
 
@@ -26,9 +27,13 @@ async function generateSource(context: Context, argument: unknown): Promise<void
   const title = vscode.l10n.t('Generate Source YAML');
   const prompt = vscode.l10n.t('Name a schema, or database.schema, with no quotes.');
   const schema = await answered(vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }));
-  const found = await withProgress((token) => server.request('headwater/undeclaredTables', { root, schema }, token));
+  const found = await withProgress((token) =>
+    server.request('headwater/undeclaredTables', { root, schema }, token),
+  );
   if (found.length === 0) {
-    void vscode.window.showInformationMessage(vscode.l10n.t('Every table of {0} is declared already.', asText(schema)));
+    void vscode.window.showInformationMessage(
+      vscode.l10n.t('Every table of {0} is declared already.', asText(schema)),
+    );
     return;
   }
   const items = found.map((table) => ({ label: asText(table), table, picked: true }));
@@ -36,7 +41,9 @@ async function generateSource(context: Context, argument: unknown): Promise<void
   const chosen = await answered(vscode.window.showQuickPick(items, { ...options, canPickMany: true }));
   const tables = chosen.map(({ table }) => table);
   if (tables.length === 0) return;
-  await applyEdit(await withProgress((token) => server.request('headwater/sourceYaml', { root, schema, tables }, token)));
+  await applyEdit(
+    await withProgress((token) => server.request('headwater/sourceYaml', { root, schema, tables }, token)),
+  );
 }
 
 const NAMES_SHOWN = 5;

@@ -27,13 +27,15 @@ export interface Describing {
   planning?: { prefix: string; standIn(nulls: readonly string[], names: readonly string[]): string };
   /** Whether an error is about the query, and not about the server, its load or a file. */
   blamesQuery(message: string, hasPosition: boolean): boolean;
+  /** An error without what it quotes of the stand-ins. */
+  shortened?(message: string): string;
   /** Matches the errors that a stand-in causes where a table would not. */
   standInErrors?: RegExp;
   /** Matches the error that a primary key would lift, as its table's other columns need no grouping. */
   ungroupedError?: RegExp;
 }
 
-/** Every engine that dbt has an adapter for, except those of Transact-SQL and Oracle, drops a query under `limit 0`. */
+/** For a planner that drops whatever is under `limit 0`, with the seed types of dbt's base adapter. */
 export const DESCRIBING: Describing = {
   around: ['select * from (\n', '\n) as headwater_query limit 0'],
   answersIn: 'columns',

@@ -28,7 +28,9 @@ test.each([
 });
 
 test('one pair of backticks may hold the whole name', () => {
-  expect(substituted('select 1 from `db.dev.orders` where true', 'bigquery')).toBe('select 1 from Q as `orders` where true');
+  expect(substituted('select 1 from `db.dev.orders` where true', 'bigquery')).toBe(
+    'select 1 from Q as `orders` where true',
+  );
 });
 
 test('offsets lead back to the SQL that was given', () => {
@@ -39,6 +41,10 @@ test('offsets lead back to the SQL that was given', () => {
 });
 
 test('a query over CTEs and subqueries reads no table', () => {
-  const queries = ['with a as (select 1) select * from a join (select 2) b', 'select * from a', 'from (select 1), x.y.z'];
+  const queries = [
+    'with a as (select 1) select * from a join (select 2) b',
+    'select * from a',
+    'from (select 1), x.y.z',
+  ];
   expect(queries.map((sql) => readsTables(sql, dialect))).toEqual([false, true, true]);
 });

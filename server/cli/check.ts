@@ -44,7 +44,10 @@ async function run(call: Call): Promise<number> {
   const nodes = isOnline ? project.nodes() : [];
   const isShown = ({ code }: Finding): boolean => !ignored.includes(code);
   const offline = findings.filter(isShown);
-  const verdicts = [...warehouseFindings(session.analysis, nodes), ...outdatedCatalogFindings(session.analysis)].filter(isShown);
+  const verdicts = [
+    ...warehouseFindings(session.analysis, nodes),
+    ...outdatedCatalogFindings(session.analysis),
+  ].filter(isShown);
   const rows = toRows(project, [...offline, ...withoutRepeats(project, verdicts, offline)]);
   const unchecked = uncheckedNodes(session.analysis, nodes, whyNotAsked(call, outage));
   const skipped = unchecked.flatMap(({ reason, nodes: among }) =>

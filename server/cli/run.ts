@@ -9,7 +9,10 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<{ command: Com
   show: { summary: 'Run a model or a query and print its rows', load: () => import('./show') },
   lineage: { summary: 'Print what a node or column reads and feeds', load: () => import('./lineage') },
   columns: { summary: 'Print the columns of a node, with their types', load: () => import('./columns') },
-  catalog: { summary: "Write the sources' columns to a file, for use offline", load: () => import('./catalog') },
+  catalog: {
+    summary: "Write the sources' columns to a file, for use offline",
+    load: () => import('./catalog'),
+  },
   source: { summary: "Print the YAML of a source for a schema's tables", load: () => import('./source') },
   plan: { summary: 'Print the statements that a build would send', load: () => import('./plan') },
   check: { summary: 'Print the problems of the project', load: () => import('./check') },

@@ -13,7 +13,10 @@ export function register(server: Server): void {
     return undeclaredTables(sessionAt(server, root).analysis, schema, signal);
   });
   server.onRequest('headwater/sourceYaml', async ({ root, schema, tables }, signal) => {
-    const [{ generateSource }, { textAfter }] = await Promise.all([import('../ide/authoring/sources'), import('../ide/authoring')]);
+    const [{ generateSource }, { textAfter }] = await Promise.all([
+      import('../ide/authoring/sources'),
+      import('../ide/authoring'),
+    ]);
     const { analysis, project } = sessionAt(server, root);
     const edit = await generateSource(analysis, schema, tables, signal);
     return toClientEdit(server, edit, textAfter(project, edit));

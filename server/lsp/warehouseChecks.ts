@@ -32,7 +32,9 @@ function watch(server: Server, session: ProjectSession): WarehouseWatcher {
       // That dbt is missing has a notice of its own.
       if (session.dbt.kind !== 'python' && error.message.includes('pip install')) return;
       const reason = workspace.redact(error.message);
-      const message = asText(l10n.t('The warehouse cannot be reached, so SQL is checked without it. {0}', reason));
+      const message = asText(
+        l10n.t('The warehouse cannot be reached, so SQL is checked without it. {0}', reason),
+      );
       void connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Warning, message });
     },
     onError: (error) => server.logError(error),

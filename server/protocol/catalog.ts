@@ -9,6 +9,9 @@ declare module './messages' {
     };
     /** `schema` may be `database.schema`. */
     'headwater/undeclaredTables': { params: { root: string; schema: string }; result: string[] };
-    'headwater/sourceYaml': { params: { root: string; schema: string; tables: string[] }; result: AuthoringEdit };
+    'headwater/sourceYaml': {
+      params: { root: string; schema: string; tables: string[] };
+      result: AuthoringEdit;
+    };
   }
 }

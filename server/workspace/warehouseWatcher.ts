@@ -65,7 +65,8 @@ export class WarehouseWatcher {
     analysis.describer.isEnabled = settings.warehouseChecks !== false;
     // Neither an answer nor the disk's echo of a save outdates a question that is on its way.
     const open = this.host.openFiles();
-    const isEcho = (cause: string): boolean => cause === 'disk' && [...files].every((file) => open.includes(file));
+    const isEcho = (cause: string): boolean =>
+      cause === 'disk' && [...files].every((file) => open.includes(file));
     if (this.isRunning && [...causes].every((cause) => cause === 'answers' || isEcho(cause))) {
       this.runsAgain = true;
       return;
@@ -133,7 +134,8 @@ export class WarehouseWatcher {
     const { analysis } = this.session;
     await analysis.describer.describe(nodes, signal);
     // The user may have added the column a moment ago, so a new finding rests on no earlier answer.
-    const isNew = (node: Node): boolean => !this.failing.has(node.id) && warehouseFindings(analysis, [node]).length > 0;
+    const isNew = (node: Node): boolean =>
+      !this.failing.has(node.id) && warehouseFindings(analysis, [node]).length > 0;
     if (this.isAfterPause) await analysis.describer.describe(nodes.filter(isNew), signal, true);
     this.isDown = false;
     await this.publish(signal);
@@ -163,7 +165,12 @@ export class WarehouseWatcher {
     const { project } = this.session;
     const contracted = project
       .nodes()
-      .filter(({ config, properties }) => properties && files.includes(properties.place.file) && dictAt(config, 'contract').get('enforced') === true);
+      .filter(
+        ({ config, properties }) =>
+          properties &&
+          files.includes(properties.place.file) &&
+          dictAt(config, 'contract').get('enforced') === true,
+      );
     const own = files.flatMap((file) => project.nodesInFile(file));
     return [...own, ...contracted].filter((node) => node.enabled && isDescribable(node));
   }

@@ -2,9 +2,11 @@ import { words } from '../../sql/dialect';
 import { type AdapterRecord, nulls } from '../record';
 import { TRINO } from '../trino';
 import { METHODS } from './methods';
+import { describing } from './describing';
 
 export const athena: Partial<AdapterRecord> = {
   isVerified: true,
+  describing,
   dialect: { ...TRINO, grammar: 'athena', sqlfluffName: 'athena', lexicons: [{ backticks: true }] },
   aliases: { catalog: 'database' },
   targetKeys: nulls('database region_name s3_data_dir s3_staging_dir schema work_group'),

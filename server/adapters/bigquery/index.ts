@@ -2,6 +2,7 @@ import { dialect, HASH_COMMENT, words } from '../../sql/dialect';
 import { type AdapterRecord, nulls } from '../record';
 import { HIVE_LEXICON } from '../spark';
 import { METHODS } from './methods';
+import { describing } from './describing';
 
 const LEXICON = { ...HIVE_LEXICON, tripleQuotes: true, lineComment: HASH_COMMENT } as const;
 
@@ -25,6 +26,7 @@ const BIGQUERY = dialect('bigquery', LEXICON, {
 export const bigquery: Partial<AdapterRecord> = {
   title: 'BigQuery',
   isVerified: true,
+  describing,
   isWrittenOut: true,
   dialect: BIGQUERY,
   aliases: {

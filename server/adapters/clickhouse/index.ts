@@ -3,6 +3,7 @@ import { Dict, methodTable } from '../../jinja';
 import { dialect, HASH_COMMENT, TAGGED_DOLLARS, words } from '../../sql/dialect';
 import type { AdapterHost } from '../methods';
 import { type AdapterRecord, nulls, quoted } from '../record';
+import { describing } from './describing';
 
 const METHODS = methodTable<AdapterHost>({
   // The question holds only what the answer depends on, so that an edit to the model does not repeat it.
@@ -22,6 +23,7 @@ const METHODS = methodTable<AdapterHost>({
 export const clickhouse: Partial<AdapterRecord> = {
   title: 'ClickHouse',
   isVerified: true,
+  describing,
   dialect: dialect('clickhouse', {
     backslashEscapes: true,
     backticks: true,

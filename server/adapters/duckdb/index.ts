@@ -34,7 +34,10 @@ export const duckdb: Partial<AdapterRecord> = {
     const ignoresAutoBegin = target.get('disable_transactions') === true;
     const seedColumnType = (type: string): string =>
       /^\s*float\s*$/i.test(type) && setup.hasFlag('duckdb_float_as_double') ? 'double' : type;
-    return { describing: { ...describing, seedColumnType }, transactions: { canRollBack: true, sendsBegin: true, ignoresAutoBegin, isStrict: true } };
+    return {
+      describing: { ...describing, seedColumnType },
+      transactions: { canRollBack: true, sendsBegin: true, ignoresAutoBegin, isStrict: true },
+    };
   },
   aliases: {},
   targetKeys: {

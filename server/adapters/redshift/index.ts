@@ -1,9 +1,11 @@
 import { dialect } from '../../sql/dialect';
 import { POSTGRES_LEXICON } from '../postgres';
 import { type AdapterRecord, nulls } from '../record';
+import { describing } from './describing';
 
 export const redshift: Partial<AdapterRecord> = {
   isVerified: true,
+  describing,
   types: ['redshift', 'postgres'],
   dialect: dialect('redshift', { ...POSTGRES_LEXICON, backslashEscapes: true }),
   configure(setup) {

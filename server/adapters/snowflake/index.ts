@@ -1,5 +1,6 @@
 import { dialect, words } from '../../sql/dialect';
 import { type AdapterRecord, nulls, NO_PART } from '../record';
+import { describing } from './describing';
 
 const LEXICON = {
   backslashEscapes: true,
@@ -9,6 +10,7 @@ const LEXICON = {
 
 export const snowflake: Partial<AdapterRecord> = {
   isVerified: true,
+  describing,
   dialect: dialect('snowflake', LEXICON, {
     checksNames: true,
     reservedWords:

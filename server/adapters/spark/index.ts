@@ -1,6 +1,7 @@
 import { BACKTICKS, dialect } from '../../sql/dialect';
 import type { Lexicon } from '../../sql/tokens';
 import { type AdapterRecord, NO_PART, nulls } from '../record';
+import { describing } from './describing';
 
 export const HIVE_LEXICON: Lexicon = { backslashEscapes: true, doubleQuotedStrings: true, backticks: true };
 export const SPARK_LEXICON: Lexicon = { ...HIVE_LEXICON, rawStrings: true, nestedComments: true };
@@ -8,6 +9,7 @@ export const SPARK_LEXICON: Lexicon = { ...HIVE_LEXICON, rawStrings: true, neste
 /** What dbt-databricks inherits. */
 export const SPARK_FAMILY: Partial<AdapterRecord> = {
   isVerified: true,
+  describing,
   quoteCharacter: '`',
   numericType: (_, size) => (size ? `decimal(${size.join()})` : 'decimal'),
   keepsSizeInType: true,

@@ -46,7 +46,8 @@ export class Catalog {
 
   /** Only a source's list of columns comes from the warehouse, and a `*` carries it any distance down. */
   private knownSources(nodes: readonly Node[], isFresh: Freshness): Node[] {
-    const mayBeOutdated = this.cache.hasExpired(isFresh) || (usableCatalog(this.project) && this.cache.canAsk);
+    const mayBeOutdated =
+      this.cache.hasExpired(isFresh) || (usableCatalog(this.project) && this.cache.canAsk);
     if (!mayBeOutdated) return [];
     return [...nodes, ...relativesOf(this.project, nodes, 'upstream')].filter(
       (node) => node.resourceType === 'source' && this.columnsOf(node),

@@ -36,7 +36,10 @@ export const readCatalogFile = memoize((project: Project): { catalog?: CatalogFi
     json = JSON.parse(text);
   } catch (error) {
     const position = /at position (\d+)/.exec(String(error))?.[1] ?? text.search(/^<{7} /m);
-    return ignored('It is not valid JSON. Run "headwater catalog" to write it again.', Math.max(0, Number(position)));
+    return ignored(
+      'It is not valid JSON. Run "headwater catalog" to write it again.',
+      Math.max(0, Number(position)),
+    );
   }
   const { version, adapter, sources } = json ?? {};
   if (typeof version === 'number' && version > VERSION) return ignored('A newer Headwater wrote it.');
@@ -45,7 +48,10 @@ export const readCatalogFile = memoize((project: Project): { catalog?: CatalogFi
   const entries = Object.entries(sources);
   const [broken] = entries.find(([, entry]) => !isEntry(entry)) ?? [];
   if (broken !== undefined)
-    return ignored(`${broken} needs an "identifier", and "columns" with a "name" and a "type".`, offsetOfEntry(text, broken));
+    return ignored(
+      `${broken} needs an "identifier", and "columns" with a "name" and a "type".`,
+      offsetOfEntry(text, broken),
+    );
   return { catalog: { adapter, sources: new Map(entries) } };
 });
 
@@ -64,7 +70,11 @@ export function committedColumns(project: Project, node: Node): readonly TableCo
 /** Sources are sorted, and each column has a line, in its table's order. So a diff shows only what changed. */
 export function formatCatalog({ adapter, sources }: CatalogFile): string {
   const sorted = [...sources].sort(([a], [b]) => (a < b ? -1 : 1));
-  const text = JSON.stringify({ version: VERSION, adapter, sources: Object.fromEntries(sorted) }, undefined, 2);
+  const text = JSON.stringify(
+    { version: VERSION, adapter, sources: Object.fromEntries(sorted) },
+    undefined,
+    2,
+  );
   return `${text.replace(/\{\n +("name": .*)\n +("type": .*)\n +\}/g, '{ $1 $2 }')}\n`;
 }
 
@@ -75,5 +85,7 @@ export function offsetOfEntry(text: string, id: string): number {
 function isEntry(entry: Partial<CatalogEntry> | null): boolean {
   const isColumn = (column: Partial<TableColumn> | null): boolean =>
     typeof column?.name === 'string' && typeof column.type === 'string';
-  return typeof entry?.identifier === 'string' && Array.isArray(entry.columns) && entry.columns.every(isColumn);
+  return (
+    typeof entry?.identifier === 'string' && Array.isArray(entry.columns) && entry.columns.every(isColumn)
+  );
 }

@@ -44,7 +44,13 @@ export class Inquiry {
     if (refusal) {
       const offset =
         refusal.offset === undefined ? undefined : Math.max(0, refusal.offset - around[0].length);
-      return { refusal: { ...refusal, offset } };
+      return {
+        refusal: {
+          ...refusal,
+          message: this.describing.shortened?.(refusal.message) ?? refusal.message,
+          offset,
+        },
+      };
     }
     if (answersIn === 'rows') return { columns: columnsIn(answer) };
     return { columns: (answer.value as QueryResult).columns.map(({ name, type }) => ({ name, type })) };

@@ -69,7 +69,8 @@ export class QueryCheck {
     if (overTables) return { columns: overTables };
     if (isSyntax || isInStandIn || this.needsRealTable(message))
       throw new Unchecked('it reads a parent in a way that only a built table allows');
-    const mayLackColumn = this.inputs.some(({ table }) => table?.isPartial) && !/function|operator/i.test(subjectOf(message));
+    const mayLackColumn =
+      this.inputs.some(({ table }) => table?.isPartial) && !/function|operator/i.test(subjectOf(message));
     if (mayLackColumn) throw new Unchecked(UNKNOWN_PARENT);
     const hooks = earlierStatements(this.analysis, this.compiled.node);
     if (isMissingObject(message) && this.isBuiltFirst(message, hooks, substituted))
@@ -240,4 +241,3 @@ function hasSubquery(code: Code): boolean {
       !isTable(code.word(index - 1)),
   );
 }
-

@@ -21,7 +21,9 @@ export function seedTable({ project }: Analysis, inquiry: Inquiry, seed: Node): 
   if (columns.length === 0 || !kinds) throw new Unchecked('its file cannot be read as CSV');
   const isQuoted = seed.config.get('quote_columns') ?? adapter.dialect.quotesSeedColumns;
   const items = columns.map(({ name, type }, index) => {
-    const value = describing.nullOf((type && describing.seedColumnType?.(type)) ?? type ?? describing.seedTypes[kinds[index] ?? 'text']);
+    const value = describing.nullOf(
+      (type && describing.seedColumnType?.(type)) ?? type ?? describing.seedTypes[kinds[index] ?? 'text'],
+    );
     return `${value} as ${isQuoted ? quote(adapter, name) : name}`;
   });
   const described = inquiry.describe(`select ${items.join(', ')}`).columns;

@@ -1,6 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Analysis } from '../../analysis';
-import { catalogPath, committedColumns, offsetOfEntry, readCatalogFile, usableCatalog } from '../../analysis/columns/catalogFile';
+import {
+  catalogPath,
+  committedColumns,
+  offsetOfEntry,
+  readCatalogFile,
+  usableCatalog,
+} from '../../analysis/columns/catalogFile';
 import { dottedName, type Node, warningAt } from '../../project';
 import type { TableColumn } from '../../warehouse/tableColumns';
 import type { Check, Finding } from '../types';
@@ -27,7 +33,9 @@ export function outdatedCatalogFindings(analysis: Analysis): Finding[] {
   const file = catalogPath(project);
   return outdatedSources(analysis).map((node) => {
     const committed = committedColumns(project, node);
-    const change = committed ? difference(committed, columns.catalog.liveColumnsOf(node) ?? []) : 'is not in it';
+    const change = committed
+      ? difference(committed, columns.catalog.liveColumnsOf(node) ?? [])
+      : 'is not in it';
     const start = offsetOfEntry(project.files.read(file) ?? '', node.id);
     const place = { file, start, end: start && start + JSON.stringify(node.id).length };
     const message = `The catalog is out of date: ${dottedName(node)} ${change}. Run "headwater catalog", or Update Catalog.`;

@@ -1,6 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import type { Analysis } from '../../analysis';
-import { type CatalogEntry, catalogPath, committedColumns, formatCatalog } from '../../analysis/columns/catalogFile';
+import {
+  type CatalogEntry,
+  catalogPath,
+  committedColumns,
+  formatCatalog,
+} from '../../analysis/columns/catalogFile';
 import { dottedName } from '../../project';
 
 export interface NewCatalog {
@@ -41,5 +46,7 @@ export function requireWarehouse({ project, warehouseCache }: Analysis): void {
   const { fatalProblem } = project.configuration;
   if (fatalProblem) throw new Error(fatalProblem.message);
   if (!warehouseCache.canAsk)
-    throw new Error(l10n.t('This needs the warehouse, which is not asked offline or in an untrusted workspace.'));
+    throw new Error(
+      l10n.t('This needs the warehouse, which is not asked offline or in an untrusted workspace.'),
+    );
 }

@@ -14,7 +14,11 @@ import { columnFields, editFile, type FileEdit } from './properties';
 import type { YamlChange } from './yaml/edit';
 
 /** The tables and views of `schema` or `database.schema` that no source declares yet, sorted. */
-export async function undeclaredTables(analysis: Analysis, name: string, signal?: AbortSignal): Promise<string[]> {
+export async function undeclaredTables(
+  analysis: Analysis,
+  name: string,
+  signal?: AbortSignal,
+): Promise<string[]> {
   const { project, compiler, warehouseCache } = analysis;
   requireWarehouse(analysis);
   await project.index({ signal });
@@ -88,11 +92,14 @@ async function tableEntries(
   await columns.catalog.require(nodes, warehouseCache.freshness(), signal);
   return nodes.map((node) => {
     const listed = columns.catalog.liveColumnsOf(node) ?? [];
-    const needsQuotes = !adapter.quotePolicy.identifier && quotedIfNeeded(node.alias, adapter.dialect) !== node.alias;
+    const needsQuotes =
+      !adapter.quotePolicy.identifier && quotedIfNeeded(node.alias, adapter.dialect) !== node.alias;
     return {
       name: asLiteral(node.alias),
       ...(needsQuotes && { quoting: { identifier: true } }),
-      ...(listed.length > 0 && { columns: listed.map(({ name, type }) => columnFields(project, name, type)) }),
+      ...(listed.length > 0 && {
+        columns: listed.map(({ name, type }) => columnFields(project, name, type)),
+      }),
     };
   });
 }
@@ -101,7 +108,8 @@ function schemaNamed(project: Project, name: string): Schema {
   const dot = name.lastIndexOf('.');
   const schema = name.slice(dot + 1).trim();
   // The adapter's macros put these names into their queries as they are.
-  if (schema === '' || /['"`\\;\n]/.test(name)) throw new Error(l10n.t('Name a schema, or database.schema, with no quotes.'));
+  if (schema === '' || /['"`\\;\n]/.test(name))
+    throw new Error(l10n.t('Name a schema, or database.schema, with no quotes.'));
   return { database: dot < 0 ? defaultDatabase(project) : name.slice(0, dot).trim(), schema };
 }
 
@@ -113,5 +121,8 @@ function sourcesIn(project: Project, { database, schema }: Schema): Node[] {
   const isSame = (a: string | null, b: string | null): boolean => a?.toLowerCase() === b?.toLowerCase();
   return project
     .nodes()
-    .filter((node) => node.resourceType === 'source' && isSame(node.schema, schema) && isSame(node.database, database));
+    .filter(
+      (node) =>
+        node.resourceType === 'source' && isSame(node.schema, schema) && isSame(node.database, database),
+    );
 }
