@@ -16,6 +16,8 @@ export interface AnalysisInputs {
   deferSettings(): DeferSettings;
   /** Undefined when nothing may be asked: offline, or in an untrusted workspace. */
   warehouse(): Warehouse | undefined;
+  /** Whether dbt's Python may be started. By default it may not. */
+  isTrusted?(): boolean;
   /** For one command, which asks the warehouse each question once. */
   isOneCommand?: boolean;
   /** The built `render.worker.ts`. Without it, a slow render keeps this thread busy. */
@@ -35,10 +37,11 @@ export class Analysis {
   readonly chosenBranches = new Map<string, Branch>();
   private readonly branches = new MemoMap((id) => this.chosenBranches.get(id));
   readonly deferSettings: () => DeferSettings;
+  readonly isTrusted: () => boolean;
 
   constructor(
     root: string,
-    { files, options, deferSettings, warehouse, isOneCommand, renderWorker, cacheFolder }: AnalysisInputs,
+    { files, options, deferSettings, warehouse, isTrusted, isOneCommand, renderWorker, cacheFolder }: AnalysisInputs,
   ) {
     this.renderThreads = renderWorker && new ThreadScheduler(renderWorker, this);
     this.project = openProject(root, files, options, this.renderThreads, cacheFolder);
@@ -51,6 +54,7 @@ export class Analysis {
     this.columns = new Columns(this);
     this.describer = new Describer(this);
     this.deferSettings = deferSettings;
+    this.isTrusted = isTrusted ?? (() => false);
     const { inputs } = this.project.cache;
     inputs.add('branch', () => this.branches);
     inputs.add('document', () => symbolsOf(this.project).origin);

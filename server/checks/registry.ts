@@ -4,6 +4,7 @@ import { catalogCheck } from './rules/catalog';
 import { columnCheck, removedColumnCheck } from './rules/columns';
 import { configPathCheck } from './rules/configPaths';
 import { namesCheck } from './rules/names';
+import { parsingCheck, parsingInFileCheck } from './rules/parsing';
 import { propertiesCheck } from './rules/properties';
 import type { Check } from './types';
 
@@ -12,6 +13,8 @@ export const CHECKS: readonly Check[] = [
   // One a line.
   namesCheck,
   propertiesCheck,
+  parsingCheck,
+  parsingInFileCheck,
   configPathCheck,
   columnCheck,
   removedColumnCheck,

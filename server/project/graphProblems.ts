@@ -1,6 +1,6 @@
 import type { Graph, Resolution } from './graph';
 import { isReferable, isTest, placeOf } from './nodes/parse';
-import { errorAt } from './problems';
+import { errorAt, warningAt } from './problems';
 import type { Node, Place, Problem, RefCall } from './types';
 import { groupBy, textAt } from '../base/values';
 
@@ -82,16 +82,23 @@ export function duplicateProblems(nodes: readonly Node[]): Problem[] {
     keyOf: (node: Node) => string,
     code: string,
     what: (node: Node) => string,
+    isError: (node: Node) => boolean = () => true,
   ): Problem[] =>
     [...groupBy(among, keyOf).values()]
       .filter((group) => group.length > 1)
       .flatMap((group) =>
         group.map((node) => {
           const other = group.find((each) => each !== node)?.originalFilePath;
-          return errorAt(placeOf(node), code, `${what(node)} also in ${other}.`);
+          return (isError(node) ? errorAt : warningAt)(placeOf(node), code, `${what(node)} also in ${other}.`);
         }),
       );
-  const names = report(nodes, distinctName, 'duplicate-name', (node) => `The name '${node.name}' is defined`);
+  const defined = (node: Node): string => `The name '${node.name}' is defined`;
+  // dbt lets a model and a seed share a name if they build different relations, and a ref then gives either.
+  const clashing = groupBy(nodes, (node) => `${distinctName(node)} ${node.relationName}`);
+  const ids = groupBy(nodes, ({ id }) => id);
+  const isRefused = (node: Node): boolean =>
+    [ids.get(node.id), clashing.get(`${distinctName(node)} ${node.relationName}`)].some((same) => same?.[1]);
+  const names = report(nodes, distinctName, 'duplicate-name', defined, isRefused);
   const distinct = [
     ...new Map(
       nodes

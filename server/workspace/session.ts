@@ -69,6 +69,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
       options: this.projectOptions(),
       deferSettings: () => this.settings,
       warehouse: () => this.warehouseForTemplates(),
+      isTrusted: () => this.trusted && !this.isClosed,
       isOneCommand: options.isOneCommand,
       renderWorker: options.renderWorker,
       cacheFolder: options.cacheFolder,

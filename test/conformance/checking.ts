@@ -67,7 +67,7 @@ function plant(copy: string, files: Fault['files']): void {
 }
 
 /** The folders that the project reads from outside itself are linked, as far from the copy as from it. */
-function copyOf({ root, files, configuration }: Project): string {
+export function copyOf({ root, files, configuration }: Project): string {
   const copy = join(temporaryFolder(), relative(parse(root).root, root));
   mkdirSync(dirname(copy), { recursive: true });
   renameSync(copyProject(root), copy);
