@@ -1,6 +1,6 @@
 import { nearestNames } from '../../../base/spelling';
 import { dictAt, textAt } from '../../../base/values';
-import { Dict, dateTimeFromIso, str } from '../../../jinja';
+import { Dict, dateTimeFromIso, str, truthy } from '../../../jinja';
 import type { Entry, Project, PropertySection } from '../../../project';
 import type { Finding } from '../../types';
 import { type Context, faultIf, findingAt, hasItems, hasValue, isSet, itemsIn, type Located } from './faults';
@@ -223,8 +223,15 @@ function sourceFaults(root: Located, context: Context, entry: Entry): Fault[] {
   }
   const tables = itemsIn(root, 'tables');
   const sets = ({ values }: Located, key: string): boolean => isSet(values, key) || isSet(dictAt(values, 'config'), key);
+  const inherits = ({ values }: Located): boolean =>
+    ![values, dictAt(values, 'config')].some((each) => each.has('loaded_at_field') || each.has('loaded_at_query'));
   const loading = (owner: Located): Fault[] => [
     ...faultIf(owner.values.get('loaded_at_field') === '', owner, 'loaded_at_field', `'loaded_at_field' cannot be empty text.`),
+    ...['loaded_at_field', 'loaded_at_query'].flatMap((key) => {
+      const value = dictAt(owner.values, 'config').get(key) ?? null;
+      const isUsed = truthy(value) && !isSet(owner.values, key) && (owner !== root || tables.some(inherits));
+      return isUsed && context.shapes?.convertsToText === false ? faultsOf(value, TEXT, [...owner.path, 'config', key]) : [];
+    }),
     ...faultIf(
       tables.length > 0 && sets(owner, 'loaded_at_field') && sets(owner, 'loaded_at_query'),
       owner.values.has('loaded_at_query') ? owner : { path: [...owner.path, 'config'] },
