@@ -41,7 +41,16 @@ export class Analysis {
 
   constructor(
     root: string,
-    { files, options, deferSettings, warehouse, isTrusted, isOneCommand, renderWorker, cacheFolder }: AnalysisInputs,
+    {
+      files,
+      options,
+      deferSettings,
+      warehouse,
+      isTrusted,
+      isOneCommand,
+      renderWorker,
+      cacheFolder,
+    }: AnalysisInputs,
   ) {
     this.renderThreads = renderWorker && new ThreadScheduler(renderWorker, this);
     this.project = openProject(root, files, options, this.renderThreads, cacheFolder);

@@ -89,7 +89,11 @@ export function duplicateProblems(nodes: readonly Node[]): Problem[] {
       .flatMap((group) =>
         group.map((node) => {
           const other = group.find((each) => each !== node)?.originalFilePath;
-          return (isError(node) ? errorAt : warningAt)(placeOf(node), code, `${what(node)} also in ${other}.`);
+          return (isError(node) ? errorAt : warningAt)(
+            placeOf(node),
+            code,
+            `${what(node)} also in ${other}.`,
+          );
         }),
       );
   const defined = (node: Node): string => `The name '${node.name}' is defined`;

@@ -43,7 +43,7 @@ test('the language server fills the cache, and the next one follows edits made b
   const options = { cacheDir, settings: { dbtPath: dbtPath() } };
   const codes = (server: LanguageServer, file: string) => server.diagnostics(file).map(({ code }) => code);
   const first = await LanguageServer.start(root, options);
-  await expect.poll(() => readdirSync(cacheDir).filter((name) => name.endsWith('.gz'))).toHaveLength(3);
+  await expect.poll(() => readdirSync(cacheDir).filter((name) => name.endsWith('.gz'))).toHaveLength(5);
   await first.disconnect();
 
   writeFiles(root, { 'models/base.sql': 'select {{ typo() }}' });

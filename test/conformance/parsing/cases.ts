@@ -41,7 +41,10 @@ metrics:
   - {name: weekly, label: W, type: cumulative, type_params: {measure: amount, cumulative_type_params: {window: 7 days}}}
   - {name: other, label: Other, ${metric}}`),
 });
-const [MEASURE, METRIC] = ['name: sold_count, agg: count, expr: 1', 'type: ratio, type_params: {numerator: total, denominator: weekly}'];
+const [MEASURE, METRIC] = [
+  'name: sold_count, agg: count, expr: 1',
+  'type: ratio, type_params: {numerator: total, denominator: weekly}',
+];
 
 export const CASES: Record<string, Case> = {
   'an empty description': column('«description»: '),
@@ -64,14 +67,21 @@ export const CASES: Record<string, Case> = {
   'a test of a private model of no group': model('access: private, tests: [{«unique»: {column_name: id}}]'),
   'a setting in two places': model('«meta»: {}, config: {meta: {}}'),
   'a wrong value that a deeper folder replaces': project('models: {+schema: [a], shop: {+schema: b}}'),
-  'a wrong value that only config() replaces': { ...project('models: {«+schema»: [a]}'), ...config("schema='b'") },
+  'a wrong value that only config() replaces': {
+    ...project('models: {«+schema»: [a]}'),
+    ...config("schema='b'"),
+  },
   'a wrong value that reaches no node': project('snapshots: {+schema: [a]}'),
   'a color that is none': config("«docs»={'node_color': 'reddish'}"),
   'a seed as a table': project('seeds: {«+materialized»: table}'),
   'an unknown constraint': column('constraints: [{«type»: notnull}]'),
-  'two primary keys': model('constraints: [{type: primary_key, columns: [id]}], columns: [{name: id, constraints: [{«type»: primary_key}]}]'),
+  'two primary keys': model(
+    'constraints: [{type: primary_key, columns: [id]}], columns: [{name: id, constraints: [{«type»: primary_key}]}]',
+  ),
   'a contract without columns': model('config: {«contract»: {enforced: true}}'),
-  'an incremental contract': model(`config: {materialized: incremental, «contract»: {enforced: true}}, ${CONTRACT}`),
+  'an incremental contract': model(
+    `config: {materialized: incremental, «contract»: {enforced: true}}, ${CONTRACT}`,
+  ),
   'an incremental contract that fails on a change': {
     ...config("materialized='incremental', on_schema_change='fail'"),
     ...model(`config: {contract: {enforced: true}}, ${CONTRACT}`),
@@ -81,14 +91,22 @@ export const CASES: Record<string, Case> = {
     ...model(`config: {materialized: incremental, «contract»: {enforced: true}}, ${CONTRACT}`),
   },
   'an unknown severity': column('tests: [{unique: {config: {«severity»: warning}}}]'),
-  'an unknown severity beside the arguments': column('tests: [{accepted_values: {values: [1], «severity»: warning}}]'),
+  'an unknown severity beside the arguments': column(
+    'tests: [{accepted_values: {values: [1], «severity»: warning}}]',
+  ),
   'both keys for tests': column('data_tests: [unique], «tests»: [not_null]'),
   'a latest version that is not listed': model('«latest_version»: 3, versions: [{v: 1, defined_in: m}]'),
-  'a version that excludes from a list': model('versions: [{v: 1, columns: [{include: [a], «exclude»: [b]}]}]'),
+  'a version that excludes from a list': model(
+    'versions: [{v: 1, columns: [{include: [a], «exclude»: [b]}]}]',
+  ),
   'a deprecation date that is none': model('«deprecation_date»: soon'),
-  'a time spine without a granularity': model('time_spine: {standard_granularity_column: id}, columns: [{«name»: id}]'),
+  'a time spine without a granularity': model(
+    'time_spine: {standard_granularity_column: id}, columns: [{«name»: id}]',
+  ),
   'microbatch without begin': config(`${BATCHES}, batch_size='day', «incremental_strategy»='microbatch'`),
-  'microbatch by weeks': config(`${BATCHES}, begin='2024-01-01', «batch_size»='week', incremental_strategy='microbatch'`),
+  'microbatch by weeks': config(
+    `${BATCHES}, begin='2024-01-01', «batch_size»='week', incremental_strategy='microbatch'`,
+  ),
   microbatch: config(`${BATCHES}, begin='2024-01-01', batch_size='day', incremental_strategy='microbatch'`),
   'a snapshot without updated_at': snapshot("«strategy»='timestamp'"),
   'a snapshot that checks one column': snapshot("strategy='check', «check_cols»='id'"),
@@ -99,19 +117,30 @@ export const CASES: Record<string, Case> = {
     ...unitTest(`model: m, given: [{input: "ref('s')"}], expect: {format: csv, fixture: rows}`),
     'tests/fixtures/deep/rows.csv': 'id\n1\n',
   },
-  'a unit test that leaves is_incremental open': { ...INCREMENTAL, ...unitTest('«model»: m, given: [], expect: {rows: []}') },
+  'a unit test that leaves is_incremental open': {
+    ...INCREMENTAL,
+    ...unitTest('«model»: m, given: [], expect: {rows: []}'),
+  },
   'a unit test without this': {
     ...INCREMENTAL,
     ...unitTest('model: m, «given»: [], expect: {rows: []}, overrides: {macros: {is_incremental: true}}'),
   },
-  'a hyphen in the name of the project': { 'dbt_project.yml': BASE['dbt_project.yml'].replace('name: shop', '«name»: my-shop') },
-  'a Japanese name for the project': { 'dbt_project.yml': BASE['dbt_project.yml'].replace('name: shop', 'name: 店') },
+  'a hyphen in the name of the project': {
+    'dbt_project.yml': BASE['dbt_project.yml'].replace('name: shop', '«name»: my-shop'),
+  },
+  'a Japanese name for the project': {
+    'dbt_project.yml': BASE['dbt_project.yml'].replace('name: shop', 'name: 店'),
+  },
   'an unknown key in dbt_project.yml': project('«model_paths»: [models]'),
   'empty sections in dbt_project.yml': project('models:\nvars:\non-run-start: select 1'),
   'another version of dbt': project("«require-dbt-version»: '>=1.0.0,<1.2.0'"),
-  'another version of dbt, unchecked': project("require-dbt-version: '<1.2.0'\nflags: {version_check: false}"),
+  'another version of dbt, unchecked': project(
+    "require-dbt-version: '<1.2.0'\nflags: {version_check: false}",
+  ),
   'a selector without a definition': { 'selectors.yml': 'selectors: [{name: «a»}]' },
-  'two docs blocks of one name': { 'models/d.md': '{% docs «a» %}1{% enddocs %}{% docs «a» %}2{% enddocs %}' },
+  'two docs blocks of one name': {
+    'models/d.md': '{% docs «a» %}1{% enddocs %}{% docs «a» %}2{% enddocs %}',
+  },
   'a space in the name of a model': { 'models/a b.sql': '«»select 1' },
   'a seed named as a model': { 'models/s.sql': "{{ config(alias='other') }} select 1" },
   'invalid Python': python('def model(dbt, session):\n    «return (»'),

@@ -41,7 +41,15 @@ export class Comparison {
     };
     const env = { ...process.env, DO_NOT_TRACK: '1', DBT_USE_COLORS: 'false' };
     const settings = { ...defaultSettings, dbtPath: dbt, profilesDir, vars };
-    const options = { settings, env, target, trusted: true, offline: true, storageDir: temporaryFolder(), onError };
+    const options = {
+      settings,
+      env,
+      target,
+      trusted: true,
+      offline: true,
+      storageDir: temporaryFolder(),
+      onError,
+    };
     this.session = new ProjectSession(root, this.files, options);
     this.checker = new Checker(this.session.analysis, { onCommandLine: true, onError });
     const script = join(import.meta.dirname, 'run_dbt.py');
@@ -75,7 +83,9 @@ export class Comparison {
     const errors = findings.flatMap(({ severity, code, message, place }) => {
       const { file, start, end } = project.locate(place);
       const text = this.files.read(file)?.slice(start, end) ?? '';
-      return severity === 'error' ? { file: relative(root, file).replaceAll('\\', '/'), code, message, text } : [];
+      return severity === 'error'
+        ? { file: relative(root, file).replaceAll('\\', '/'), code, message, text }
+        : [];
     });
     for (const path of paths) this.files.setBuffer(path, undefined);
     for (const file of added) rmSync(join(root, file));

@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto';
 import { relative } from 'node:path';
 import { groupBy, unique } from '../../../server/base/values';
-import { endOfNode, listOf, pairsOf, parseYamlFile, startOfNode, type YamlNode } from '../../../server/base/yaml';
+import {
+  endOfNode,
+  listOf,
+  pairsOf,
+  parseYamlFile,
+  startOfNode,
+  type YamlNode,
+} from '../../../server/base/yaml';
 import { str } from '../../../server/jinja';
 import { defaultConfig, isInside, type Project } from '../../../server/project';
 
@@ -27,17 +34,57 @@ interface Site {
 
 type Pick = <T>(items: readonly T[]) => T;
 
-const VALUES = ['', '0', '7', '1.5', 'true', 'false', 'other', '"two words"', '""', '[]', '[other]', '[7]', '{}', '{other: 7}', '2024-01-01'];
-const LITERALS = ['none', '0', '7', '1.5', 'true', 'false', "'other'", "''", '[]', "['other']", '[7]', '{}', "{'other': 7}"];
+const VALUES = [
+  '',
+  '0',
+  '7',
+  '1.5',
+  'true',
+  'false',
+  'other',
+  '"two words"',
+  '""',
+  '[]',
+  '[other]',
+  '[7]',
+  '{}',
+  '{other: 7}',
+  '2024-01-01',
+];
+const LITERALS = [
+  'none',
+  '0',
+  '7',
+  '1.5',
+  'true',
+  'false',
+  "'other'",
+  "''",
+  '[]',
+  "['other']",
+  '[7]',
+  '{}',
+  "{'other': 7}",
+];
 
 /** An endless series that the seed decides. Each kind of place is as likely as any other, however often it occurs. */
 export function* mutationsOf(project: Project, seed: string): Generator<Mutation> {
   const pick = picker(seed);
-  const isOwn = (file: string): boolean => isInside(file, project.root) && !isInside(file, project.configuration.installFolder);
+  const isOwn = (file: string): boolean =>
+    isInside(file, project.root) && !isInside(file, project.configuration.installFolder);
   const { properties } = project.indexes;
-  const yamlFiles = [project.configuration.root.file, ...properties.keys().map((key) => properties.origin.get(key)!.file)];
-  const read = (file: string) => ({ file: relative(project.root, file), text: project.files.read(file) ?? '' });
-  const sites = yamlFiles.filter(isOwn).map(read).flatMap(({ file, text }) => sitesIn(file, text, parseYamlFile(text).root, ''));
+  const yamlFiles = [
+    project.configuration.root.file,
+    ...properties.keys().map((key) => properties.origin.get(key)!.file),
+  ];
+  const read = (file: string) => ({
+    file: relative(project.root, file),
+    text: project.files.read(file) ?? '',
+  });
+  const sites = yamlFiles
+    .filter(isOwn)
+    .map(read)
+    .flatMap(({ file, text }) => sitesIn(file, text, parseYamlFile(text).root, ''));
   const kinds = [...groupBy(sites, ({ path }) => path.split('.').slice(0, 7).join('.')).values()];
   const templates = project
     .nodes()
@@ -52,7 +99,11 @@ export function* mutationsOf(project: Project, seed: string): Generator<Mutation
     if (templates.length > 0 && pick([true, false, false, false, false, false, false])) {
       const { file, text, resourceType, codeOffset } = pick(templates);
       const call = `{{ config(${pick(keysOf(resourceType)).replace('-', '_')}=${pick(LITERALS)}) }}`;
-      yield { file, text: `${text.slice(0, codeOffset)}${call}\n${text.slice(codeOffset)}`, description: `${file}: add ${call}` };
+      yield {
+        file,
+        text: `${text.slice(0, codeOffset)}${call}\n${text.slice(codeOffset)}`,
+        description: `${file}: add ${call}`,
+      };
       continue;
     }
     const site = anySite();
@@ -98,7 +149,8 @@ const OPERATORS: Record<string, (site: Site, tools: Tools) => Edit | undefined |
   },
   'add a config': (site, { pick, configKeys }) => {
     const setting = `${pick(configKeys)}: ${pick(VALUES)}`;
-    if (site.file === 'dbt_project.yml') return site.key && site.path.split('.').length > 2 && addedBefore(site, `+${setting}`);
+    if (site.file === 'dbt_project.yml')
+      return site.key && site.path.split('.').length > 2 && addedBefore(site, `+${setting}`);
     if (/\.config\.[^.]+$/.test(site.path)) return addedBefore(site, setting);
     return site.key && addedBefore(site, `config: {${setting} }`);
   },
@@ -121,12 +173,22 @@ function scalarOf({ value, text }: Site): string | undefined {
 function misspelt(node: YamlNode | undefined, pick: Pick): Edit | undefined {
   if (node?.type !== 'scalar' || node.style === 'block' || node.end <= node.start) return undefined;
   const at = node.start + pick([...Array(node.end - node.start).keys()]);
-  return pick<Edit>([[at, at + 1, ''], [at, at + 1, 'x'], [at, at, pick(['-', ' ', 's'])], [node.end, node.end, 's']]);
+  return pick<Edit>([
+    [at, at + 1, ''],
+    [at, at + 1, 'x'],
+    [at, at, pick(['-', ' ', 's'])],
+    [node.end, node.end, 's'],
+  ]);
 }
 
 function sitesIn(file: string, text: string, node: YamlNode, above: string): Site[] {
   const column = node.type === 'map' || node.type === 'list' ? node.indent : undefined;
-  const pairs = pairsOf(node).map(({ key, value }) => ({ key, value, path: `${above}.${key.value}`, start: startOfNode(key) }));
+  const pairs = pairsOf(node).map(({ key, value }) => ({
+    key,
+    value,
+    path: `${above}.${key.value}`,
+    start: startOfNode(key),
+  }));
   const items = listOf(node).map((value, index) => {
     const dash = node.type === 'list' && column !== undefined ? node.dashes[index] : undefined;
     return { value, path: `${above}[]`, start: dash ?? startOfNode(value) };
@@ -134,11 +196,14 @@ function sitesIn(file: string, text: string, node: YamlNode, above: string): Sit
   return [...pairs, ...items].flatMap((each) => [
     { ...each, file, text, column, end: Math.max(each.start, endOfNode(each.value)) },
     // Below these keys the names are the user's own, and each would count as a kind of place.
-    ...(/\.(vars|meta|rows|\+?column_types)$/.test(each.path) ? [] : sitesIn(file, text, each.value, each.path)),
+    ...(/\.(vars|meta|rows|\+?column_types)$/.test(each.path)
+      ? []
+      : sitesIn(file, text, each.value, each.path)),
   ]);
 }
 
 function picker(seed: string): Pick {
   let count = 0;
-  return (items) => items[createHash('sha256').update(`${seed} ${count++}`).digest().readUInt32BE() % items.length]!;
+  return (items) =>
+    items[createHash('sha256').update(`${seed} ${count++}`).digest().readUInt32BE() % items.length]!;
 }

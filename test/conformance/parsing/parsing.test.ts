@@ -49,11 +49,15 @@ describe('against dbt parse', () => {
     const file = `${project.root}/models/m.sql`;
     const findings = async (text?: string) => {
       project.files.setBuffer(project.files.real(file), text);
-      return new Checker(analysis, { onError: expect.unreachable as () => void }).file(project.files.real(file), AbortSignal.timeout(60_000));
+      return new Checker(analysis, { onError: expect.unreachable as () => void }).file(
+        project.files.real(file),
+        AbortSignal.timeout(60_000),
+      );
     };
     await comparison.errors({});
     const [finding] = await findings("{{ config(on_configuration_change='aply') }}");
-    if (!PARSING_DBT) expect(finding?.fixes?.[0]?.edits).toMatchObject([{ start: 35, end: 39, text: 'apply' }]);
+    if (!PARSING_DBT)
+      expect(finding?.fixes?.[0]?.edits).toMatchObject([{ start: 35, end: 39, text: 'apply' }]);
     expect(await findings()).toEqual([]);
   });
 });
@@ -75,7 +79,8 @@ test.each([
   ['no dbt', {}, []],
   ['an untrusted workspace', { settings: { dbtPath: plainDbtPath() } }, ['unknown-group']],
 ])('with %s, what needs Python is not checked', async (_name, options, codes) => {
-  const text = '//- models/m.sql\nselect 1\n//- models/p.yml\nmodels: [{name: m, description: , config: {group: g}}]';
+  const text =
+    '//- models/m.sql\nselect 1\n//- models/p.yml\nmodels: [{name: m, description: , config: {group: g}}]';
   const { session } = await openFixture(text, options);
   const checker = new Checker(session.analysis, { onError: expect.unreachable as () => void });
   const findings = await checker.all(AbortSignal.timeout(60_000));

@@ -23,7 +23,11 @@ if (positionals.length !== 1) {
 
 const { seed = '1', count = '100', target, vars } = values;
 const absolute = (path?: string) => path && resolve(process.env.INIT_CWD ?? '', path);
-const [original = '', profilesDir = original, dbt = dbtPath()] = [positionals[0], values['profiles-dir'], values.dbt].map(absolute);
+const [original = '', profilesDir = original, dbt = dbtPath()] = [
+  positionals[0],
+  values['profiles-dir'],
+  values.dbt,
+].map(absolute);
 if (!values.dbt) await install('dbt');
 const root = copyOf(openProject(original, new Files(), { env: process.env, profilesDir, target, vars }));
 const comparison = new Comparison({ root, profilesDir, dbt, target, vars });
@@ -33,7 +37,13 @@ if (before.outcome !== 'both accept') {
   console.error('As it is, the project must pass both:', before);
   process.exit(2);
 }
-const totals: Record<Outcome, number> = { 'both accept': 0, 'both refuse': 0, later: 0, missed: 0, 'false error': 0 };
+const totals: Record<Outcome, number> = {
+  'both accept': 0,
+  'both refuse': 0,
+  later: 0,
+  missed: 0,
+  'false error': 0,
+};
 const mutations = mutationsOf(comparison.session.project, seed);
 for (let index = 0; index < Number(count); index++) {
   const mutation = mutations.next().value!;

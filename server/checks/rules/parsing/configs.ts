@@ -19,14 +19,22 @@ export function configFindings({ project, shapes }: Context, node: Node): Findin
         if (!isReplaced && !findings.has(fault)) findings.set(fault, findingIn(project, layer, fault));
       }
     });
-    const unsafe = node.resourceType === 'model' && project.configuration.isAtLeast('1.6') && unsafeContract(project, layers);
+    const unsafe =
+      node.resourceType === 'model' &&
+      project.configuration.isAtLeast('1.6') &&
+      unsafeContract(project, layers);
     if (unsafe) findings.set('contract', unsafe);
   }
   return [...findings.values()];
 }
 
 /** The error for a fault of a node's whole config: where the last layer sets the key, or else at the node. */
-export function findingInConfig(project: Project, node: Node, fault: Fault, code = 'invalid-config'): Finding {
+export function findingInConfig(
+  project: Project,
+  node: Node,
+  fault: Fault,
+  code = 'invalid-config',
+): Finding {
   const layer = node.configLayers.findLast(({ values }) => values.has(fault.path[0] ?? null));
   if (layer) return findingIn(project, layer, fault, code);
   return errorAt(node.configCalls?.[0]?.place ?? placeOf(node), code, fault.message);
@@ -35,17 +43,26 @@ export function findingInConfig(project: Project, node: Node, fault: Fault, code
 /** dbt validates a config before it renders a node, after it, and again with the node's properties. */
 function passesOf(project: Project, node: Node): (readonly ConfigLayer[])[] {
   const { configLayers: layers, configCalls } = node;
-  if (node.resourceType === 'source') return [layers.flatMap((layer) => (layer.unrendered ? layer : sourceLayers(project, node)))];
+  if (node.resourceType === 'source')
+    return [layers.flatMap((layer) => (layer.unrendered ? layer : sourceLayers(project, node)))];
   if (!configCalls) return [layers];
-  const without = (isLeftOut: (layer: ConfigLayer) => boolean): ConfigLayer[] => layers.filter((layer) => layer.unrendered || !isLeftOut(layer));
+  const without = (isLeftOut: (layer: ConfigLayer) => boolean): ConfigLayer[] =>
+    layers.filter((layer) => layer.unrendered || !isLeftOut(layer));
   return [without(() => true), without((layer) => !configCalls.includes(layer)), layers];
 }
 
 /** The index merges the two `config` keys of a source's table. Here each needs its own place. */
-function sourceLayers(project: Project, { sourceProperties, properties, sourceName = '' }: Node): ConfigLayer[] {
-  const isOverridden = project.indexes.properties.entriesNamed('sources', sourceName).some(({ values }) => values.has('overrides'));
+function sourceLayers(
+  project: Project,
+  { sourceProperties, properties, sourceName = '' }: Node,
+): ConfigLayer[] {
+  const isOverridden = project.indexes.properties
+    .entriesNamed('sources', sourceName)
+    .some(({ values }) => values.has('overrides'));
   return [sourceProperties, properties].flatMap((owner) =>
-    owner?.values.has('config') && !isOverridden ? { values: dictAt(owner.values, 'config'), place: below(owner.place, 'config') } : [],
+    owner?.values.has('config') && !isOverridden
+      ? { values: dictAt(owner.values, 'config'), place: below(owner.place, 'config') }
+      : [],
   );
 }
 
@@ -61,7 +78,8 @@ function faultsOfLayer(shapes: Shapes, type: string, values: Dict): Fault[] {
 }
 
 /** dbt reshapes these before it validates them, or puts values of its own in their place. */
-const RESHAPED = /^(?:\w+ (?:pre-hook|post-hook|_extra|latest_version_pointer|static_analysis)|source (?:tags|meta|loaded_at_\w+))$/;
+const RESHAPED =
+  /^(?:\w+ (?:pre-hook|post-hook|_extra|latest_version_pointer|static_analysis)|source (?:tags|meta|loaded_at_\w+))$/;
 
 function faultsOfSetting(shapes: Shapes, type: string, key: string, value: Value): Fault[] {
   const fields = shapes.configs[type]?.properties ?? {};
@@ -80,7 +98,13 @@ function refusalOf({ colors }: Shapes, type: string, key: string, value: Value):
   if (key === 'materialized' && (type === 'seed' || type === 'test') && truthy(value) && value !== type)
     return `A ${type} can be materialized only as '${type}'.`;
   const color = key === 'docs' && textAt(asDict(value), 'node_color')?.toLowerCase();
-  if (color && isSet(asDict(value), 'node_color') && colors.length > 0 && !colors.includes(color) && !/^#([\da-f]{3}){1,2}$/.test(color))
+  if (
+    color &&
+    isSet(asDict(value), 'node_color') &&
+    colors.length > 0 &&
+    !colors.includes(color) &&
+    !/^#([\da-f]{3}){1,2}$/.test(color)
+  )
     return `'node_color' must be the name of an HTML color, or a code such as #1a7f37.`;
   const after = dictAt(asDict(value), 'build_after');
   if (key === 'freshness' && type === 'model' && hasValue(after, 'count') !== hasValue(after, 'period'))
@@ -98,10 +122,12 @@ function unsafeContract(project: Project, layers: readonly ConfigLayer[]): Findi
     onChange = values.get('on_schema_change') ?? onChange;
     const next = layers[index + 1];
     // A node's `config()` calls count as one layer, as do an entry's `config` and the keys beside it.
-    const isUnfinished = next && !layer.unrendered && !next.unrendered && isInProperties(layer) === isInProperties(next);
+    const isUnfinished =
+      next && !layer.unrendered && !next.unrendered && isInProperties(layer) === isInProperties(next);
     if (isUnfinished || enforced !== true || materialized !== 'incremental') continue;
     if (['append_new_columns', 'fail'].includes(str(onChange ?? ''))) continue;
-    const key = ['on_schema_change', 'contract', 'materialized'].find((each) => values.has(each)) ?? 'contract';
+    const key =
+      ['on_schema_change', 'contract', 'materialized'].find((each) => values.has(each)) ?? 'contract';
     const message = `An incremental model with an enforced contract needs 'on_schema_change' to be append_new_columns or fail. Set it here.`;
     return findingIn(project, layer, { path: [key], message });
   }
@@ -121,12 +147,25 @@ function findingIn(project: Project, { place }: ConfigLayer, fault: Fault, code 
     const { written, candidates } = fault.slip;
     const start = (project.files.read(span.file) ?? '').indexOf(written, span.end);
     const isInCall = start >= 0 && start < place.end;
-    return withSuggestions(project, finding, written, candidates, isInCall ? { ...span, start, end: start + written.length } : span);
+    return withSuggestions(
+      project,
+      finding,
+      written,
+      candidates,
+      isInCall ? { ...span, start, end: start + written.length } : span,
+    );
   }
   // A generic test's layer is at the test, and its settings may stand under its name or under `config`.
   const mapping = valueAt(parseYamlFile(project.files.read(place.file) ?? '').root, ...place.path);
   const name = pairsOf(mapping)[0]?.key.value ?? '';
-  const ways = [[`+${key}`], [key], ['config', key], [name, 'config', key], [name, key], [name, 'arguments', key]];
+  const ways = [
+    [`+${key}`],
+    [key],
+    ['config', key],
+    [name, 'config', key],
+    [name, key],
+    [name, 'arguments', key],
+  ];
   const way = ways.find((steps) => pairAt(valueAt(mapping, ...steps.slice(0, -1)), steps.at(-1) ?? ''));
   return findingAt(project, place, code, { ...fault, path: way ? [...way, ...fault.path.slice(1)] : [] });
 }

@@ -12,14 +12,18 @@ export function docsFindings(project: Project): Finding[] {
     .filter(({ kind }) => kind !== 'builtin')
     .flatMap((owner) => packageFiles(files, owner, ['docs'], ['.md']))
     .flatMap(({ file }) =>
-      findBlocks(files.read(file) ?? '', ['docs']).errors.map(({ start, end, message }) => errorAt({ file, start, end }, 'jinja-syntax', message)),
+      findBlocks(files.read(file) ?? '', ['docs']).errors.map(({ start, end, message }) =>
+        errorAt({ file, start, end }, 'jinja-syntax', message),
+      ),
     );
   const twins = [...groupBy(project.docs(), ({ packageName, name }) => `${packageName} ${name}`).values()]
     .filter((blocks) => blocks.length > 1)
     .flatMap((blocks) =>
       blocks.map(({ name, span }) => ({
         ...errorAt(span, 'duplicate-name', `Another docs block is named '${name}' too.`),
-        related: blocks.flatMap((other) => (other.span === span ? [] : { place: other.span, message: 'The other block.' })),
+        related: blocks.flatMap((other) =>
+          other.span === span ? [] : { place: other.span, message: 'The other block.' },
+        ),
       })),
     );
   return [...broken, ...twins];

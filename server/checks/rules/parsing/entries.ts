@@ -14,7 +14,10 @@ export function entryFindings(context: Context, entry: Entry): Finding[] {
   if (entry.problems.length > 0 || entry.place.path.length > 2 || !isRead(context.project, entry)) return [];
   const misshapen = shapeFaults(context, entry);
   const root = { values: entry.values, path: [] };
-  const faults = misshapen.length > 0 ? misshapen : (RULES[entry.section] ?? []).flatMap((rule) => rule(root, context, entry));
+  const faults =
+    misshapen.length > 0
+      ? misshapen
+      : (RULES[entry.section] ?? []).flatMap((rule) => rule(root, context, entry));
   return faults.map((fault) => findingAt(context.project, entry.place, 'invalid-properties', fault));
 }
 
@@ -56,16 +59,22 @@ function shapeFaults({ project, shapes }: Context, { section, values }: Entry): 
   const faults = shape ? faultsOf(values, shape) : [];
   if (section !== 'sources') return faults;
   return faults.filter(({ path, slip }) => {
-    if (path.join() === 'tables' && values.get('tables') === null) return !project.configuration.isAtLeast('1.12');
+    if (path.join() === 'tables' && values.get('tables') === null)
+      return !project.configuration.isAtLeast('1.12');
     if (slip?.of !== 'key') return true;
     // A source may use its adapter's words, such as `catalog`, and we know those only of a verified adapter.
-    if (adapter.isVerified && !project.configuration.profileProblem) return !Object.hasOwn(adapter.aliases, slip.written);
+    if (adapter.isVerified && !project.configuration.profileProblem)
+      return !Object.hasOwn(adapter.aliases, slip.written);
     return nearestNames(slip.written, slip.candidates).length > 0;
   });
 }
 
 function doubledSettings(root: Located, { project }: Context): Fault[] {
-  const keys = ['meta', 'docs', ...(project.configuration.isAtLeast('1.7') ? ['group', 'contract', 'access'] : [])];
+  const keys = [
+    'meta',
+    'docs',
+    ...(project.configuration.isAtLeast('1.7') ? ['group', 'contract', 'access'] : []),
+  ];
   return keys.flatMap((key) =>
     faultIf(
       root.values.has(key) && dictAt(root.values, 'config').has(key),
@@ -96,7 +105,9 @@ function testFaults(owner: Located, context: Context): Fault[] {
   const { configuration } = context.project;
   const isTable = owner.path[0] === 'tables';
   const inner = [...itemsIn(owner, 'columns'), ...itemsIn(owner, 'versions')];
-  const hasBoth = hasItems(owner.values, 'tests') && (isTable ? hasItems(owner.values, 'data_tests') : owner.values.has('data_tests'));
+  const hasBoth =
+    hasItems(owner.values, 'tests') &&
+    (isTable ? hasItems(owner.values, 'data_tests') : owner.values.has('data_tests'));
   const keys = configuration.isAtLeast('1.8') ? ['tests', 'data_tests'] : ['tests'];
   const tests = keys.flatMap((key) => itemsIn(owner, key));
   const tags = dictAt(owner.values, 'config').get('tags');
@@ -113,7 +124,10 @@ function testFaults(owner: Located, context: Context): Fault[] {
 
 const TEXT = { type: 'string' };
 const TAGS = { anyOf: [TEXT, { type: 'array', items: TEXT }] };
-const TEST_SETTINGS = 'severity tags enabled where limit warn_if error_if fail_calc store_failures meta database schema alias'.split(' ');
+const TEST_SETTINGS =
+  'severity tags enabled where limit warn_if error_if fail_calc store_failures meta database schema alias'.split(
+    ' ',
+  );
 
 function definitionFaults({ values, path }: Located, { project }: Context): Fault[] {
   const [name = '', nested] = values.entries()[0] ?? [];
@@ -126,9 +140,16 @@ function definitionFaults({ values, path }: Located, { project }: Context): Faul
     ...(project.configuration.isAtLeast('1.9') && { description: TEXT }),
   });
   return [
-    ...typed.flatMap(([key, shape]) => (body.has(key) ? faultsOf(body.get(key) ?? null, shape, [...test.path, key]) : [])),
+    ...typed.flatMap(([key, shape]) =>
+      body.has(key) ? faultsOf(body.get(key) ?? null, shape, [...test.path, key]) : [],
+    ),
     ...TEST_SETTINGS.flatMap((key) =>
-      faultIf(isSet(body, key) && dictAt(body, 'config').has(key), test, key, `'${key}' is set both here and under 'config'.`),
+      faultIf(
+        isSet(body, key) && dictAt(body, 'config').has(key),
+        test,
+        key,
+        `'${key}' is set both here and under 'config'.`,
+      ),
     ),
   ];
 }
@@ -139,7 +160,9 @@ function versionFaults(root: Located, { project }: Context): Fault[] {
   const numbers = versions.map(({ values }) => values.get('v') ?? null);
   const latest = root.values.get('latest_version') ?? null;
   // Python takes 1 and 1.0 for equal, but not 1 and '1'.
-  const isListed = numbers.some((v) => (typeof v === 'string' || typeof latest === 'string' ? v === latest : Number(v) === Number(latest)));
+  const isListed = numbers.some((v) =>
+    typeof v === 'string' || typeof latest === 'string' ? v === latest : Number(v) === Number(latest),
+  );
   return [
     ...faultIf(
       isSet(root.values, 'latest_version') && !isListed,
@@ -151,7 +174,9 @@ function versionFaults(root: Located, { project }: Context): Fault[] {
     ),
     ...versions.flatMap((version, index) => {
       const v = str(numbers[index] ?? null);
-      const choices = itemsIn(version, 'columns').filter(({ values }) => values.has('include') && !values.has('name'));
+      const choices = itemsIn(version, 'columns').filter(
+        ({ values }) => values.has('include') && !values.has('name'),
+      );
       return [
         ...faultIf(numbers.map(str).indexOf(v) < index, version, 'v', `Version ${v} is listed twice.`),
         ...choices.flatMap((choice, position) => choiceFaults(choice, position)),
@@ -166,8 +191,18 @@ function choiceFaults(choice: Located, position: number): Fault[] {
   const isAll = include === '*' || include === 'all';
   return [
     ...faultIf(position > 0, choice, 'include', `A version can have only one 'include'.`),
-    ...faultIf(typeof include === 'string' && !isAll, choice, 'include', `'include' must be all, '*' or a list of columns.`),
-    ...faultIf(!isAll && hasItems(choice.values, 'exclude'), choice, 'exclude', `'exclude' needs 'include: all'.`),
+    ...faultIf(
+      typeof include === 'string' && !isAll,
+      choice,
+      'include',
+      `'include' must be all, '*' or a list of columns.`,
+    ),
+    ...faultIf(
+      !isAll && hasItems(choice.values, 'exclude'),
+      choice,
+      'exclude',
+      `'exclude' needs 'include: all'.`,
+    ),
   ];
 }
 
@@ -175,9 +210,16 @@ function choiceFaults(choice: Located, position: number): Fault[] {
 function dateFaults(owner: Located): Fault[] {
   const date = textAt(owner.values, 'deprecation_date');
   if (date === undefined) return [];
-  const namesNoDay = !/\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun/i.test(date);
+  const namesNoDay = !/\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun/i.test(
+    date,
+  );
   const isImpossible = /^\d{4}-(0\d|1[0-2])-\d\d$/.test(date) && !isIsoDate(date);
-  return faultIf(namesNoDay || isImpossible, owner, 'deprecation_date', `'deprecation_date' must be a date, such as 2030-12-31.`);
+  return faultIf(
+    namesNoDay || isImpossible,
+    owner,
+    'deprecation_date',
+    `'deprecation_date' must be a date, such as 2030-12-31.`,
+  );
 }
 
 function isIsoDate(text: string): boolean {
@@ -191,16 +233,27 @@ function isIsoDate(text: string): boolean {
 function timeSpineFaults(root: Located, { project }: Context): Fault[] {
   const spine = { values: dictAt(root.values, 'time_spine'), path: ['time_spine'] };
   const name = textAt(spine.values, 'standard_granularity_column');
-  if (name === undefined || root.values.has('latest_version') || !project.configuration.isAtLeast('1.9')) return [];
+  if (name === undefined || root.values.has('latest_version') || !project.configuration.isAtLeast('1.9'))
+    return [];
   const columns = new Map(itemsIn(root, 'columns').map((column) => [textAt(column.values, 'name'), column]));
   const unlisted = (owner: Located, key: string): Fault[] => {
     const column = textAt(owner.values, key);
-    return faultIf(!columns.has(column), owner, key, `The time spine's column '${column}' is not under 'columns'.`);
+    return faultIf(
+      !columns.has(column),
+      owner,
+      key,
+      `The time spine's column '${column}' is not under 'columns'.`,
+    );
   };
   const standard = columns.get(name);
   return [
     ...(standard
-      ? faultIf(!isSet(standard.values, 'granularity'), standard, 'name', `The time spine's column needs a 'granularity'.`)
+      ? faultIf(
+          !isSet(standard.values, 'granularity'),
+          standard,
+          'name',
+          `The time spine's column needs a 'granularity'.`,
+        )
       : unlisted(spine, 'standard_granularity_column')),
     ...itemsIn(spine, 'custom_granularities').flatMap((custom) =>
       unlisted(custom, isSet(custom.values, 'column_name') ? 'column_name' : 'name'),
@@ -210,7 +263,12 @@ function timeSpineFaults(root: Located, { project }: Context): Fault[] {
 
 function relationFaults(root: Located, { project }: Context): Fault[] {
   const isWrong = root.values.has('relation') && !CALL.test(textAt(root.values, 'relation') ?? '');
-  return faultIf(isWrong && project.configuration.isAtLeast('1.9'), root, 'relation', `'relation' must be a call of ref() or source().`);
+  return faultIf(
+    isWrong && project.configuration.isAtLeast('1.9'),
+    root,
+    'relation',
+    `'relation' must be a call of ref() or source().`,
+  );
 }
 
 function sourceFaults(root: Located, context: Context, entry: Entry): Fault[] {
@@ -222,15 +280,25 @@ function sourceFaults(root: Located, context: Context, entry: Entry): Fault[] {
     return faultIf(hasTwin, root, 'overrides', `Another entry overrides the source '${entry.name}' too.`);
   }
   const tables = itemsIn(root, 'tables');
-  const sets = ({ values }: Located, key: string): boolean => isSet(values, key) || isSet(dictAt(values, 'config'), key);
+  const sets = ({ values }: Located, key: string): boolean =>
+    isSet(values, key) || isSet(dictAt(values, 'config'), key);
   const inherits = ({ values }: Located): boolean =>
-    ![values, dictAt(values, 'config')].some((each) => each.has('loaded_at_field') || each.has('loaded_at_query'));
+    ![values, dictAt(values, 'config')].some(
+      (each) => each.has('loaded_at_field') || each.has('loaded_at_query'),
+    );
   const loading = (owner: Located): Fault[] => [
-    ...faultIf(owner.values.get('loaded_at_field') === '', owner, 'loaded_at_field', `'loaded_at_field' cannot be empty text.`),
+    ...faultIf(
+      owner.values.get('loaded_at_field') === '',
+      owner,
+      'loaded_at_field',
+      `'loaded_at_field' cannot be empty text.`,
+    ),
     ...['loaded_at_field', 'loaded_at_query'].flatMap((key) => {
       const value = dictAt(owner.values, 'config').get(key) ?? null;
       const isUsed = truthy(value) && !isSet(owner.values, key) && (owner !== root || tables.some(inherits));
-      return isUsed && context.shapes?.convertsToText === false ? faultsOf(value, TEXT, [...owner.path, 'config', key]) : [];
+      return isUsed && context.shapes?.convertsToText === false
+        ? faultsOf(value, TEXT, [...owner.path, 'config', key])
+        : [];
     }),
     ...faultIf(
       tables.length > 0 && sets(owner, 'loaded_at_field') && sets(owner, 'loaded_at_query'),
@@ -248,12 +316,22 @@ function sourceFaults(root: Located, context: Context, entry: Entry): Fault[] {
 function ownerFaults(root: Located, { project }: Context): Fault[] {
   const owner = root.values.get('owner');
   const isBlank = owner instanceof Dict && !hasValue(owner, 'name') && !hasValue(owner, 'email');
-  return faultIf(isBlank && project.configuration.isAtLeast('1.5'), root, 'owner', `'owner' needs a 'name' or an 'email'.`);
+  return faultIf(
+    isBlank && project.configuration.isAtLeast('1.5'),
+    root,
+    'owner',
+    `'owner' needs a 'name' or an 'email'.`,
+  );
 }
 
 function duplicateGroupFaults(root: Located, { project }: Context, entry: Entry): Fault[] {
   const twin = project.indexes.properties
     .entriesNamed('groups', entry.name)
     .find((other) => other !== entry && other.origin.package === entry.origin.package);
-  return faultIf(twin, root, 'name', `The group '${entry.name}' is defined also in ${twin?.origin.originalFilePath}.`);
+  return faultIf(
+    twin,
+    root,
+    'name',
+    `The group '${entry.name}' is defined also in ${twin?.origin.originalFilePath}.`,
+  );
 }

@@ -25,7 +25,12 @@ export function itemsIn({ values, path }: Located, key: string): Located[] {
 }
 
 /** A fault at a key of a mapping, if the condition holds. */
-export function faultIf(condition: unknown, { path }: Pick<Located, 'path'>, key: string, message: string): Fault[] {
+export function faultIf(
+  condition: unknown,
+  { path }: Pick<Located, 'path'>,
+  key: string,
+  message: string,
+): Fault[] {
   return condition ? [{ path: [...path, key], message }] : [];
 }
 

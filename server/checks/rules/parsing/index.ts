@@ -44,12 +44,16 @@ export const parsingCheck: Check = {
     const { context, stored } = state;
     await stored.load();
     const get = <T>(key: string, compute: () => T): T => stored.get(key, compute) as T;
-    const ofParts = await new Pacer(signal).flatMap(project.indexes.nodes.partKeys(), (key) => get(key, () => partFindings(context, key)));
+    const ofParts = await new Pacer(signal).flatMap(project.indexes.nodes.partKeys(), (key) =>
+      get(key, () => partFindings(context, key)),
+    );
     const manifest = get('semantic manifest', () => semanticManifestOf(project));
     // dbt validates the semantic layer only once it has read all of it.
     const files = new Set(manifest.nodes.map(({ place }) => place.file));
     const isAsked = manifest.question !== null && !ofParts.some(({ place }) => files.has(place.file));
-    const issues = isAsked ? await abortable(askPython<SemanticIssue[]>(analysis, semanticScript, manifest.question), signal) : [];
+    const issues = isAsked
+      ? await abortable(askPython<SemanticIssue[]>(analysis, semanticScript, manifest.question), signal)
+      : [];
     return [
       ...packageFindings(analysis, context),
       ...ofParts,
@@ -67,7 +71,8 @@ export const parsingInFileCheck: Check = {
   onlyInEditor: true,
   ofFile({ project }, file) {
     const context = states.get(project)?.context;
-    if (!context || !applies(project) || states.get(project)?.dbt !== JSON.stringify(project.options().dbt)) return [];
+    if (!context || !applies(project) || states.get(project)?.dbt !== JSON.stringify(project.options().dbt))
+      return [];
     return [
       ...project.indexes.properties.keysOfFile(file).flatMap((key) => propertiesFindings(context, key)),
       ...project.nodesInFile(file).flatMap((node) => nodeFindings(context, node)),
@@ -102,7 +107,9 @@ function stateFor(project: Project, shapes: Shapes | undefined): State {
 function packageFindings(analysis: Analysis, context: Context): Finding[] {
   const { project } = analysis;
   const isChecked = checksVersion(project, analysis.deferSettings().extraArguments);
-  return project.packages().flatMap((owner) => (owner.kind === 'builtin' ? [] : projectFileFindings(context, owner, isChecked)));
+  return project
+    .packages()
+    .flatMap((owner) => (owner.kind === 'builtin' ? [] : projectFileFindings(context, owner, isChecked)));
 }
 
 function partFindings(context: Context, key: string): Finding[] {
@@ -121,5 +128,8 @@ function propertiesFindings(context: Context, key: string): Finding[] {
   const document = readYamlFile(project.files, file.origin.file);
   if (document.size === 0 || document.get('version') === 2n) return findings;
   const place = { file: file.origin.file, path: ['version'] };
-  return [errorAt(place, 'invalid-properties', `This dbt needs 'version: 2' in each properties file.`), ...findings];
+  return [
+    errorAt(place, 'invalid-properties', `This dbt needs 'version: 2' in each properties file.`),
+    ...findings,
+  ];
 }

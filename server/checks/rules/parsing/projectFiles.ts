@@ -23,18 +23,29 @@ function settingFaults({ project, shapes }: Context, written: Dict): Fault[] {
   // dbt makes up for an empty value, or for one hook in place of a list, only under these keys.
   const values = written.copy();
   for (const key of ['models', 'seeds', 'snapshots']) if (values.get(key) === null) values.delete(key);
-  for (const key of ['on-run-start', 'on-run-end']) if (typeof values.get(key) === 'string' || values.get(key) === null) values.delete(key);
+  for (const key of ['on-run-start', 'on-run-end'])
+    if (typeof values.get(key) === 'string' || values.get(key) === null) values.delete(key);
   const name = textAt(values, 'name') ?? '';
   const renamed = Object.entries({ 'source-paths': 'model-paths', 'data-paths': 'seed-paths' });
   const isOldFormat = [0n, 1n].includes(values.get('config-version') as bigint);
-  const hasBothTests = isSet(values, 'tests') && isSet(values, 'data_tests') && project.configuration.isAtLeast('1.8');
+  const hasBothTests =
+    isSet(values, 'tests') && isSet(values, 'data_tests') && project.configuration.isAtLeast('1.8');
   return [
     ...(shapes ? faultsOf(values, shapes.project).map(aboutFile) : []),
-    ...faultIf(shapes?.reservedProjectNames.includes(name), TOP, 'name', `'${name}' is a name in dbt's Jinja, so no project can have it.`),
+    ...faultIf(
+      shapes?.reservedProjectNames.includes(name),
+      TOP,
+      'name',
+      `'${name}' is a name in dbt's Jinja, so no project can have it.`,
+    ),
     ...faultIf(hasBothTests, TOP, 'tests', `Use 'data_tests' or 'tests', not both.`),
     ...faultIf(isOldFormat, TOP, 'config-version', `'config-version' must be 2.`),
-    ...renamed.flatMap(([old, key]) => faultIf(values.has(old) && values.has(key), TOP, old, `'${key}' replaces '${old}'. Remove this one.`)),
-    ...itemsIn({ values, path: [] }, 'dispatch').flatMap((entry) => faultsOf(entry.values, DISPATCH, entry.path)),
+    ...renamed.flatMap(([old, key]) =>
+      faultIf(values.has(old) && values.has(key), TOP, old, `'${key}' replaces '${old}'. Remove this one.`),
+    ),
+    ...itemsIn({ values, path: [] }, 'dispatch').flatMap((entry) =>
+      faultsOf(entry.values, DISPATCH, entry.path),
+    ),
   ];
 }
 
@@ -58,11 +69,22 @@ function versionFaults({ configuration }: Project, owner: Package, checksVersion
   return requirements.flatMap((requirement) => {
     if (typeof requirement !== 'string') return [];
     const [, operator = '=', version, suffix] = REQUIREMENT.exec(requirement) ?? [];
-    if (!version) return faultIf(true, TOP, key, `'${requirement}' is not a requirement such as '>=1.8.0'. It needs three numbers and no spaces.`);
+    if (!version)
+      return faultIf(
+        true,
+        TOP,
+        key,
+        `'${requirement}' is not a requirement such as '>=1.8.0'. It needs three numbers and no spaces.`,
+      );
     const order = dbtVersion === version ? '=' : configuration.isAtLeast(version) ? '>' : '<';
     // A prerelease on either side has an order of its own.
     const isUnmet = checksVersion && !suffix && /^[\d.]+$/.test(dbtVersion) && !operator.includes(order);
-    return faultIf(isUnmet, TOP, key, `'${owner.name}' needs dbt ${requirement}, but ${dbtVersion} is installed.`);
+    return faultIf(
+      isUnmet,
+      TOP,
+      key,
+      `'${owner.name}' needs dbt ${requirement}, but ${dbtVersion} is installed.`,
+    );
   });
 }
 
@@ -77,7 +99,12 @@ export function checksVersion(project: Project, extraArguments: readonly string[
   );
 }
 
-function besideFindings(project: Project, owner: Package, name: string, check: (values: Dict) => Fault[]): Finding[] {
+function besideFindings(
+  project: Project,
+  owner: Package,
+  name: string,
+  check: (values: Dict) => Fault[],
+): Finding[] {
   const file = project.files.real(join(owner.root, name));
   try {
     const values = readYamlFile(project.files, file);
@@ -96,10 +123,14 @@ function isTemplate(value: Value | undefined, [step, ...rest]: Fault['path']): b
 }
 
 function selectorFaults(values: Dict, shape: Shape | undefined): Fault[] {
-  const defaults = itemsIn({ values, path: [] }, 'selectors').filter((each) => each.values.get('default') === true);
+  const defaults = itemsIn({ values, path: [] }, 'selectors').filter(
+    (each) => each.values.get('default') === true,
+  );
   return [
     ...(shape ? faultsOf(values, shape) : []),
-    ...defaults.slice(1).flatMap((each) => faultIf(true, each, 'default', 'Only one selector can be the default.')),
+    ...defaults
+      .slice(1)
+      .flatMap((each) => faultIf(true, each, 'default', 'Only one selector can be the default.')),
   ];
 }
 
@@ -107,7 +138,12 @@ function packageFaults(values: Dict, shape: Shape | undefined): Fault[] {
   const fromHub = itemsIn({ values, path: [] }, 'packages').filter((each) => isSet(each.values, 'package'));
   const faults = fromHub.flatMap((each) => [
     ...(isSet(each.values, 'version') ? [] : [missingKey(each.path, 'version')]),
-    ...faultIf(!str(each.values.get('package') ?? '').includes('/'), each, 'package', 'A package from the hub is named as owner/name.'),
+    ...faultIf(
+      !str(each.values.get('package') ?? '').includes('/'),
+      each,
+      'package',
+      'A package from the hub is named as owner/name.',
+    ),
   ]);
   return faults.length > 0 || !shape ? faults : faultsOf(values, shape);
 }

@@ -10,15 +10,25 @@ import { type Fault, faultsOf, missingKey, notOneOf } from './shapes';
 export function semanticEntryFaults(root: Located, { project }: Context, { section, name }: Entry): Fault[] {
   if (!project.configuration.isAtLeast('1.6')) return [];
   if (section === 'semantic_models')
-    return ['entities', 'measures', 'dimensions'].flatMap((key) => itemsIn(root, key)).flatMap(({ values, path }) => {
-      const meta = dictAt(values, 'config').get('meta');
-      return meta === undefined ? [] : faultsOf(meta, { type: 'object' }, [...path, 'config', 'meta']);
-    });
+    return ['entities', 'measures', 'dimensions']
+      .flatMap((key) => itemsIn(root, key))
+      .flatMap(({ values, path }) => {
+        const meta = dictAt(values, 'config').get('meta');
+        return meta === undefined ? [] : faultsOf(meta, { type: 'object' }, [...path, 'config', 'meta']);
+      });
   const parameters = within(root, 'type_params');
   const isCumulative = typeOf(root.values) === 'cumulative';
   const cumulative = within(parameters, 'cumulative_type_params');
-  const inputs = [...itemsIn(parameters, 'metrics'), within(parameters, 'numerator'), within(parameters, 'denominator')];
-  const windowed = [parameters, within(parameters, 'conversion_type_params'), ...(isCumulative ? [cumulative] : [])];
+  const inputs = [
+    ...itemsIn(parameters, 'metrics'),
+    within(parameters, 'numerator'),
+    within(parameters, 'denominator'),
+  ];
+  const windowed = [
+    parameters,
+    within(parameters, 'conversion_type_params'),
+    ...(isCumulative ? [cumulative] : []),
+  ];
   const aggregation = isCumulative ? textAt(cumulative.values, 'period_agg') : undefined;
   return [
     ...faultIf(
@@ -39,9 +49,11 @@ export function semanticEntryFaults(root: Located, { project }: Context, { secti
 export function semanticNodeFaults(project: Project, node: Node, values: Dict): Fault[] {
   if (!project.configuration.isAtLeast('1.8')) return [];
   const root = { values, path: [] };
-  if (node.resourceType === 'metric') return values.get('type_params') instanceof Dict ? metricFaults(project, root) : [];
+  if (node.resourceType === 'metric')
+    return values.get('type_params') instanceof Dict ? metricFaults(project, root) : [];
   if (node.resourceType === 'semantic_model') {
-    const lacksRef = node.refs.length === 0 && values.has('model') && !project.configuration.isAtLeast('1.12');
+    const lacksRef =
+      node.refs.length === 0 && values.has('model') && !project.configuration.isAtLeast('1.12');
     return faultIf(lacksRef, root, 'model', `'model' must be a call of ref().`);
   }
   if (node.resourceType !== 'saved_query') return [];
@@ -49,23 +61,35 @@ export function semanticNodeFaults(project: Project, node: Node, values: Dict): 
     const config = within(each, 'config');
     const kind = config.values.get('export_as') ?? node.config.get('export_as') ?? null;
     if (kind === null) return missingKey(each.values.has('config') ? config.path : each.path, 'export_as');
-    return faultsOf(kind, { type: 'string', enum: ['table', 'view'], isLookedUp: true }, [...config.path, 'export_as']);
+    return faultsOf(kind, { type: 'string', enum: ['table', 'view'], isLookedUp: true }, [
+      ...config.path,
+      'export_as',
+    ]);
   });
 }
 
 /** The enabled nodes that the entries of a section give. */
-export function enabledNodesOf(project: Project, section: 'metrics' | 'semantic_models' | 'saved_queries'): Node[] {
+export function enabledNodesOf(
+  project: Project,
+  section: 'metrics' | 'semantic_models' | 'saved_queries',
+): Node[] {
   const { properties, nodes } = project.indexes;
   const entries = properties.entriesOf(section);
   const described = new Set<unknown>(entries);
   const files = new Set(entries.map(({ origin }) => origin.file));
-  return [...files].flatMap((file) => nodes.inFile(file)).filter((node) => node.enabled && described.has(node.properties));
+  return [...files]
+    .flatMap((file) => nodes.inFile(file))
+    .filter((node) => node.enabled && described.has(node.properties));
 }
 
 /** Whether a semantic model may be out of sight: in a broken file, in a missing package, or in a form of dbt 1.12. */
 export function mayHideSemanticModels(project: Project): boolean {
   const { configuration, indexes, files } = project;
-  if (indexes.graph.unreadable.anywhere() || configuration.problems.some(({ code }) => code === 'packages-not-installed')) return true;
+  if (
+    indexes.graph.unreadable.anywhere() ||
+    configuration.problems.some(({ code }) => code === 'packages-not-installed')
+  )
+    return true;
   if (!configuration.isAtLeast('1.12')) return false;
   const { root } = configuration;
   const folders = root.values.has('osi-paths') ? listify(root.values.get('osi-paths')) : ['OSI', 'osi'];
@@ -85,14 +109,26 @@ function metricFaults(project: Project, root: Located): Fault[] {
   const missing = (NEEDED[type] ?? []).filter((key) => !hasValue(parameters.values, key));
   const measures: [Located, string][] =
     type === 'conversion'
-      ? [[conversion, 'base_measure'], [conversion, 'conversion_measure']]
-      : NEEDED[type]?.[0] === 'measure' ? [[parameters, 'measure']] : [];
-  const mustNest = project.configuration.isAtLeast('1.9') && project.configuration.hasFlag('require_nested_cumulative_type_params', '1.12');
+      ? [
+          [conversion, 'base_measure'],
+          [conversion, 'conversion_measure'],
+        ]
+      : NEEDED[type]?.[0] === 'measure'
+        ? [[parameters, 'measure']]
+        : [];
+  const mustNest =
+    project.configuration.isAtLeast('1.9') &&
+    project.configuration.hasFlag('require_nested_cumulative_type_params', '1.12');
   return [
     ...missing.map((key) => missingKey(parameters.path, key)),
     ...measures.flatMap(([owner, key]) => measureFaults(project, owner, key)),
     ...(mustNest ? ['window', 'grain_to_date'] : []).flatMap((key) =>
-      faultIf(isSet(parameters.values, key), parameters, key, `Move '${key}' under 'cumulative_type_params'.`),
+      faultIf(
+        isSet(parameters.values, key),
+        parameters,
+        key,
+        `Move '${key}' under 'cumulative_type_params'.`,
+      ),
     ),
   ];
 }
@@ -126,7 +162,12 @@ const measureNames = memoize(
 
 function windowFaults(owner: Located, key: string): Fault[] {
   const window = textAt(owner.values, key);
-  return faultIf(window !== undefined && !/^\p{N}+ [^ ]*$/u.test(window), owner, key, `'${key}' must be a count and a unit, such as '7 days'.`);
+  return faultIf(
+    window !== undefined && !/^\p{N}+ [^ ]*$/u.test(window),
+    owner,
+    key,
+    `'${key}' must be a count and a unit, such as '7 days'.`,
+  );
 }
 
 function typeOf(metric: Dict): string {

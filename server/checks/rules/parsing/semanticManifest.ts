@@ -26,7 +26,9 @@ export function semanticManifestOf(project: Project): SemanticManifest {
   if (!models[0] || mayHideSemanticModels(project)) return { question: null, nodes: [], findings: [] };
   const [metrics, queries] = [enabledNodesOf(project, 'metrics'), enabledNodesOf(project, 'saved_queries')];
   const timeSpines = timeSpinesOf(project);
-  const hasDays = timeSpines.some(({ primary_column }) => !COARSE.includes(primary_column.time_granularity.toLowerCase()));
+  const hasDays = timeSpines.some(
+    ({ primary_column }) => !COARSE.includes(primary_column.time_granularity.toLowerCase()),
+  );
   const hasLegacySpine = project.indexes.nodes.named('metricflow_time_spine').some(({ enabled }) => enabled);
   const message = `The semantic layer needs a model with a 'time_spine' whose granularity is day or finer.`;
   const question = {
@@ -40,8 +42,14 @@ export function semanticManifestOf(project: Project): SemanticManifest {
   const isReadable = nodes.every(({ problems }) => problems.length === 0);
   return {
     question: metrics.length > 0 && isReadable ? question : null,
-    nodes: nodes.map((node) => ({ kind: node.resourceType, name: node.name, place: placeOf(node), elements: elementsOf(node) })),
-    findings: hasDays || hasLegacySpine ? [] : [errorAt(placeOf(models[0]), 'invalid-semantic-layer', message)],
+    nodes: nodes.map((node) => ({
+      kind: node.resourceType,
+      name: node.name,
+      place: placeOf(node),
+      elements: elementsOf(node),
+    })),
+    findings:
+      hasDays || hasLegacySpine ? [] : [errorAt(placeOf(models[0]), 'invalid-semantic-layer', message)],
   };
 }
 
@@ -84,7 +92,9 @@ function elementsOf({ properties }: Node): [string, Place][] {
     .map(({ values, path }) => [textAt(values, 'name') ?? '', below(properties.place, ...path)]);
 }
 
-function timeSpinesOf(project: Project): { primary_column: { name: string; time_granularity: string }; custom_granularities: Json }[] {
+function timeSpinesOf(
+  project: Project,
+): { primary_column: { name: string; time_granularity: string }; custom_granularities: Json }[] {
   const { properties, nodes } = project.indexes;
   return properties.entriesOf('models').flatMap(({ name: model, values }) => {
     if (!values.has('time_spine') || !nodes.named(model).some(({ enabled }) => enabled)) return [];

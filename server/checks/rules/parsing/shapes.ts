@@ -40,7 +40,12 @@ export interface Fault {
 /** dbt validates an entry as written, but a config only after it has converted the values that it can. */
 export type Conversion = 'none' | 'numbers' | 'numbers and text';
 
-export function faultsOf(value: Value, shape: Shape, path: KeyPath = [], conversion: Conversion = 'none'): Fault[] {
+export function faultsOf(
+  value: Value,
+  shape: Shape,
+  path: KeyPath = [],
+  conversion: Conversion = 'none',
+): Fault[] {
   const type = jsonTypeOf(value);
   // An object of Python's may convert to anything.
   if (conversion !== 'none' && type === undefined) return [];
@@ -48,8 +53,11 @@ export function faultsOf(value: Value, shape: Shape, path: KeyPath = [], convers
   const fitting = choices.filter((choice) => hasType(value, type, choice, conversion));
   if (fitting.length === 0) {
     const wanted = unique(choices.filter(({ type }) => type !== 'null').map(describeShape)).join(' or ');
-    const advice = choices.some(({ type }) => type === 'string') && isScalar(value) ? ' Put it in quotes.' : '';
-    return [{ path, message: `${subjectOf(path)} must be ${wanted}, but it is ${describeValue(value)}.${advice}` }];
+    const advice =
+      choices.some(({ type }) => type === 'string') && isScalar(value) ? ' Put it in quotes.' : '';
+    return [
+      { path, message: `${subjectOf(path)} must be ${wanted}, but it is ${describeValue(value)}.${advice}` },
+    ];
   }
   if (!shape.anyOf) return faultsInside(value, shape, path, conversion);
   const faults = fitting.map((choice) => faultsOf(value, choice, path, conversion));
@@ -67,9 +75,11 @@ export function missingKey(path: KeyPath, key: string): Fault {
 }
 
 function faultsInside(value: Value, shape: Shape, path: KeyPath, conversion: Conversion): Fault[] {
-  if (value instanceof Dict && shape.type === 'object') return faultsOfMapping(value, shape, path, conversion);
+  if (value instanceof Dict && shape.type === 'object')
+    return faultsOfMapping(value, shape, path, conversion);
   const { items } = shape;
-  if (items) return (itemsOf(value) ?? []).flatMap((item, i) => faultsOf(item, items, [...path, i], conversion));
+  if (items)
+    return (itemsOf(value) ?? []).flatMap((item, i) => faultsOf(item, items, [...path, i], conversion));
   const text = textOf(value);
   if (shape.enum) {
     const written = shape.isLookedUp ? text?.toLowerCase() : (text ?? value);
@@ -95,7 +105,11 @@ function faultsOfMapping(mapping: Dict, shape: Shape, path: KeyPath, conversion:
       faults.push({
         path: [...path, key],
         message: `dbt refuses the key '${key}' here.`,
-        slip: { of: 'key', written: key, candidates: Object.keys(properties).filter((it) => !mapping.has(it)) },
+        slip: {
+          of: 'key',
+          written: key,
+          candidates: Object.keys(properties).filter((it) => !mapping.has(it)),
+        },
       });
   });
   return faults;
@@ -118,7 +132,12 @@ function jsonTypeOf(value: Value): string | undefined {
   return textOf(value) === undefined ? undefined : 'string';
 }
 
-const SCALAR_TYPES: Record<string, string> = { string: 'string', boolean: 'boolean', bigint: 'integer', number: 'number' };
+const SCALAR_TYPES: Record<string, string> = {
+  string: 'string',
+  boolean: 'boolean',
+  bigint: 'integer',
+  number: 'number',
+};
 
 /** Whether YAML made a number or a boolean of it. */
 function isScalar(value: Value): boolean {

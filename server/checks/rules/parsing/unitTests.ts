@@ -9,10 +9,18 @@ import type { Fault } from './shapes';
 export function fixtureFaults(root: Located, { project }: Context, { origin }: Entry): Fault[] {
   const expect = root.values.get('expect');
   const versions = dictAt(root.values, 'versions');
-  const fixtures = [...itemsIn(root, 'given'), ...(expect instanceof Dict ? [{ values: expect, path: ['expect'] }] : [])];
+  const fixtures = [
+    ...itemsIn(root, 'given'),
+    ...(expect instanceof Dict ? [{ values: expect, path: ['expect'] }] : []),
+  ];
   return [
     ...fixtures.flatMap((fixture) => rowFaults(project, origin.package, fixture)),
-    ...faultIf(hasItems(versions, 'include') && hasItems(versions, 'exclude'), root, 'versions', `'versions' takes 'include' or 'exclude', not both.`),
+    ...faultIf(
+      hasItems(versions, 'include') && hasItems(versions, 'exclude'),
+      root,
+      'versions',
+      `'versions' takes 'include' or 'exclude', not both.`,
+    ),
   ];
 }
 
@@ -23,9 +31,15 @@ export function testedModelFaults(project: Project, test: Node, values: Dict): F
   const model = project.resolveRef(test, { name });
   if (!model) return [];
   if (model.resourceType !== 'model' || model.packageName !== test.packageName)
-    return faultIf(true, root, 'model', `'${test.packageName}' has no model named '${name}', and a unit test needs one.`);
+    return faultIf(
+      true,
+      root,
+      'model',
+      `'${test.packageName}' has no model named '${name}', and a unit test needs one.`,
+    );
   const override = dictAt(dictAt(values, 'overrides'), 'macros').get('is_incremental');
-  const branches = project.configuration.isAtLeast('1.8') && model.macroIds?.includes('macro.dbt.is_incremental');
+  const branches =
+    project.configuration.isAtLeast('1.8') && model.macroIds?.includes('macro.dbt.is_incremental');
   const hasThis = itemsIn(root, 'given').some((given) => given.values.get('input') === 'this');
   return [
     ...faultIf(
@@ -34,7 +48,12 @@ export function testedModelFaults(project: Project, test: Node, values: Dict): F
       'model',
       `'${name}' calls is_incremental(), so this test needs 'overrides: {macros: {is_incremental: true}}', or false.`,
     ),
-    ...faultIf(branches && override === true && !hasThis, root, 'given', `With is_incremental true, 'given' needs an 'input: this'.`),
+    ...faultIf(
+      branches && override === true && !hasThis,
+      root,
+      'given',
+      `With is_incremental true, 'given' needs an 'input: this'.`,
+    ),
     ...versionFaults(project, model, root),
   ];
 }
@@ -57,13 +76,27 @@ function rowFaults(project: Project, owner: Package, fixture: Located): Fault[] 
   const name = textAt(values, 'fixture');
   if (format === 'dict') {
     if (Array.isArray(rows)) return [];
-    if (rows !== null) return faultIf(true, fixture, 'rows', `Rows as text need 'format: csv' or 'format: sql'.`);
-    if (hasValue(values, 'fixture')) return faultIf(true, fixture, 'fixture', `A fixture needs 'format: csv' or 'format: sql'.`);
-    const names = [...(textAt(values, 'input') ?? '').matchAll(/['"]([^'"]*)['"]/g)].map(([, each = '']) => each);
-    const isSeed = names.some((each) => project.indexes.nodes.named(each).some(({ resourceType }) => resourceType === 'seed'));
-    return isSeed ? [] : [{ path, message: `This needs 'rows' or a 'fixture'. Only a seed has rows of its own.` }];
+    if (rows !== null)
+      return faultIf(true, fixture, 'rows', `Rows as text need 'format: csv' or 'format: sql'.`);
+    if (hasValue(values, 'fixture'))
+      return faultIf(true, fixture, 'fixture', `A fixture needs 'format: csv' or 'format: sql'.`);
+    const names = [...(textAt(values, 'input') ?? '').matchAll(/['"]([^'"]*)['"]/g)].map(
+      ([, each = '']) => each,
+    );
+    const isSeed = names.some((each) =>
+      project.indexes.nodes.named(each).some(({ resourceType }) => resourceType === 'seed'),
+    );
+    return isSeed
+      ? []
+      : [{ path, message: `This needs 'rows' or a 'fixture'. Only a seed has rows of its own.` }];
   }
-  if (!name) return faultIf(typeof rows !== 'string', fixture, 'format', `With 'format: ${format}', give 'rows' as text, or a 'fixture'.`);
+  if (!name)
+    return faultIf(
+      typeof rows !== 'string',
+      fixture,
+      'format',
+      `With 'format: ${format}', give 'rows' as text, or a 'fixture'.`,
+    );
   const candidates = fixtureNames(project, owner);
   if (candidates.includes(name)) return [];
   const message = `There is no fixture named '${name}' in ${pathsOf(owner, 'test')[0]}/fixtures.`;
