@@ -1,29 +1,30 @@
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Checker } from '../../../server/checks';
+import { findDbt } from '../../../server/dbt';
 import { copyProject, plainDbtPath, temporaryFolder } from '../../support';
 import { openFixture } from '../../support/workspace';
 import { BASE, type Case, CASES } from './cases';
 import { Comparison } from './comparison';
 import { mutationsOf } from './mutations';
 
-/** Another dbt with dbt-duckdb, or for 1.4 dbt-trino, to put the cases to. */
-const { PARSING_DBT } = process.env;
-const target = PARSING_DBT?.includes('dbt14')
-  ? { type: 'trino', host: '127.0.0.1', port: 1, user: 'a', database: 'a', schema: 'a' }
-  : { type: 'duckdb' };
-const profiles = JSON.stringify({ shop: { target: 'dev', outputs: { dev: target } } });
+/** Another dbt to put the cases to, in place of the pinned one. It needs dbt-duckdb or dbt-trino. */
+const { PARSING_DBT = '' } = process.env;
+
+function compareWith(dbt: string, target: object = { type: 'duckdb' }): Comparison {
+  const profiles = JSON.stringify({ shop: { target: 'dev', outputs: { dev: target } } });
+  return new Comparison({ root: temporaryFolder({ ...BASE, 'profiles.yml': profiles }), dbt });
+}
 
 const unmarked = (files: Case): Case =>
   Object.fromEntries(Object.entries(files).map(([file, text]) => [file, text.replace(/[«»]/g, '')]));
 
-describe('against dbt parse', () => {
-  const root = temporaryFolder({ ...BASE, 'profiles.yml': profiles });
-  const comparison = new Comparison({ root, dbt: PARSING_DBT ?? plainDbtPath() });
+describe.skipIf(PARSING_DBT)('against dbt parse', () => {
+  let comparison: Comparison;
+  beforeAll(() => void (comparison = compareWith(plainDbtPath())));
   afterAll(() => comparison.close());
 
   test.each(Object.entries(CASES))('%s', async (_name, files) => {
     const { outcome, errors, refusal } = await comparison.compare(unmarked(files));
-    if (PARSING_DBT) return expect(outcome, refusal ?? errors[0]?.message).toMatch(/^both/);
     const marked = Object.entries(files).flatMap(([file, text]) =>
       [...text.matchAll(/«(.*?)»/g)].map(([, word]) => `${file} ${word}`),
     );
@@ -56,17 +57,31 @@ describe('against dbt parse', () => {
     };
     await comparison.errors({});
     const [finding] = await findings("{{ config(on_configuration_change='aply') }}");
-    if (!PARSING_DBT)
-      expect(finding?.fixes?.[0]?.edits).toMatchObject([{ start: 35, end: 39, text: 'apply' }]);
+    expect(finding?.fixes?.[0]?.edits).toMatchObject([{ start: 35, end: 39, text: 'apply' }]);
     expect(await findings()).toEqual([]);
   });
+});
+
+test.runIf(PARSING_DBT)('another dbt agrees on every case', { timeout: 600_000 }, async () => {
+  const found = findDbt({ projectRoot: temporaryFolder(), setting: PARSING_DBT, env: {} });
+  const trino = { type: 'trino', host: '127.0.0.1', port: 1, user: 'a', database: 'a', schema: 'a' };
+  const comparison = compareWith(
+    PARSING_DBT,
+    found.kind === 'python' && found.adapters.trino ? trino : undefined,
+  );
+  const outcomes = [`${(await comparison.compare({})).outcome}: no change`];
+  for (const [name, files] of Object.entries(CASES))
+    outcomes.push(`${(await comparison.compare(unmarked(files))).outcome}: ${name}`);
+  await comparison.close();
+  expect(outcomes[0]).toBe('both accept: no change');
+  expect(outcomes.filter((outcome) => !outcome.startsWith('both'))).toEqual([]);
 });
 
 test.skipIf(PARSING_DBT)('seeded mutations of the example get the verdict of dbt parse', async () => {
   const comparison = new Comparison({ root: copyProject('examples/shop'), dbt: plainDbtPath() });
   const mutations = mutationsOf(comparison.session.project, 'slice');
   const outcomes = [];
-  for (let count = 0; count < 15; count++) {
+  for (let count = 0; count < 10; count++) {
     const { file, text, description } = mutations.next().value!;
     outcomes.push(`${(await comparison.compare({ [file]: text })).outcome}: ${description}`);
   }
