@@ -44,5 +44,5 @@ export async function nodeRequest(
   const items = nodes.map((node) => ({ label: node.name, description: node.resourceType, id: node.id }));
   const title = vscode.l10n.t('This file holds several nodes. Choose one');
   const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title });
-  return chosen && { root: vscode.Uri.parse(file.projectUri).fsPath, action, nodeIds: [chosen.id] };
+  return chosen && { root: file.root, action, nodeIds: [chosen.id] };
 }

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import type { Context } from '../context';
 
 /** What a panel or a code lens passes to a command, in place of a file. */
@@ -15,5 +14,5 @@ export function isSubject(argument: unknown): argument is Subject {
 export async function rootFor(context: Context, argument: unknown): Promise<string | undefined> {
   if (isSubject(argument)) return argument.root;
   const uri = await context.active.projectFor(argument);
-  return uri && vscode.Uri.parse(uri).fsPath;
+  return uri && (await context.server.request('headwater/describeFile', { uri }))?.root;
 }

@@ -162,7 +162,7 @@ export class LineagePanel {
     // Opening the nodes on a column's path, one after the other, must leave that path on the screen.
     if (action === 'focus' || (action === 'open' && !this.pinned && !this.query.trace)) {
       if (action === 'focus') this.query = { ...this.query, selector: undefined };
-      this.moveTo({ root: this.currentSubject?.root ?? root, focusId: nodeId });
+      this.moveTo({ root, focusId: nodeId });
       await this.refresh();
     }
   }
@@ -210,7 +210,7 @@ export class LineagePanel {
 
 /** In a properties file, the node under the cursor. Otherwise the file's node that is in focus, or its first. */
 export async function subjectOf({ server }: Context, file: DbtFile, preferredId?: string): Promise<Subject> {
-  const root = vscode.Uri.parse(file.projectUri).fsPath;
+  const { root } = file;
   const uri = file.uri.toString();
   const editor = editorOf(file.uri);
   if (editor && isYaml(file)) {

@@ -1,5 +1,7 @@
 import { opendirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { basename, dirname, extname, join, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Inputs } from './cache/inputs';
 import { PROJECT_LIMITS } from './limits';
@@ -103,7 +105,11 @@ export class Files {
 
 /** True for the folder itself too. */
 export function isInside(path: string, folder: string): boolean {
-  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep);
+  // Only the root of a drive ends with a separator.
+  return (
+    path.startsWith(folder) &&
+    (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+  );
 }
 
 /** The folder itself, then each parent. */
@@ -139,6 +145,21 @@ export function realPath(path: string): string {
     return parent === path ? path : join(realPath(parent), basename(path));
   }
 }
+
+/** Moves a file over another. Windows refuses while a reader or a virus scanner has either open, so this waits. */
+export async function replaceFile(from: string, to: string, move = rename): Promise<void> {
+  for (let delay = 10; ; delay *= 2) {
+    try {
+      return await move(from, to);
+    } catch (error) {
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (delay > LONGEST_RETRY_MS || !['EPERM', 'EACCES', 'EBUSY'].includes(code)) throw error;
+      await sleep(delay);
+    }
+  }
+}
+
+const LONGEST_RETRY_MS = 1000;
 
 /** In the file system's own order, which decides the order of `graph.nodes` in dbt too. */
 export function entriesOf(folder: string): Dirent[] {

@@ -1,7 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
 import { describe, expect, test } from 'vitest';
-import { run } from '../../test/support';
+import { run, runOrThrow, temporaryFolder } from '../../test/support';
 import { type ProcessOptions, runProcess } from './process';
 
 /** Node stands in for a dbt that misbehaves in ways that the real one will not on demand. */
@@ -27,6 +30,78 @@ test('passes arguments as they are, with no shell', async () => {
     onLine: (line) => lines.push(line),
   });
   expect(lines).toEqual(hostile);
+});
+
+const HOSTILE = ['--vars={"a": "x & echo no"}', '%PATH% ^ !a! | b', '--select=売上 *', 'C:\\a b\\'];
+
+test.runIf(process.platform === 'win32')('passes arguments through a batch file as they are', async () => {
+  const folder = temporaryFolder({
+    'dbt.cmd': `@"${process.execPath}" "%~dp0print.cjs" %*\r\n`,
+    'print.cjs': 'console.log(process.argv.slice(2).join("\\n"))',
+  });
+  const lines: string[] = [];
+  const command = {
+    executable: join(folder, 'dbt.cmd'),
+    args: HOSTILE,
+    signal: new AbortController().signal,
+  };
+  await runProcess({ ...optionsFor(''), ...command, onLine: (line) => lines.push(line) });
+  expect(lines).toEqual(HOSTILE);
+});
+
+describe.skipIf(process.platform === 'win32')('with scripts in place of the programs of Windows', () => {
+  function folderWithScript(name: string, code: string, files = {}) {
+    const folder = temporaryFolder({ ...files, [name]: `#!/bin/sh\n${code}` });
+    chmodSync(join(folder, name), 0o755);
+    return folder;
+  }
+
+  test('gives a batch file to cmd.exe, with each argument inside quotes', async () => {
+    const folder = folderWithScript('cmd.exe', 'printf "%s\\n" "$@"', { 'dbt.cmd': '@dbt %*' });
+    const options = {
+      ...optionsFor(''),
+      executable: join(folder, 'dbt.cmd'),
+      args: HOSTILE,
+      platform: 'win32',
+    };
+    // With no loader in the child, only cross-spawn sees the platform that it is told.
+    const bundle = join(folder, 'process.mjs');
+    await build({
+      entryPoints: [join(import.meta.dirname, 'process.ts')],
+      outfile: bundle,
+      bundle: true,
+      platform: 'node',
+      format: 'esm',
+    });
+    const script = `
+      Object.defineProperty(process, 'platform', { value: 'win32' });
+      const { runProcess } = await import(${JSON.stringify(bundle)});
+      await runProcess({ ...${JSON.stringify(options)}, signal: new AbortController().signal, onLine: (line) => console.log(line) });`;
+    const env = { ...process.env, comspec: join(folder, 'cmd.exe') };
+    const { stdout } = await runOrThrow(process.execPath, ['--input-type=module', '-e', script], { env });
+    const [flag, line = ''] = stdout.trim().split('\n').slice(-2);
+    expect(flag).toBe('/c');
+    expect(line.slice(1, -1).replace(/"[^"]*"/g, '')).toBe(' '.repeat(HOSTILE.length));
+    expect(line).not.toContain('%PATH%');
+  });
+
+  test('has taskkill end the whole tree of a cancelled run', async () => {
+    const folder = folderWithScript(
+      'System32/taskkill.exe',
+      '[ "$1 $3 $4" = "/pid /t /f" ] && kill -s KILL "$2"',
+    );
+    const abort = new AbortController();
+    const end = await runProcess({
+      ...optionsFor(
+        'process.on("SIGTERM", () => process.exit(3)); console.log(1); setInterval(() => {}, 1000)',
+      ),
+      platform: 'win32',
+      env: { SystemRoot: folder },
+      signal: abort.signal,
+      onLine: () => abort.abort(),
+    });
+    expect(end.signal).toBe('SIGKILL');
+  });
 });
 
 describe.skipIf(process.platform === 'win32')('with signals', () => {

@@ -1,5 +1,8 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
+import path from 'node:path';
 import { createInterface } from 'node:readline';
+import { spawn } from 'cross-spawn';
+import { variable } from './discovery/disk';
 
 export interface ProcessOptions {
   executable: string;
@@ -18,8 +21,11 @@ export interface ProcessEnd {
   signal: NodeJS.Signals | null;
 }
 
-/** Runs dbt to its end, with no shell. Rejects only when it cannot be started. */
-export function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
+/**
+ * Runs dbt to its end. Only a Windows batch file goes through a shell, with its arguments escaped.
+ * Rejects only when it cannot be started.
+ */
+export async function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
   const hasSignals = options.platform !== 'win32';
   // Its own process group lets one signal reach a wrapper script, dbt and whatever dbt started.
   const child = spawn(options.executable, options.args, {
@@ -38,10 +44,7 @@ export function runProcess(options: ProcessOptions): Promise<ProcessEnd> {
 
   let escalation: NodeJS.Timeout | undefined;
   const cancel = (): void => {
-    if (!hasSignals) {
-      child.kill();
-      return;
-    }
+    if (!hasSignals) return killTree(child, options);
     // On SIGINT dbt cancels its queries; SIGTERM would leave them running.
     signalGroup(child, 'SIGINT');
     escalation = setTimeout(() => signalGroup(child, 'SIGKILL'), options.graceMs);
@@ -75,6 +78,16 @@ function startWatchdog(processGroup: number): ChildProcess {
   }).on('error', () => {
     // On a system with no /bin/sh the build matters more than its guard.
   });
+}
+
+/** On Windows, killing a batch file or conda's launcher would leave the Python that it started running. */
+function killTree(child: ChildProcess, options: ProcessOptions): void {
+  if (child.pid === undefined || child.exitCode !== null) return;
+  const taskkill = path.join(variable(options, 'SYSTEMROOT') ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  const killAlone = (): void => void child.kill();
+  spawn(taskkill, ['/pid', String(child.pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true })
+    .on('error', killAlone)
+    .on('exit', killAlone);
 }
 
 function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {

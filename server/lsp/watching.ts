@@ -1,3 +1,4 @@
+import { join, sep } from 'node:path';
 import {
   DidChangeWatchedFilesNotification,
   type Disposable,
@@ -17,7 +18,7 @@ export function watchFiles(server: Server): void {
     const outside = workspace.watchedOutsideFolders().map(({ folder, pattern }) => ({
       globPattern: support.relativePatternSupport
         ? { baseUri: URI.file(folder).toString(), pattern }
-        : `${URI.file(folder).path}/${pattern}`,
+        : join(folder, pattern).replaceAll(sep, '/'),
     }));
     // Watch every path, since a moved or deleted folder is reported only by its own name.
     return [{ globPattern: '**/*' }, ...outside];

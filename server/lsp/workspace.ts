@@ -117,6 +117,7 @@ function announceChanges(server: Server): void {
     const nodes = cursor.session.project.nodesInFile(cursor.file);
     return {
       projectUri: convert.toUri(cursor.session.root),
+      root: cursor.session.root,
       nodes: nodes.map(summarize),
     };
   });

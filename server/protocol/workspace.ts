@@ -24,6 +24,11 @@ export type Cause = 'edit' | 'save' | 'disk' | 'options' | 'built' | 'building' 
 export interface FileDescription {
   /** The project's folder. A request that takes a file's URI to find a project also takes this. */
   projectUri: string;
+  /**
+   * The same folder as every `root` from the server spells it. A path made from the URI may differ: in the case of
+   * its drive letter, or by a symbolic link.
+   */
+  root: string;
   nodes: NodeSummary[];
 }
 

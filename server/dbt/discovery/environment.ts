@@ -11,11 +11,16 @@ export interface InstalledPackages {
 }
 
 export function dbtInEnvironment(environment: string, machine: Machine, command = 'dbt'): string | undefined {
-  const executable =
-    machine.platform === 'win32'
-      ? path.join(environment, 'Scripts', `${command}.exe`)
-      : path.join(environment, 'bin', command);
-  return isFile(executable) ? executable : undefined;
+  return programAt(
+    path.join(environment, machine.platform === 'win32' ? 'Scripts' : 'bin', command),
+    machine,
+  );
+}
+
+/** The file that runs for a path, which on Windows may leave out its extension. */
+export function programAt(file: string, { platform }: Machine): string | undefined {
+  if (platform !== 'win32' || /\.(exe|bat|cmd)$/i.test(file)) return isFile(file) ? file : undefined;
+  return ['.exe', '.bat', '.cmd'].map((extension) => file + extension).find(isFile);
 }
 
 /** The environment of an interpreter or script. Links are not followed: a venv's Python is one. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { entriesOf, isFile, realPathOf, startOf, type Machine } from './disk';
-import { environmentOf, installedPackages, pythonIn, type InstalledPackages } from './environment';
+import { entriesOf, isFile, realPathOf, startOf, variable, type Machine } from './disk';
+import { environmentOf, installedPackages, programAt, pythonIn, type InstalledPackages } from './environment';
 import type { IdentifiedDbt } from './find';
 
 // Enough for a whole Windows launcher, which names its interpreter after its own code.
@@ -9,11 +9,11 @@ const MOST_WRAPPERS = 3;
 
 /** Tells what a file named dbt is by reading it. Undefined when it cannot work, as after an uninstall. */
 export function identifyExecutable(executable: string, machine: Machine): IdentifiedDbt | undefined {
-  const script = behindWrappers(realPathOf(executable), MOST_WRAPPERS);
+  const script = behindWrappers(realPathOf(executable), machine, MOST_WRAPPERS);
   const bytes = startOf(script, BYTES_READ);
   const text = bytes.toString('utf8');
-  const isScript = text.startsWith('#!');
-  const named = isScript ? interpreterOfScript(text) : interpreterOfLauncher(text, machine);
+  const isScript = text.startsWith('#!') || isBatchFile(script);
+  const named = machine.platform === 'win32' ? interpreterOnWindows(text) : interpreterOfScript(text);
 
   // A launcher that names no interpreter, or one since moved, belongs to the environment it is in.
   const python = named && isFile(named) ? named : pythonIn(environmentOf(script));
@@ -26,7 +26,9 @@ export function identifyExecutable(executable: string, machine: Machine): Identi
   if (!isPythonProgram) return { kind: isScript ? 'wrapper' : 'fusion', executable };
   if (version === undefined || python === undefined) {
     // The Cloud CLI is the distribution named just `dbt`.
-    return packages.versions.has('dbt') ? { kind: 'cloud', executable } : undefined;
+    if (packages.versions.has('dbt')) return { kind: 'cloud', executable };
+    // A batch file may start any Python, which then finds dbt in a way of its own.
+    return isBatchFile(script) ? { kind: 'wrapper', executable } : undefined;
   }
   return {
     kind: 'python',
@@ -35,24 +37,45 @@ export function identifyExecutable(executable: string, machine: Machine): Identi
   };
 }
 
-/** Homebrew and Nix install a shell script that sets variables and then runs the real one. */
-function behindWrappers(file: string, remaining: number): string {
+function behindWrappers(file: string, machine: Machine, remaining: number): string {
+  const target = remaining > 0 ? startedBy(file, machine) : undefined;
+  return target && isFile(target) ? behindWrappers(realPathOf(target), machine, remaining - 1) : file;
+}
+
+function startedBy(file: string, machine: Machine): string | undefined {
+  // conda's launcher names nothing: it runs the script that lies beside it.
+  if (/\.exe$/i.test(file)) return file.replace(/\.exe$/i, '-script.py');
   const text = startOf(file, 8192).toString('utf8');
+  if (isBatchFile(file)) return startedByBatchFile(file, text, machine);
+  // Homebrew and Nix install a shell script that sets variables and then runs the real one.
   const [, quoted, bare] = /\bexec\s.*?(?:"(\/[^"$]*dbt[\w-]*)"|(\/[^\s"$]*dbt[\w-]*)\s)/.exec(text) ?? [];
-  const target = quoted ?? bare;
-  const follows = remaining > 0 && text.startsWith('#!') && target !== undefined && isFile(target);
-  return follows ? behindWrappers(realPathOf(target), remaining - 1) : file;
+  return text.startsWith('#!') ? (quoted ?? bare) : undefined;
+}
+
+/** Follows only a line that hands all arguments to a dbt named by its path, as in `"%~dp0venv\Scripts\dbt" %*`. */
+function startedByBatchFile(file: string, text: string, machine: Machine): string | undefined {
+  const [, quoted, bare] =
+    /^[@ \t]*(?:call +)?(?:"([^"\r\n]*dbt(?:\.\w+)?)"|(\S*dbt(?:\.\w+)?)) +%\*/im.exec(text) ?? [];
+  const target = (quoted ?? bare ?? '')
+    .replace(/^%~dp0/i, () => path.dirname(file) + path.sep)
+    .replace(/%(\w+)%/g, (written, name: string) => variable(machine, name.toUpperCase()) ?? written)
+    .replaceAll('\\', path.sep);
+  return path.isAbsolute(target) ? programAt(path.normalize(target), machine) : undefined;
+}
+
+function isBatchFile(file: string): boolean {
+  return /\.(bat|cmd)$/i.test(file);
 }
 
 function interpreterOfScript(text: string): string | undefined {
+  if (!text.startsWith('#!')) return undefined;
   // pip and uv go through sh when the interpreter's path is long or holds a space.
   const [, double, single, bare] = /^'''exec' (?:"(\/[^"]+)"|'(\/[^']+)'|(\/\S+))/m.exec(text) ?? [];
   return double ?? single ?? bare ?? /^#!\s*(\/\S*\/python[\d.]*)\s/.exec(text)?.[1];
 }
 
-/** pip's launchers hold a shebang line, and uv's the bare path. */
-function interpreterOfLauncher(text: string, machine: Machine): string | undefined {
-  if (machine.platform !== 'win32') return undefined;
+/** pip's launchers and conda's scripts hold a shebang line. uv's launchers and batch files hold the bare path. */
+function interpreterOnWindows(text: string): string | undefined {
   const [, shebang, bare] =
     /#!"?([^"\r\n\0]{1,500}python\w*\.exe)|([A-Z]:\\[^"\r\n\0]{1,500}python\w*\.exe)/i.exec(text) ?? [];
   return shebang ?? bare;

@@ -178,6 +178,52 @@ test('reads the interpreter out of a Windows launcher', () => {
   });
 });
 
+const CONDA = {
+  'conda/python.exe': '',
+  'conda/Scripts/dbt.exe': 'MZ\0\0launcher',
+  'conda/Scripts/dbt-script.py': `\r\n# -*- coding: utf-8 -*-\r\n${ENTRY_POINT}`,
+  ...packages('conda/Lib/site-packages', '1.12.8'),
+};
+
+test.each([
+  ["conda's launcher", {}, { env: { Conda_Prefix: '$/conda' } }, '$/conda/Scripts/dbt.exe'],
+  ['a quoted folder of Path', {}, { env: { Path: '"$/conda/Scripts"' } }, '$/conda/Scripts/dbt.exe'],
+  ['a setting with no extension', {}, { setting: '$/conda/Scripts/dbt' }, '$/conda/Scripts/dbt.exe'],
+  [
+    'a bare setting with one',
+    {},
+    { setting: 'dbt.exe', env: { Path: '$/conda/Scripts' } },
+    '$/conda/Scripts/dbt.exe',
+  ],
+  [
+    'a .cmd on Path',
+    { 'bin/dbt.cmd': '@echo off\r\n"%~dp0..\\conda\\Scripts\\dbt.exe" %*\r\n' },
+    { env: { Path: '$/bin' } },
+    '$/bin/dbt.cmd',
+  ],
+  [
+    'a .bat with a variable',
+    { 'dbt.bat': '@call %Tools%\\Scripts\\dbt %*' },
+    { setting: '$/dbt.bat', env: { TOOLS: '$/conda' } },
+    '$/dbt.bat',
+  ],
+])('on Windows, finds the Python dbt through %s', (_, files, options, executable) => {
+  expect(find({ ...CONDA, ...files }, { platform: 'win32', ...options }).installation).toEqual({
+    version: '1.12.8',
+    executable,
+    python: '$/conda/python.exe',
+    sitePackages: ['$/conda/Lib/site-packages'],
+  });
+});
+
+test.each(['@docker compose run dbt %*', '@C:\\gone\\python.exe run.py %*'])(
+  'the batch file %s is a wrapper',
+  (text) => {
+    const found = find({ 'bin/dbt.cmd': text }, { platform: 'win32', env: { Path: '$/bin' } });
+    expect(found).toMatchObject({ kind: 'wrapper', executable: '$/bin/dbt.cmd' });
+  },
+);
+
 test.each([
   ['fusion', { 'bin/dbt': '\x7fELF\0\0' }],
   ['fusion', environment('.', '2.0.0')],

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { DbtInstallation } from '../../project/types';
 import { ancestors } from '../../base/files';
 import { homeOf, isFile, variable, type Machine } from './disk';
-import { dbtInEnvironment, environmentOf } from './environment';
+import { dbtInEnvironment, environmentOf, programAt } from './environment';
 import { identifyExecutable } from './executable';
 import { poetryEnvironments } from './poetry';
 import { environmentsBehindShims } from './shims';
@@ -41,8 +41,10 @@ export function findDbt(options: FindDbtOptions): FoundDbt {
 }
 
 /** Another Python tool of the project, such as a formatter: beside its dbt, or wherever dbt might be. */
-export function findTool(command: string, dbt: FoundDbt, options: FindDbtOptions): string | undefined {
+export function findTool(name: string, dbt: FoundDbt, options: FindDbtOptions): string | undefined {
   const machine = { env: options.env, platform: options.platform ?? process.platform };
+  // A tool is started with no shell, which a batch file would need.
+  const command = machine.platform === 'win32' ? `${name}.exe` : name;
   const beside =
     dbt.kind === 'python' && dbtInEnvironment(environmentOf(dbt.installation.executable), machine, command);
   if (beside) return beside;
@@ -60,10 +62,14 @@ export function installAdvice(adapterType?: string): string {
 
 // A setting that is wrong is reported: quietly building with some other dbt would be worse.
 function fromSetting(setting: string, projectRoot: string, machine: Machine): FoundDbt {
-  const named = path.resolve(projectRoot, setting.replace(/^~(?=$|[\\/])/, homeOf(machine)));
+  const named = path.resolve(
+    projectRoot,
+    setting.replace(/^~(?=$|[\\/])/, () => homeOf(machine)),
+  );
   const isInterpreter = /^python[\d.]*(\.exe)?$/i.test(path.basename(named));
-  const executables = isFile(named)
-    ? [isInterpreter ? dbtInEnvironment(environmentOf(named), machine) : named]
+  const program = programAt(named, machine);
+  const executables = program
+    ? [isInterpreter ? dbtInEnvironment(environmentOf(program), machine) : program]
     : [
         dbtInEnvironment(named, machine),
         ...(/[\\/]/.test(setting) ? [] : onPath(setting, projectRoot, machine)),
@@ -105,7 +111,9 @@ function* candidates(
 
 function* onPath(command: string, projectRoot: string, machine: Machine): Generator<string | undefined> {
   const isWindows = machine.platform === 'win32';
-  const listed = (variable(machine, 'PATH') ?? '').split(isWindows ? ';' : ':');
+  const written = variable(machine, 'PATH') ?? '';
+  // Windows allows quotes around a folder.
+  const listed = isWindows ? written.replaceAll('"', '').split(';') : written.split(':');
   // An editor started from the desktop often lacks what a shell's profile adds to PATH.
   const usual = [path.join(homeOf(machine), '.local', 'bin')];
   if (machine.platform === 'darwin') usual.push('/opt/homebrew/bin', '/usr/local/bin');
@@ -116,8 +124,7 @@ function* onPath(command: string, projectRoot: string, machine: Machine): Genera
         yield dbtInEnvironment(environment, machine, command);
       }
     } else {
-      const executable = path.join(folder, isWindows ? `${command}.exe` : command);
-      if (isFile(executable)) yield executable;
+      yield programAt(path.join(folder, command), machine);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { replaceFile } from '../../base/files';
 import type { BuildJob, BuildResult, SentStatement } from '../../protocol/build';
 import type { KeptStatement, RunDetails, RunSummary } from '../../protocol/history';
 import { BUILD_SKIPPING_COMMAND } from '../../protocol/skipping';
@@ -102,7 +103,7 @@ export class RunHistory {
     const file = this.fileOf(id, part);
     const draft = path.join(this.folder, `draft-${randomBytes(4).toString('hex')}`);
     await fs.writeFile(draft, JSON.stringify({ formatVersion: FORMAT_VERSION, value }), { mode: 0o600 });
-    await fs.rename(draft, file);
+    await replaceFile(draft, file);
   }
 
   private async read(id: string, part: keyof Parts): Promise<unknown> {

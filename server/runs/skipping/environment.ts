@@ -32,7 +32,9 @@ export function environmentDigest({ project, settings, dbt }: RunHost): string {
   const { threads: _, ...connection } = project.profile().credentials;
   const macros = replacedMacros(project).map(sourceOf);
   const readsVars = macros.some((source) => /\bvar\s*\(/.test(source));
-  const isReadByMacros = (name: string): boolean => macros.some((source) => source.includes(name));
+  // Windows ignores the case of a variable's name.
+  const sources = process.platform === 'win32' ? macros.map((source) => source.toUpperCase()) : macros;
+  const isReadByMacros = (name: string): boolean => sources.some((source) => source.includes(name));
   const variables = Object.entries(project.env()).filter(
     ([name]) =>
       /^(DBT_(?!ENV_SECRET)|PG(TZ|OPTIONS|DATESTYLE)$|TZ$)/.test(name) ||
