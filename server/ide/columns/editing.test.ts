@@ -45,6 +45,61 @@ describe('completion', () => {
     const completions = await completionsAt(graphOf(fixture), fixture.cursor);
     expect(completions.map(({ insertText }) => insertText).join(' ')).toBe(expected);
   });
+
+  test('works in SQL that is unfinished, or that the template does not output', async () => {
+    const ALL = 'id amount twice';
+    const cases = {
+      'select id from B group by $0': `${ALL} staged`,
+      'select id from B b group by id,\n  $0\n': `${ALL} b`,
+      'select id as key from B b order by $0': `${ALL} key b`,
+      'select id from B b group by 1 having sum($0': `${ALL} b`,
+      'with a as (select * from B), c as (select $0 from a)': `${ALL} a`,
+      'with a as (select * from B), c as (select id, a.$0 from a': ALL,
+      'with a as (select * from B), c as (select 1 from a where $0), d as (sel': `${ALL} a`,
+      'select b.$0 from B b where': ALL,
+      'select b.$0 from B b left join': ALL,
+      'select case when b.$0 from B b join P p on': ALL,
+      'select sum(id) over (partition by b.$0) from B b': ALL,
+      'select extract(year from b.$0) from B b': ALL,
+      'select 1 from B b where id is distinct from b.$0': ALL,
+      'select b."$0" from B b': ALL,
+      'select * exclude ($0) from B': ALL,
+      'select p.* except (id, $0) from B b, P p': 'id amount "Paid At"',
+      'select 1 from B b join P p on p.$0 join': 'id amount "Paid At"',
+      'select 1 from B b join P p on b.id = $0': 'b.id b.amount twice p.id p.amount "Paid At" b p',
+      'select 1 from B b join P p using ($0)': 'id amount',
+      'select 1 from B b cross join unnest(b.$0)': ALL,
+      'select 1 from B b where exists (select 1 from P p where p.id = b.$0': ALL,
+      'select 1 from (select b.$0 from B b) where': ALL,
+      'select oops( from x) union all select b.$0 from B b union': ALL,
+      'with recursive r as (select 1 as n union all select r.$0 from r)': 'n',
+      'select id from B b {% if is_incremental() %} where $0 {% endif %}': `${ALL} b`,
+      'select id from B b {% if false -%} where b.$0 {%- endif %}': ALL,
+      'select 1 from {% if true %} B {% elif true %} x {% else %} P p where p.$0{% endif %}': 'id amount "Paid At"',
+      'select id, twice from B {% if 0 %} where id > (select max(t.$0) from {{ this }} t) {% endif %}': 'id twice',
+      'select {% for c in [] %} b.$0 as {{ c }}, {% endfor %} 1 from B b': ALL,
+      '{% set q %} select b.$0 from B b {% endset %} select 1': ALL,
+      'with a as (select 1), "B 2" as (select 2), c as (select * from $0), d as (select 3)': '"B 2" a',
+      'with a as (select 1) select * from B join $0': 'a',
+      'with a as (select 1) select * from a, $0': 'a',
+      'select * from (with a as (select 1) select * from a) x join $0': '',
+      'select id fr$0 from B': '',
+      'select id as $0 from B': '',
+      'select id::$0 from B': '',
+      "select 'a$0' from B": '',
+      'select {# $0 #} 1 from B': '',
+      'select id from B -- where $0': '',
+    };
+    const fixture = await open('select 1');
+    const actual = {};
+    for (const sql of Object.keys(cases)) {
+      const text = sql.replace(/(?<!")\bB\b/g, "{{ ref('staged') }}").replace(/ P\b/g, " {{ ref('payments') }}");
+      fixture.edit('models/m.sql', text.replace('$0', ''));
+      const cursor = { file: fixture.path('models/m.sql'), offset: text.indexOf('$0') };
+      actual[sql] = (await completionsAt(graphOf(fixture), cursor)).map(({ insertText }) => insertText).join(' ');
+    }
+    expect(actual).toEqual(cases);
+  });
 });
 
 describe('hover', () => {

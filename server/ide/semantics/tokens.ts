@@ -3,7 +3,7 @@ import { lex } from '../../jinja/syntax/lexer';
 import type { Token } from '../../jinja/syntax/tokens';
 import type { Project } from '../../project';
 import { type Fragment, fragmentAt, symbolsOf } from '../../analysis/symbols';
-import type { Cursor } from './site';
+import type { Cursor, Site } from './site';
 
 /** A template's tokens, which also cover the tags that are too broken to be in its tree. */
 export const tokensOf = memoize(({ source, tree }: Fragment): readonly Token[] => lex(source, tree).tokens);
@@ -26,6 +26,11 @@ export function isInsideTag(project: Project, { file, offset }: Cursor): boolean
   const document = symbolsOf(project).document(file);
   const fragment = document && fragmentAt(document, offset);
   return !!fragment && tagBefore(fragment, fragment.fromFile(offset)).length > 0;
+}
+
+export function isInJinjaComment({ fragment: { source }, offset }: Site): boolean {
+  const opener = source.lastIndexOf('{#', offset - 1);
+  return opener >= 0 && !source.slice(opener, offset).includes('#}');
 }
 
 /** The source with spaces in place of everything but its literal text, so that offsets still hold. */
