@@ -3,6 +3,8 @@ import { BUILD_CHECKS } from './buildChecks';
 import { catalogCheck } from './rules/catalog';
 import { columnCheck, removedColumnCheck } from './rules/columns';
 import { configPathCheck } from './rules/configPaths';
+import { deprecationCheck } from './rules/deprecations';
+import { ignoredKeyCheck } from './rules/ignoredKeys';
 import { namesCheck } from './rules/names';
 import { parsingCheck, parsingInFileCheck } from './rules/parsing';
 import { propertiesCheck } from './rules/properties';
@@ -16,6 +18,8 @@ export const CHECKS: readonly Check[] = [
   parsingCheck,
   parsingInFileCheck,
   configPathCheck,
+  ignoredKeyCheck,
+  deprecationCheck,
   columnCheck,
   removedColumnCheck,
   hardCodedTableCheck,
