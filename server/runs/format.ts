@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import type { TextChange } from '../base/textChange';
+import { difference, type TextChange } from '../base/textChange';
 import { findTool } from '../dbt';
 import { ancestors } from '../base/files';
 import { isFile, textOf } from '../dbt/discovery/disk';
@@ -24,12 +24,12 @@ export async function formatFile(
   const before = session.project.files.read(file) ?? '';
   if (before.trim() === '') return [];
   const input = before.replaceAll('\r\n', '\n');
-  const run = (cwd: string, args: string[]): Promise<Finished> =>
-    runFormatter(session, { executable, args, cwd, input, signal });
+  const invocation = { executable, input, signal };
   // Reading its input, sqlfmt looks for pyproject.toml from the working directory upwards.
+  // sqlfluff's dbt templater would run dbt on the saved file, with whatever its macros write to the warehouse.
   const finished = await (name === 'sqlfmt'
-    ? run(dirname(file), ['-', '--quiet', '--no-color'])
-    : runSqlfluff(session, file, run));
+    ? runFormatter(session, { ...invocation, cwd: dirname(file), args: ['-', '--quiet', '--no-color'] })
+    : runSqlfluff(session, file, { ...invocation, args: ['format', '--templater=jinja', '--ignore=templating'] }));
   const output = finished.stdout.replaceAll('\r\n', '\n');
   // sqlfluff exits with 1 when it has formatted the file and some rule is still broken.
   const isPartial =
@@ -45,14 +45,9 @@ export async function formatFile(
 
 /** The setting, or else the one that the nearest configuration names, or else whichever is installed. */
 function chooseFormatter(session: RunHost, file: string): { name: Formatter; executable: string } {
-  const { dbt, project, root, settings } = session;
-  const wanted = settings.formatter ?? ancestors(dirname(file)).map(configuredIn).find(Boolean);
+  const wanted = session.settings.formatter ?? ancestors(dirname(file)).map(configuredIn).find(Boolean);
   for (const name of wanted ? [wanted] : (['sqlfmt', 'sqlfluff'] as const)) {
-    const executable = findTool(name, dbt, {
-      projectRoot: root,
-      pythonInterpreter: settings.pythonPath,
-      env: project.env(),
-    });
+    const executable = findFormatter(session, name);
     if (executable) return { name, executable };
   }
   throw new NoFormatter(
@@ -70,36 +65,36 @@ function chooseFormatter(session: RunHost, file: string): { name: Formatter; exe
   );
 }
 
+export function findFormatter({ dbt, project, root, settings }: RunHost, name: Formatter): string | undefined {
+  return findTool(name, dbt, { projectRoot: root, pythonInterpreter: settings.pythonPath, env: project.env() });
+}
+
 const PACKAGES = { sqlfmt: 'shandy-sqlfmt', sqlfluff: 'sqlfluff' };
 
 /** sqlfmt first, since a project that has both usually only lints with sqlfluff. */
 function configuredIn(folder: string): Formatter | undefined {
-  const settings = ['pyproject.toml', 'setup.cfg', 'tox.ini']
-    .map((name) => textOf(join(folder, name)))
-    .join('\n');
-  if (/^\[tool\.sqlfmt\]/m.test(settings)) return 'sqlfmt';
-  return isFile(join(folder, '.sqlfluff')) || /^\[(?:tool\.)?sqlfluff\b/m.test(settings)
-    ? 'sqlfluff'
-    : undefined;
+  if (/^\[tool\.sqlfmt\]/m.test(textOf(join(folder, 'pyproject.toml')) ?? '')) return 'sqlfmt';
+  return configuresSqlfluff(folder) ? 'sqlfluff' : undefined;
 }
 
-async function runSqlfluff(
+export function configuresSqlfluff(folder: string): boolean {
+  const hasSection = (name: string): boolean => /^\[(?:tool\.)?sqlfluff\b/m.test(textOf(join(folder, name)) ?? '');
+  return isFile(join(folder, '.sqlfluff')) || ['pyproject.toml', 'setup.cfg', 'tox.ini'].some(hasSection);
+}
+
+/** Runs sqlfluff on its input as if that were the file, in the adapter's dialect unless a config names one. */
+export async function runSqlfluff(
   session: RunHost,
   file: string,
-  run: (cwd: string, args: string[]) => Promise<Finished>,
+  invocation: Omit<Invocation, 'cwd'>,
 ): Promise<Finished> {
-  // sqlfluff's dbt templater would run dbt on the saved file, with whatever its macros write to the warehouse.
-  const args = [
-    'format',
-    '-',
-    `--stdin-filename=${file}`,
-    '--templater=jinja',
-    '--ignore=templating',
-    '--nocolor',
-  ];
-  const withDialect = [...args, `--dialect=${dialectOfProject(session.project).sqlfluffName}`];
-  const first = await run(session.root, args);
-  return first.stderr.includes('No dialect was specified') ? run(session.root, withDialect) : first;
+  const args = [...invocation.args, '-', `--stdin-filename=${file}`, '--nocolor'];
+  const run = (...more: string[]): Promise<Finished> =>
+    runFormatter(session, { ...invocation, cwd: session.root, args: [...args, ...more] });
+  const first = await run();
+  return first.stderr.includes('No dialect was specified')
+    ? run(`--dialect=${dialectOfProject(session.project).sqlfluffName}`)
+    : first;
 }
 
 interface Finished {
@@ -142,24 +137,11 @@ function runFormatter(
   });
 }
 
-function reasonOf({ stderr, code }: Finished): string {
+export function reasonOf({ stderr, code }: Finished): string {
   const lines = stderr
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => /\w/.test(line));
   const shown = stderr.includes('Traceback') ? lines.slice(-1) : lines.slice(0, 3);
   return shown.join(' ') || `exit code ${code}`;
-}
-
-/** One change, without the lines that both texts start and end with, so that markers there stay put. */
-function difference(before: string, after: string): TextChange[] {
-  if (before === after) return [];
-  const [old, made] = [before.split(/(?<=\n)/), after.split(/(?<=\n)/)];
-  const most = Math.min(old.length, made.length);
-  let [head, tail] = [0, 0];
-  while (head < most && old[head] === made[head]) head++;
-  while (head + tail < most && old.at(-1 - tail) === made.at(-1 - tail)) tail++;
-  const start = old.slice(0, head).join('').length;
-  const kept = old.slice(old.length - tail).join('').length;
-  return [{ start, end: before.length - kept, text: after.slice(start, after.length - kept) }];
 }

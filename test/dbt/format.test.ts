@@ -1,8 +1,10 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { install } from '../../scripts/toolchain/install';
 import { pythonPath } from '../../scripts/toolchain/paths';
+import { run } from '../../scripts/toolchain/processes';
 import { formatFile } from '../../server/runs/format';
+import { lintFile } from '../../server/runs/sqlfluff';
 import { openFixture } from '../support/workspace';
 
 const MODEL = "models/-o'dd name.sql";
@@ -30,4 +32,40 @@ test("a project's sqlfluff is used, and never with its dbt templater", async () 
 test('a failure and a missing formatter each say so', async () => {
   await expect(format('select )')).rejects.toThrow(/sqlfmt could not format this file: .*bracket/);
   await expect(format('select 1', '', '')).rejects.toThrow('pip install shandy-sqlfmt');
+});
+
+test("sqlfluff's findings in the compiled SQL are those that it makes of the template", async () => {
+  const sql = `{{ config(materialized='table') }}
+
+{% set names = ['a', 'b'] %}
+
+SELECT  -- 𠮷
+    '𠮷' as kanji,  id,
+    {% for name in names %}
+        sum(x) {{ name }}_total,
+        MAX(x) as {{ name }}_most,
+    {% endfor %}
+      count(*) as n -- noqa: LT02
+from {{ ref('a_model_with_a_name_so_long_that_its_relation_runs_past_the_limit') }}
+where id = NULL
+group by 1,2
+`;
+  const config = '[sqlfluff]\ntemplater = dbt\nmax_line_length = 85\n[sqlfluff:rules:capitalisation.keywords]\ncapitalisation_policy = lower\n';
+  const files = `//- .sqlfluff\n${config}//- models/a_model_with_a_name_so_long_that_its_relation_runs_past_the_limit.sql\n`;
+  const PATH = dirname(pythonPath('formatters'));
+  const fixture = await openFixture(`//- ${MODEL}\n${sql}${files}`, { trusted: true, env: { PATH } });
+  const args = ['lint', fixture.path(MODEL), '--templater=jinja', '--dialect=trino', '--format=json'];
+  const [{ violations }] = JSON.parse((await run(join(PATH, 'sqlfluff'), args, { cwd: fixture.root })).stdout);
+  const unsaved = sql.replaceAll('\n', '\r\n');
+  fixture.edit(MODEL, unsaved);
+  const found = (await lintFile(fixture.session, fixture.path(MODEL))).map(({ message, place }) => {
+    const lines = unsaved.slice(0, place.start).split('\n');
+    return `${lines.length}:${[...lines.at(-1)].length + 1} ${message}`;
+  });
+  const expected = violations.map((each) => `${each.start_line_no}:${each.start_line_pos} ${each.code}: ${each.description}`);
+  expect(expected.length).toBeGreaterThan(4);
+  expect(found).toEqual(expected);
+
+  fixture.write('.sqlfluff', undefined);
+  expect(await lintFile(fixture.session, fixture.path(MODEL))).toEqual([]);
 });
