@@ -3,6 +3,7 @@ import type { Dict, Value } from '../jinja';
 import type { ResultColumn } from '../protocol/execute';
 import { GENERIC } from '../sql/dialect';
 import type { Describing } from './describing';
+import type { FunctionList } from './functionLists';
 import type { Methods } from './methods';
 import type { AdapterPython } from './python';
 
@@ -188,6 +189,8 @@ export class AdapterRecord {
   fingerprintQuery?: (relation: string, columns: readonly TypedColumn[]) => string;
   /** Gives a row that starts with the name of each function that is volatile or the user's own. */
   volatileFunctions?: (ask: (sql: string) => Promise<Rows>, connection: object) => Promise<Rows>;
+  /** Lists the functions that a query can call, for completion. */
+  functionList?: FunctionList;
   /** A string such as 'today' reads the clock. */
   hasClockStrings?: boolean;
   /** Whether to offer Treasure Data's functions for the start of a word. */

@@ -29,9 +29,14 @@ const answersOf = memoize((project: Project) => {
         const text = project.files.read(file) ?? '';
         return text.includes(key) && new RegExp(patterns.join('|'), 'm').test(text);
       });
-    return isIn(adapterFiles(project), [...lookups, ...declarations]) || isIn(templateFiles(project), lookups);
+    return (
+      isIn(adapterFiles(project), [...lookups, ...declarations]) || isIn(templateFiles(project), lookups)
+    );
   };
-  return { config: new MemoMap((key) => search(key, true)), column: new MemoMap((key) => search(key, false)) };
+  return {
+    config: new MemoMap((key) => search(key, true)),
+    column: new MemoMap((key) => search(key, false)),
+  };
 });
 
 const templateFiles = memoize((project: Project): string[] => {
@@ -46,5 +51,7 @@ function adapterFiles({ configuration: { options, adapter, profile }, files }: P
   const folders = (options.dbt?.sitePackages ?? []).flatMap((folder) =>
     [profile.adapterType, ...adapter.types].map((type) => files.real(join(folder, 'dbt', 'adapters', type))),
   );
-  return unique(folders).flatMap((folder) => files.list(folder).flatMap(({ path }) => (path.endsWith('.py') ? path : [])));
+  return unique(folders).flatMap((folder) =>
+    files.list(folder).flatMap(({ path }) => (path.endsWith('.py') ? path : [])),
+  );
 }

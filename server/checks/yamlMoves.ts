@@ -3,7 +3,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { applyChanges, difference, type TextChange } from '../base/textChange';
 import { endOfNode, mergedInto, pairAt, pairsOf, parseYamlFile, resolveAlias } from '../base/yaml';
 import type { YamlMap, YamlNode, YamlPair, YamlScalar } from '../base/yaml';
-import { groupBy, type Json, type KeyPath, loadTrimmedYaml, type Project, toJson, YamlError } from '../project';
+import {
+  groupBy,
+  type Json,
+  type KeyPath,
+  loadTrimmedYaml,
+  type Project,
+  toJson,
+  YamlError,
+} from '../project';
 import { PROPERTY_SECTIONS } from '../project/properties';
 import type { Fix } from './types';
 
@@ -46,10 +54,17 @@ export function nodeAt(root: YamlNode | undefined, path: KeyPath): YamlNode | un
   }, root);
 }
 
-function inheritedPair(mapping: YamlNode | undefined, key: string, seen = new Set<YamlNode>()): Pair | undefined {
+function inheritedPair(
+  mapping: YamlNode | undefined,
+  key: string,
+  seen = new Set<YamlNode>(),
+): Pair | undefined {
   if (mapping?.type !== 'map' || seen.has(mapping)) return undefined;
   seen.add(mapping);
-  return mergedInto(mapping).reduce((found, base) => found ?? inheritedPair(base, key, seen), pairAt(mapping, key));
+  return mergedInto(mapping).reduce(
+    (found, base) => found ?? inheritedPair(base, key, seen),
+    pairAt(mapping, key),
+  );
 }
 
 /** Reading a large file back is slow, so all groups are tried at once, and halved only if that fails. */
@@ -112,7 +127,11 @@ class Mover {
     if (missing.length === 0)
       return pairs.map(({ key: { start, end, value } }) => ({ start, end, text: names.get(value) ?? value }));
     let target = mapping;
-    for (let next = pairAt(target, missing[0] ?? ''); next && missing.length > 0; next = pairAt(target, missing[0] ?? '')) {
+    for (
+      let next = pairAt(target, missing[0] ?? '');
+      next && missing.length > 0;
+      next = pairAt(target, missing[0] ?? '')
+    ) {
       if (next.value.type !== 'map') return undefined;
       target = next.value;
       missing.shift();
@@ -135,12 +154,20 @@ class Mover {
     ].join(lineBreak);
     const [first, ...others] = pairs;
     if (target === mapping && first)
-      return [{ ...this.linesOf(first), text: lines.slice(from) }, ...others.map((pair) => this.withoutLines(pair))];
+      return [
+        { ...this.linesOf(first), text: lines.slice(from) },
+        ...others.map((pair) => this.withoutLines(pair)),
+      ];
     const end = this.lineEnd(endOfNode(target));
     return [...pairs.map((pair) => this.withoutLines(pair)), { start: end, end, text: lineBreak + lines }];
   }
 
-  private intoBraces(mapping: YamlMap, pairs: Pair[], target: YamlMap, missing: string[]): TextChange[] | undefined {
+  private intoBraces(
+    mapping: YamlMap,
+    pairs: Pair[],
+    target: YamlMap,
+    missing: string[],
+  ): TextChange[] | undefined {
     const { text } = this;
     const all = pairsOf(mapping);
     const isNew = target === mapping;

@@ -17,9 +17,17 @@ export function serveFixAll(server: Server): void {
     const isOnOne =
       context.only?.includes(CodeActionKind.QuickFix) !== false &&
       context.diagnostics.some(({ code }) => code === 'deprecated');
-    if (!(isAsked || isOnOne) || settings.ignoredDiagnostics.includes('deprecated') || isInstalledFile(project, file)) return [];
+    if (
+      !(isAsked || isOnOne) ||
+      settings.ignoredDiagnostics.includes('deprecated') ||
+      isInstalledFile(project, file)
+    )
+      return [];
     const changes = difference(project.files.read(file) ?? '', withDeprecationsFixed(project, file));
-    const edits = changes.map((change) => ({ range: convert.toRange({ ...change, file }), newText: change.text }));
+    const edits = changes.map((change) => ({
+      range: convert.toRange({ ...change, file }),
+      newText: change.text,
+    }));
     const title = l10n.t('Fix all deprecations in this file');
     const kind = isAsked ? FIX_ALL : CodeActionKind.QuickFix;
     return edits.length > 0 ? [{ title, kind, edit: { changes: { [textDocument.uri]: edits } } }] : [];

@@ -3,18 +3,27 @@ import {
   type CompletionItem,
   CompletionItemKind,
   CompletionItemTag,
+  CompletionRequest,
+  DidChangeTextDocumentNotification,
+  DidCloseTextDocumentNotification,
+  DidOpenTextDocumentNotification,
   InsertTextFormat,
   type SignatureHelp,
+  TextDocumentSyncKind,
 } from 'vscode-languageserver';
 import { type Choice, completionsAt } from '../ide/completion';
+import { columnNamesAt } from '../ide/completion/columnNames';
 import { hoverAt } from '../ide/hover';
 import { type Locate, Writer } from '../ide/hover/writer';
 import { parameterLabel, signatureOf } from '../ide/semantics/entity';
 import { type Signature, signatureAt } from '../ide/signatureHelp';
+import { type FunctionCall, functionCallAt, functionsAt, overloadLabel } from '../ide/sqlFunctions';
 import type { Project } from '../project';
+import { serveFixAll } from './fixAll';
 import { serveNavigation } from './navigation';
 import { atCursor } from './providers';
 import type { Server } from './server';
+import { serveSqlfluff } from './sqlfluff';
 
 export function register(server: Server): void {
   const { connection, convert, providers } = server;
@@ -33,12 +42,17 @@ export function register(server: Server): void {
   });
   connection.onSignatureHelp(
     atCursor(server, (cursor) => {
-      const { project } = cursor.session;
+      const { project, analysis } = cursor.session;
       const signature = signatureAt(project, cursor);
-      return signature ? toSignatureHelp(project, signature) : null;
+      if (signature) return toSignatureHelp(project, signature);
+      const call = functionCallAt(analysis, cursor);
+      return call ? toOverloadsHelp(call) : null;
     }),
   );
   serveCompletion(server, locate);
+  serveFixtureFiles(server);
+  serveFixAll(server);
+  serveSqlfluff(server);
   serveNavigation(server);
 }
 
@@ -47,14 +61,20 @@ function serveCompletion(server: Server, locate: Locate): void {
   // An editor asks for documentation only while it shows the latest list.
   let latest: { project: Project; choices: Choice[] } | undefined;
   server.declare({ completionProvider: { triggerCharacters: ['.', "'", '"'], resolveProvider: true } });
-  providers.completion.push((cursor) => {
-    const { project } = cursor.session;
-    const found = completionsAt(project, cursor);
-    if (!found) return [];
-    latest = { project, choices: found.choices };
-    const range = convert.toRange(found.span);
+  providers.completion.push(async (cursor, _params, signal) => {
+    const { project, analysis } = cursor.session;
+    const lists = [
+      completionsAt(project, cursor),
+      functionsAt(analysis, cursor),
+      await columnNamesAt(analysis, cursor, signal),
+    ];
+    const offered = lists.flatMap((list) => {
+      const range = list && convert.toRange(list.span);
+      return range ? list.choices.map((choice) => ({ choice, range })) : [];
+    });
+    latest = { project, choices: offered.map(({ choice }) => choice) };
     const hasSnippets = server.clientCapabilities.textDocument?.completion?.completionItem?.snippetSupport;
-    return found.choices.map((choice, index): CompletionItem => {
+    return offered.map(({ choice, range }, index): CompletionItem => {
       const { label, suffix, note, rank = 0 } = choice;
       const snippet = hasSnippets ? choice.snippet : undefined;
       const opens = snippet || !choice.snippet ? choice.opens : undefined;
@@ -81,6 +101,21 @@ function serveCompletion(server: Server, locate: Locate): void {
   );
 }
 
+/** An editor sends us no CSV unless it is asked to, and only the header of a fixture has completions. */
+function serveFixtureFiles(server: Server): void {
+  server.workspace.once('opened', () => {
+    const { synchronization, completion } = server.clientCapabilities.textDocument ?? {};
+    if (!synchronization?.dynamicRegistration || !completion?.dynamicRegistration) return;
+    const documentSelector = [{ scheme: 'file', pattern: '**/fixtures/**/*.csv' }];
+    const { client } = server.connection;
+    const syncKind = TextDocumentSyncKind.Incremental;
+    void client.register(DidChangeTextDocumentNotification.type, { documentSelector, syncKind });
+    void client.register(DidCloseTextDocumentNotification.type, { documentSelector });
+    void client.register(DidOpenTextDocumentNotification.type, { documentSelector });
+    void client.register(CompletionRequest.type, { documentSelector, triggerCharacters: [','] });
+  });
+}
+
 function toSignatureHelp(project: Project, { entity, active }: Signature): SignatureHelp {
   let end = entity.name.length - 1;
   const parameters = (entity.parameters ?? []).map((parameter) => {
@@ -95,6 +130,28 @@ function toSignatureHelp(project: Project, { entity, active }: Signature): Signa
   const signatures = [{ label: project.redact(signatureOf(entity)), documentation, parameters }];
   // An index past the last parameter marks none.
   return { signatures, activeSignature: 0, activeParameter: active ?? parameters.length };
+}
+
+function toOverloadsHelp({ overloads, index }: FunctionCall): SignatureHelp {
+  const signatures = overloads.map((overload) => {
+    let end = overload.name.length - 1;
+    const parameters = (overload.parameters ?? []).map((parameter) => {
+      const start = end + ', '.length;
+      end = start + parameter.length;
+      return { label: [start, end] as [number, number] };
+    });
+    const activeParameter = overload.isVariadic ? Math.min(index, parameters.length - 1) : index;
+    return {
+      label: overloadLabel(overload),
+      documentation: overload.description,
+      parameters,
+      activeParameter,
+    };
+  });
+  const fitting = signatures.findIndex(
+    ({ parameters, activeParameter }) => activeParameter < parameters.length,
+  );
+  return { signatures, activeSignature: Math.max(0, fitting), activeParameter: index };
 }
 
 /** Gives every rank the same number of digits, so that they sort as text. */
@@ -120,6 +177,7 @@ const ITEM_KINDS: Record<Choice['kind'], CompletionItemKind> = {
   local: CompletionItemKind.Variable,
   var: CompletionItemKind.Variable,
   doc: CompletionItemKind.Text,
+  column: CompletionItemKind.Field,
   key: CompletionItemKind.Property,
   value: CompletionItemKind.EnumMember,
   keyword: CompletionItemKind.Keyword,

@@ -49,7 +49,8 @@ function watch(server: Server, session: ProjectSession): void {
     }
     // A saved macro or setting may change the SQL of any open file.
     const isShared = (file: string): boolean =>
-      CONFIG_FILES.includes(basename(file)) || (causes.has('save') && session.project.nodesInFile(file).length === 0);
+      CONFIG_FILES.includes(basename(file)) ||
+      (causes.has('save') && session.project.nodesInFile(file).length === 0);
     if (causes.has('options') || [...files].some(isShared)) linted.clear();
     if (openFiles().some((file) => !linted.has(file))) job.restart(PAUSE_MS);
   });

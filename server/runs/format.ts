@@ -29,7 +29,10 @@ export async function formatFile(
   // sqlfluff's dbt templater would run dbt on the saved file, with whatever its macros write to the warehouse.
   const finished = await (name === 'sqlfmt'
     ? runFormatter(session, { ...invocation, cwd: dirname(file), args: ['-', '--quiet', '--no-color'] })
-    : runSqlfluff(session, file, { ...invocation, args: ['format', '--templater=jinja', '--ignore=templating'] }));
+    : runSqlfluff(session, file, {
+        ...invocation,
+        args: ['format', '--templater=jinja', '--ignore=templating'],
+      }));
   const output = finished.stdout.replaceAll('\r\n', '\n');
   // sqlfluff exits with 1 when it has formatted the file and some rule is still broken.
   const isPartial =
@@ -65,8 +68,15 @@ function chooseFormatter(session: RunHost, file: string): { name: Formatter; exe
   );
 }
 
-export function findFormatter({ dbt, project, root, settings }: RunHost, name: Formatter): string | undefined {
-  return findTool(name, dbt, { projectRoot: root, pythonInterpreter: settings.pythonPath, env: project.env() });
+export function findFormatter(
+  { dbt, project, root, settings }: RunHost,
+  name: Formatter,
+): string | undefined {
+  return findTool(name, dbt, {
+    projectRoot: root,
+    pythonInterpreter: settings.pythonPath,
+    env: project.env(),
+  });
 }
 
 const PACKAGES = { sqlfmt: 'shandy-sqlfmt', sqlfluff: 'sqlfluff' };
@@ -78,7 +88,8 @@ function configuredIn(folder: string): Formatter | undefined {
 }
 
 export function configuresSqlfluff(folder: string): boolean {
-  const hasSection = (name: string): boolean => /^\[(?:tool\.)?sqlfluff\b/m.test(textOf(join(folder, name)) ?? '');
+  const hasSection = (name: string): boolean =>
+    /^\[(?:tool\.)?sqlfluff\b/m.test(textOf(join(folder, name)) ?? '');
   return isFile(join(folder, '.sqlfluff')) || ['pyproject.toml', 'setup.cfg', 'tox.ini'].some(hasSection);
 }
 

@@ -24,11 +24,14 @@ interface Violation {
 export async function lintFile(session: RunHost, file: string, signal?: AbortSignal): Promise<Problem[]> {
   const { project, analysis, root } = session;
   const nodes = session.trusted ? queryNodesIn(project, file) : [];
-  const hasConfig = nodes.length > 0 && isInside(file, root) && ancestors(dirname(file)).some(configuresSqlfluff);
+  const hasConfig =
+    nodes.length > 0 && isInside(file, root) && ancestors(dirname(file)).some(configuresSqlfluff);
   const executable = hasConfig && findFormatter(session, 'sqlfluff');
   if (!executable) return [];
   const source = project.files.read(file) ?? '';
-  const all = nodes.map((node) => analysis.compiler.compile(node, { ...analysis.compileOptions(node), withoutEphemerals: true }));
+  const all = nodes.map((node) =>
+    analysis.compiler.compile(node, { ...analysis.compileOptions(node), withoutEphemerals: true }),
+  );
   const problems: Problem[] = [];
   for (const compiled of all) {
     if (compiled.sql === undefined) continue;
@@ -66,10 +69,18 @@ class LintedSql {
     const sourceStart = (node.codeOffset ?? 0) + node.rawCode.length;
     const rest = source.slice(sourceStart);
     const tail = rest.trim() === '' ? rest : '\n';
-    const end = { sourceStart, sourceEnd: source.length, outputStart: sql.length, outputEnd: sql.length + tail.length };
+    const end = {
+      sourceStart,
+      sourceEnd: source.length,
+      outputStart: sql.length,
+      outputEnd: sql.length + tail.length,
+    };
     this.sql = sql + tail;
     this.segments = tail === rest ? [...sourceMap, { kind: 'text', ...end }] : sourceMap;
-    this.lineStarts = [0, ...[...this.sql.matchAll(LINE_BREAK)].map((match) => match.index + match[0].length)];
+    this.lineStarts = [
+      0,
+      ...[...this.sql.matchAll(LINE_BREAK)].map((match) => match.index + match[0].length),
+    ];
     walk(parseTemplate(source).tree, (each) => {
       if (['If', 'For', 'CallBlock', 'Capture'].includes(each.typename)) this.blocks.push(each);
     });
@@ -77,13 +88,23 @@ class LintedSql {
 
   /** Undefined for a finding in what Jinja wrote, and for one about layout that Jinja may have caused. */
   sourceRangeOf(violation: Violation): Range | undefined {
-    const { code, start_line_no: line, start_line_pos: column, end_line_no = line, end_line_pos = column } = violation;
+    const {
+      code,
+      start_line_no: line,
+      start_line_pos: column,
+      end_line_no = line,
+      end_line_pos = column,
+    } = violation;
     const at = this.offsetOf(line, column);
     const start = this.toSource(at);
     if (start === undefined || (code === 'PRS' && this.compiled.unanswered.length > 0)) return undefined;
     const end = this.offsetOf(end_line_no, end_line_pos);
     const isInText = this.toSource(at - 1) === start - 1 && this.toSource(end) === start + end - at;
-    if (code.startsWith('LT') && !(code === SPACING_RULE && isInText) && !this.isLaidOutAsWritten(code, line, start))
+    if (
+      code.startsWith('LT') &&
+      !(code === SPACING_RULE && isInText) &&
+      !this.isLaidOutAsWritten(code, line, start)
+    )
       return undefined;
     // A finding about a whole clause is marked on its first line.
     const lineEnd = start + this.source.slice(start).search(/\r?\n|$/);
@@ -93,7 +114,8 @@ class LintedSql {
 
   private isLaidOutAsWritten(code: string, line: number, start: number): boolean {
     const { source, sql } = this;
-    if (code === INDENT_RULE && this.blocks.some((block) => block.start <= start && start < block.end)) return false;
+    if (code === INDENT_RULE && this.blocks.some((block) => block.start <= start && start < block.end))
+      return false;
     // A tag on a line of its own leaves a blank line, which the rules about blank lines would count.
     const reach = BLANK_LINE_RULES.includes(code) ? 1 : 0;
     const written = source.split(LINE_BREAK);
@@ -106,11 +128,18 @@ class LintedSql {
   private offsetOf(line: number, column: number): number {
     const start = this.lineStarts[line - 1] ?? this.sql.length;
     const text = this.sql.slice(start, this.lineStarts[line]);
-    return start + Array.from(text).slice(0, column - 1).join('').length;
+    return (
+      start +
+      Array.from(text)
+        .slice(0, column - 1)
+        .join('').length
+    );
   }
 
   private toSource(offset: number): number | undefined {
-    const segment = this.segments.find(({ outputStart, outputEnd }) => outputStart <= offset && offset < outputEnd);
+    const segment = this.segments.find(
+      ({ outputStart, outputEnd }) => outputStart <= offset && offset < outputEnd,
+    );
     return segment?.kind === 'text' ? segment.sourceStart + offset - segment.outputStart : undefined;
   }
 }

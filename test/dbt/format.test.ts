@@ -50,19 +50,24 @@ from {{ ref('a_model_with_a_name_so_long_that_its_relation_runs_past_the_limit')
 where id = NULL
 group by 1,2
 `;
-  const config = '[sqlfluff]\ntemplater = dbt\nmax_line_length = 85\n[sqlfluff:rules:capitalisation.keywords]\ncapitalisation_policy = lower\n';
+  const config =
+    '[sqlfluff]\ntemplater = dbt\nmax_line_length = 85\n[sqlfluff:rules:capitalisation.keywords]\ncapitalisation_policy = lower\n';
   const files = `//- .sqlfluff\n${config}//- models/a_model_with_a_name_so_long_that_its_relation_runs_past_the_limit.sql\n`;
   const PATH = dirname(pythonPath('formatters'));
   const fixture = await openFixture(`//- ${MODEL}\n${sql}${files}`, { trusted: true, env: { PATH } });
   const args = ['lint', fixture.path(MODEL), '--templater=jinja', '--dialect=trino', '--format=json'];
-  const [{ violations }] = JSON.parse((await run(join(PATH, 'sqlfluff'), args, { cwd: fixture.root })).stdout);
+  const [{ violations }] = JSON.parse(
+    (await run(join(PATH, 'sqlfluff'), args, { cwd: fixture.root })).stdout,
+  );
   const unsaved = sql.replaceAll('\n', '\r\n');
   fixture.edit(MODEL, unsaved);
   const found = (await lintFile(fixture.session, fixture.path(MODEL))).map(({ message, place }) => {
     const lines = unsaved.slice(0, place.start).split('\n');
     return `${lines.length}:${[...lines.at(-1)].length + 1} ${message}`;
   });
-  const expected = violations.map((each) => `${each.start_line_no}:${each.start_line_pos} ${each.code}: ${each.description}`);
+  const expected = violations.map(
+    (each) => `${each.start_line_no}:${each.start_line_pos} ${each.code}: ${each.description}`,
+  );
   expect(expected.length).toBeGreaterThan(4);
   expect(found).toEqual(expected);
 

@@ -150,7 +150,13 @@ async function ourEvents(fixture: Fixture): Promise<string[]> {
 }
 
 async function parse({ root }: Fixture) {
-  const { stdout } = await runDbt(root, ['parse', '--show-all-deprecations', '--no-partial-parse', '--log-format', 'json']);
+  const { stdout } = await runDbt(root, [
+    'parse',
+    '--show-all-deprecations',
+    '--no-partial-parse',
+    '--log-format',
+    'json',
+  ]);
   const names = [...stdout.matchAll(/"name": "(\w+Deprecation)"/g)].map(([, name]) => name);
   const { nodes, sources, exposures, disabled } = readArtifact<Record<string, object>>(root, 'manifest');
   // `unrendered_config` records how a setting was written. The others are the keys that are marked as ignored.
@@ -162,28 +168,35 @@ async function parse({ root }: Fixture) {
 }
 
 /** dbt reports a test under an anchor once for each alias, and both old names of the warning options at once. */
-const kinds = (events: string[]) => events.filter((name, index) => !/^WEO|^Modules/.test(name) || events[index - 1] !== name);
+const kinds = (events: string[]) =>
+  events.filter((name, index) => !/^WEO|^Modules/.test(name) || events[index - 1] !== name);
 
-test.each(['bigquery', 'duckdb'] as const)("on %s, the deprecations are dbt's, and fixing all keeps the manifest", async (type) => {
-  const fixture = await open(type);
-  const before = await parse(fixture);
-  const repeated = 'MissingArgumentsPropertyInGenericTestDeprecation';
-  expect(kinds([...(await ourEvents(fixture)), repeated].sort())).toEqual(kinds(before.events));
+test.each(['bigquery', 'duckdb'] as const)(
+  "on %s, the deprecations are dbt's, and fixing all keeps the manifest",
+  async (type) => {
+    const fixture = await open(type);
+    const before = await parse(fixture);
+    const repeated = 'MissingArgumentsPropertyInGenericTestDeprecation';
+    expect(kinds([...(await ourEvents(fixture)), repeated].sort())).toEqual(kinds(before.events));
 
-  const { findings } = await check(fixture, 'ignored-key');
-  const lineOf = ({ place }) => read(fixture, place.file.slice(fixture.root.length)).slice(place.start).split('\n')[0];
-  expect(findings.map(lineOf).sort()).toEqual([...FILES.matchAll(/\w.* # ignored/g)].map(([line]) => line).sort());
+    const { findings } = await check(fixture, 'ignored-key');
+    const lineOf = ({ place }) =>
+      read(fixture, place.file.slice(fixture.root.length)).slice(place.start).split('\n')[0];
+    expect(findings.map(lineOf).sort()).toEqual(
+      [...FILES.matchAll(/\w.* # ignored/g)].map(([line]) => line).sort(),
+    );
 
-  for (const file of YAML) {
-    const fixed = withDeprecationsFixed(fixture.session.project, fixture.path(file));
-    expect(fixed.match(/#.*/g).sort()).toEqual(read(fixture, file).match(/#.*/g).sort());
-    fixture.write(file, fixed.replaceAll(/.* # ignored\n/g, ''));
-  }
-  const after = await parse(fixture);
-  expect(after.manifest).toEqual(before.manifest);
-  expect(kinds(await ourEvents(fixture))).toEqual(kinds(after.events));
-  expect(after.events.filter((name) => /^Missing|^WEO|^ConfigSource/.test(name))).toEqual([]);
-});
+    for (const file of YAML) {
+      const fixed = withDeprecationsFixed(fixture.session.project, fixture.path(file));
+      expect(fixed.match(/#.*/g).sort()).toEqual(read(fixture, file).match(/#.*/g).sort());
+      fixture.write(file, fixed.replaceAll(/.* # ignored\n/g, ''));
+    }
+    const after = await parse(fixture);
+    expect(after.manifest).toEqual(before.manifest);
+    expect(kinds(await ourEvents(fixture))).toEqual(kinds(after.events));
+    expect(after.events.filter((name) => /^Missing|^WEO|^ConfigSource/.test(name))).toEqual([]);
+  },
+);
 
 test('each fix changes its own key, in an unsaved file with CRLF', async () => {
   const fixture = await open('bigquery', '//- models/a.sql\nselect 1\n//- models/a.yml\n');
@@ -191,7 +204,11 @@ test('each fix changes its own key, in an unsaved file with CRLF', async () => {
     const text = `# 𠮷\nmodels:\n    - name: a\n${body}`.replaceAll('\n', '\r\n');
     fixture.edit('models/a.yml', text);
     const { checker, findings } = await check(fixture, code);
-    const [{ edits: [{ start, end, text: added }] }] = await checker.fixes(findings[0]);
+    const [
+      {
+        edits: [{ start, end, text: added }],
+      },
+    ] = await checker.fixes(findings[0]);
     return (text.slice(0, start) + added + text.slice(end)).split('\r\n').slice(3).join('\n');
   };
   expect(await fixed('ignored-key', '      colums: []\n')).toBe('      columns: []\n');
@@ -203,5 +220,7 @@ test('each fix changes its own key, in an unsaved file with CRLF', async () => {
 
 test('a project may silence deprecations, as in dbt', async () => {
   const flags = 'flags:\n  warn_error_options: { silence: [Deprecations] }\nlog-path: x\n';
-  expect(await ourEvents(await open('duckdb', `//- dbt_project.yml\nname: shop\nprofile: shop\n${flags}`))).toEqual([]);
+  expect(
+    await ourEvents(await open('duckdb', `//- dbt_project.yml\nname: shop\nprofile: shop\n${flags}`)),
+  ).toEqual([]);
 });

@@ -75,6 +75,40 @@ test('a fix turns a table name into its ref, and sqlfmt formats the model', asyn
   await expect.poll(() => editor.text()).toContain('select order_id from {{ ref("stg_orders") }}');
 });
 
+test('YAML completes keys and columns, describes a key, and fixes a deprecation', async () => {
+  const { keyboard } = editor.page;
+  const tests = '    data_tests:\n      - not_null:\n          # Not yet.\n          severity: warn\n';
+  const unitTest =
+    'unit_tests:\n  - { name: t, model: draft, given: [], expect: { format: csv, fixture: wanted } }\n';
+  writeFiles(root, { 'models/draft.yml': '', 'tests/fixtures/wanted.csv': '' });
+  await editor.openFile('models/draft.sql');
+  await editor.replaceText('select 1 as order_id, 2 as total');
+  await editor.openFile('models/draft.yml');
+  await editor.replaceText(`${unitTest}models:\n  - name: draft\n${tests}`);
+  await editor.type('\n');
+  await keyboard.press('Shift+Home');
+  await editor.type('    colu');
+  await suggestion('columns').waitFor();
+  await keyboard.press('Enter');
+  await editor.paste('[{ name: t');
+  await keyboard.press('Control+Space');
+  await suggestion('total').waitFor();
+  await keyboard.press('Enter');
+  await editor.paste(' }]');
+  await expect.poll(() => editor.text()).toMatch(/columns: \[\{ name: total ?\}\]/);
+  await editor.goTo(5, 8);
+  await editor.runCommand('Show or Focus Hover');
+  await editor.page.locator('.monaco-hover:visible', { hasText: 'pass when they find no row' }).waitFor();
+  await keyboard.press('Escape');
+  await editor.runCommand('Fix All');
+  await expect.poll(() => editor.text()).toMatch(/config:\s+# Not yet\.\s+severity: warn/);
+
+  await editor.openFile('tests/fixtures/wanted.csv');
+  await editor.type('order_id,');
+  await suggestion('total').waitFor();
+  await keyboard.press('Escape');
+});
+
 test("the sidebar shows a model's relatives, and edits its description and tests", async () => {
   await editor.openFile('models/marts/orders.sql');
   await editor.openSidebar();

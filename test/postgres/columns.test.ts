@@ -1,6 +1,7 @@
 import { test } from 'vitest';
 import { expectColumns, PLAIN_TABLES } from '../columns/names';
-import { queryPostgres } from '../support';
+import { postgresPort, queryPostgres } from '../support';
+import { expectFunctions } from '../support/functions';
 
 test.each([
   ['exact', 'select * from unnest(array[1]) with ordinality x(y)'],
@@ -16,4 +17,10 @@ test.each([
   const row = `select row_to_json(q) from (${sql}) q limit 1`;
   const names = await queryPostgres(`with ${PLAIN_TABLES} select json_object_keys((${row}))`);
   await expectColumns('postgres', [kind, sql], names.flat());
+});
+
+test("completion and signature help have Postgres's functions", () => {
+  const login = { user: 'postgres', password: 'postgres', dbname: 'postgres', schema: 'public' };
+  const target = { type: 'postgres', host: '127.0.0.1', port: postgresPort(), ...login };
+  return expectFunctions(target, 'lpad(text, integer, text) → text');
 });

@@ -6,8 +6,10 @@ import { validateNode } from '../../server/runs/execute/validate';
 import type { ProjectSession } from '../../server/workspace/session';
 import { expectColumns, PLAIN_TABLES } from '../columns/names';
 import { openSession } from '../columns/session';
-import { readArtifact, runDbt, writeFiles } from '../support';
+import { readArtifact, runDbt, trinoUrl, writeFiles } from '../support';
 import { treasureData } from '../support/examples';
+import { expectFunctions } from '../support/functions';
+import { trinoTarget } from '../support/warehouse';
 
 let session: ProjectSession;
 let built: { unique_id: string; resource_type: string; relation_name: string; compiled_code?: string }[];
@@ -129,3 +131,9 @@ test('a nested CTE runs with those around it, and without one that is broken', a
   const piece = await cteQuery(session.analysis, cteAt(session.analysis, node.file, sql.indexOf('yen')));
   expect((await query(piece.sql)).rows).toEqual([[3500]]);
 });
+
+test("completion and signature help have Trino's functions", () =>
+  expectFunctions(
+    { type: 'trino', ...trinoTarget(trinoUrl()) },
+    'lpad(varchar(x), bigint, varchar(y)) → varchar',
+  ));

@@ -2,6 +2,7 @@ import { asDict, dictAt, textAt } from '../../base/values';
 import { Dict, methodTable } from '../../jinja';
 import { dialect, HASH_COMMENT, TAGGED_DOLLARS, words } from '../../sql/dialect';
 import type { AdapterHost } from '../methods';
+import { CLICKHOUSE_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls, quoted } from '../record';
 import { describing } from './describing';
 
@@ -21,6 +22,7 @@ const METHODS = methodTable<AdapterHost>({
 });
 
 export const clickhouse: Partial<AdapterRecord> = {
+  functionList: CLICKHOUSE_FUNCTIONS,
   title: 'ClickHouse',
   isVerified: true,
   describing,

@@ -2,6 +2,7 @@ import { Attributes } from '../../base/objects';
 import { getAttr, methodTable, truthy } from '../../jinja';
 import { BACKTICKS, dialect } from '../../sql/dialect';
 import { type AdapterHost, setting } from '../methods';
+import { SPARK_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls } from '../record';
 import { SPARK_FAMILY, SPARK_LEXICON } from '../spark';
 
@@ -32,6 +33,7 @@ const ON_WAREHOUSE: Partial<AdapterRecord> = {
 };
 
 export const databricks: Partial<AdapterRecord> = {
+  functionList: SPARK_FUNCTIONS,
   ...SPARK_FAMILY,
   types: ['databricks', 'spark'],
   dialect: dialect('databricks', SPARK_LEXICON, { nameQuote: BACKTICKS }),

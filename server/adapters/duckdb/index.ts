@@ -4,6 +4,7 @@ import { type Dict, formatMap, str } from '../../jinja';
 import { dialect, words } from '../../sql/dialect';
 import { INDEX_METHODS } from '../methods';
 import { POSTGRES, POSTGRES_LEXICON } from '../postgres';
+import { DUCKDB_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls, quoted } from '../record';
 import { describing } from './describing';
 import { METHODS } from './methods';
@@ -25,6 +26,7 @@ const DUCKDB = dialect('duckdb', POSTGRES_LEXICON, {
 });
 
 export const duckdb: Partial<AdapterRecord> = {
+  functionList: DUCKDB_FUNCTIONS,
   title: 'DuckDB',
   isVerified: true,
   isWrittenOut: true,

@@ -1,5 +1,6 @@
 import { dialect, TAGGED_DOLLARS, words } from '../../sql/dialect';
 import { INDEX_METHODS } from '../methods';
+import { POSTGRES_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls } from '../record';
 import { describing } from './describing';
 
@@ -30,6 +31,7 @@ export const POSTGRES = dialect('postgresql', POSTGRES_LEXICON, {
 });
 
 export const postgres: Partial<AdapterRecord> = {
+  functionList: POSTGRES_FUNCTIONS,
   isVerified: true,
   isWrittenOut: true,
   dialect: POSTGRES,

@@ -1,4 +1,5 @@
 import { dialect, words } from '../../sql/dialect';
+import { SNOWFLAKE_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls, NO_PART } from '../record';
 import { describing } from './describing';
 
@@ -9,6 +10,7 @@ const LEXICON = {
 } as const;
 
 export const snowflake: Partial<AdapterRecord> = {
+  functionList: SNOWFLAKE_FUNCTIONS,
   isVerified: true,
   describing,
   dialect: dialect('snowflake', LEXICON, {

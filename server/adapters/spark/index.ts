@@ -1,5 +1,6 @@
 import { BACKTICKS, dialect } from '../../sql/dialect';
 import type { Lexicon } from '../../sql/tokens';
+import { SPARK_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, NO_PART, nulls } from '../record';
 import { describing } from './describing';
 
@@ -19,6 +20,7 @@ export const SPARK_FAMILY: Partial<AdapterRecord> = {
 };
 
 export const spark: Partial<AdapterRecord> = {
+  functionList: SPARK_FUNCTIONS,
   ...SPARK_FAMILY,
   dialect: dialect('spark', SPARK_LEXICON, { nameQuote: BACKTICKS, sqlfluffName: 'sparksql' }),
   aliases: {},

@@ -1,5 +1,6 @@
 import { truthy } from '../../jinja';
 import { GENERIC, type SqlDialect, words } from '../../sql/dialect';
+import { TRINO_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, NO_PART, nulls, type TypedColumn } from '../record';
 import { describing } from './describing';
 import { fingerprintQuery } from './fingerprint';
@@ -24,6 +25,7 @@ export const TRINO: SqlDialect = {
 };
 
 export const trino: Partial<AdapterRecord> = {
+  functionList: TRINO_FUNCTIONS,
   isVerified: true,
   isWrittenOut: true,
   dialect: TRINO,

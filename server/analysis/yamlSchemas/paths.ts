@@ -24,7 +24,9 @@ export function valuesAt(root: Schema, path: KeyPath): (string | boolean)[] {
     typesOf(schema).includes('boolean')
       ? [true, false]
       : // `unknown` is the schema's own name for a value that it does not list.
-        (schema.enum ?? []).flatMap((value) => (typeof value === 'string' && value !== 'unknown' ? value : [])),
+        (schema.enum ?? []).flatMap((value) =>
+          typeof value === 'string' && value !== 'unknown' ? value : [],
+        ),
   );
   return [...new Set(values)];
 }
@@ -33,7 +35,10 @@ export function typesOf({ type = [] }: Schema): string[] {
   return [type].flat().filter((each) => each !== 'null');
 }
 
-function childOf({ items, properties = {}, additionalProperties }: Schema, step: string | number): Schema | boolean | undefined {
+function childOf(
+  { items, properties = {}, additionalProperties }: Schema,
+  step: string | number,
+): Schema | boolean | undefined {
   if (typeof step === 'number') return items;
   return Object.hasOwn(properties, step) ? properties[step] : additionalProperties;
 }

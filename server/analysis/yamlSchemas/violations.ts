@@ -21,7 +21,14 @@ export function violationsOf(schema: Schema, pointer: string, data: Json): Viola
   let ajv = validators.get(schema);
   if (!ajv) {
     const quick = { validateSchema: false, inlineRefs: false, messages: false, code: { optimize: false } };
-    ajv = new (loadAjv())({ allErrors: true, strict: false, validateFormats: false, ownProperties: true, meta: false, ...quick });
+    ajv = new (loadAjv())({
+      allErrors: true,
+      strict: false,
+      validateFormats: false,
+      ownProperties: true,
+      meta: false,
+      ...quick,
+    });
     validators.set(schema, ajv.addSchema(schema, 'dbt'));
   }
   const validate = ajv.getSchema(`dbt#${pointer}`);
@@ -29,13 +36,16 @@ export function violationsOf(schema: Schema, pointer: string, data: Json): Viola
   const errors = validate.errors ?? [];
   const unions = new Map<string, number>();
   for (const { keyword, instancePath } of errors)
-    if (keyword === 'anyOf' || keyword === 'oneOf') unions.set(instancePath, (unions.get(instancePath) ?? 0) + 1);
+    if (keyword === 'anyOf' || keyword === 'oneOf')
+      unions.set(instancePath, (unions.get(instancePath) ?? 0) + 1);
   return errors.flatMap(({ keyword, instancePath, params }): Violation[] => {
     if (keyword !== 'additionalProperties' && keyword !== 'type') return [];
     const steps = instancePath.split('/');
     const path = pathIn(data, steps.slice(1));
     const around = steps.flatMap((_, length) =>
-      Array.from({ length: unions.get(steps.slice(0, length + 1).join('/')) ?? 0 }, () => path.slice(0, length)),
+      Array.from({ length: unions.get(steps.slice(0, length + 1).join('/')) ?? 0 }, () =>
+        path.slice(0, length),
+      ),
     );
     return keyword === 'type'
       ? [{ kind: 'wrong-type', path, unions: around }]

@@ -25,8 +25,13 @@ export function deprecationsOfNode(project: Project, node: Node): Deprecation[] 
 
 /** A file's text after every fix that leaves dbt's manifest as it is. */
 export function withDeprecationsFixed(project: Project, file: string): string {
-  const fixes = new Set(deprecationsInFile(project, file).flatMap(({ fix }) => (fix?.keepsManifest ? fix : [])));
-  return moveKeys(project.files.read(file) ?? '', [...fixes].flatMap(({ moves }) => moves));
+  const fixes = new Set(
+    deprecationsInFile(project, file).flatMap(({ fix }) => (fix?.keepsManifest ? fix : [])),
+  );
+  return moveKeys(
+    project.files.read(file) ?? '',
+    [...fixes].flatMap(({ moves }) => moves),
+  );
 }
 
 /** The events that the installed dbt has, less those that the project silences. */
@@ -34,7 +39,9 @@ const eventsOf = memoize(({ configuration, files }: Project): ReadonlySet<string
   const sources = (configuration.options.dbt?.sitePackages ?? []).map((folder) =>
     files.read(files.real(join(folder, 'dbt', 'deprecations.py'))),
   );
-  const silenced = listAt(dictAt(configuration.flagInputs.projectFlags, 'warn_error_options'), 'silence').map(str);
+  const silenced = listAt(dictAt(configuration.flagInputs.projectFlags, 'warn_error_options'), 'silence').map(
+    str,
+  );
   const names = [...(sources.find(Boolean) ?? '').matchAll(/_event = "(\w+)"/g)].map(([, name = '']) => name);
   return new Set(silenced.includes('Deprecations') ? [] : names.filter((name) => !silenced.includes(name)));
 });
@@ -98,10 +105,12 @@ function inProjectFile(values: Dict): KeyDeprecation[] {
 
 function inEntry({ configuration }: Project, { section, name, values, place }: Entry): KeyDeprecation[] {
   if (section === 'exposures' && !/^[\p{L}\p{N}_-]+$/u.test(name)) {
-    const message = "dbt deprecates an exposure's name with more than letters, digits, _ and -. Put this one in 'label'.";
+    const message =
+      "dbt deprecates an exposure's name with more than letters, digits, _ and -. Put this one in 'label'.";
     return [{ event: 'ExposureNameDeprecation', message, path: [...place.path, 'name'] }];
   }
-  if (section !== 'metrics' || configuration.hasFlag('require_nested_cumulative_type_params', '1.12')) return [];
+  if (section !== 'metrics' || configuration.hasFlag('require_nested_cumulative_type_params', '1.12'))
+    return [];
   return ['window', 'grain_to_date']
     .filter((key) => truthy(dictAt(values, 'type_params').get(key) ?? null))
     .map((key) => ({
@@ -116,7 +125,8 @@ function inEntry({ configuration }: Project, { section, name, values, place }: E
 function duplicateKeys(file: string, node: YamlNode): Deprecation[] {
   const pairs = pairsOf(node);
   const seen = new Set<string>();
-  const repeated = pairs[0]?.key.value === '<<' ? [] : pairs.filter(({ key }) => seen.size === seen.add(key.value).size);
+  const repeated =
+    pairs[0]?.key.value === '<<' ? [] : pairs.filter(({ key }) => seen.size === seen.add(key.value).size);
   return [
     ...repeated.map(({ key: { value, start, end } }) => ({
       event: 'DuplicateYAMLKeysDeprecation',
@@ -132,7 +142,9 @@ function duplicateKeys(file: string, node: YamlNode): Deprecation[] {
 /** dbt reports each call when it runs. */
 function usesOfItertools({ fragments }: Document): Deprecation[] {
   const found: Deprecation[] = [];
-  for (const fragment of fragments.filter(({ source, role }) => role !== 'text' && source.includes('itertools'))) {
+  for (const fragment of fragments.filter(
+    ({ source, role }) => role !== 'text' && source.includes('itertools'),
+  )) {
     walk(fragment.tree, (node) => {
       if (node.typename !== 'FunCall' || !calleeOf(node)?.startsWith('modules.itertools.')) return;
       const message = 'dbt deprecates modules.itertools. Use loops, zip() or the filter batch.';

@@ -1,6 +1,11 @@
 /** The deprecations that dbt raises by validating against its JSON schemas, which it does on a few adapters only. */
 import { locateSetting } from '../../analysis/plans/places';
-import { type Schema, schemaOf, type SchemaKind, validatorSource } from '../../analysis/yamlSchemas/installed';
+import {
+  type Schema,
+  schemaOf,
+  type SchemaKind,
+  validatorSource,
+} from '../../analysis/yamlSchemas/installed';
 import { keysAt } from '../../analysis/yamlSchemas/paths';
 import { violationsOf, type Violation } from '../../analysis/yamlSchemas/violations';
 import { memoize } from '../../base/memo';
@@ -29,7 +34,8 @@ const rulesOf = memoize((project: Project): Rules | undefined => {
     return [...body.matchAll(/"(\w+)"/g)].map(([, each = '']) => each);
   };
   const optIn = /environ\.get\("(DBT_ENV_PRIVATE\w+)"\)/.exec(text)?.[1];
-  if (!stringsAfter('_SUPPORTED_ADAPTERS = \\{').includes(adapterType) || (optIn && !project.env()[optIn])) return undefined;
+  if (!stringsAfter('_SUPPORTED_ADAPTERS = \\{').includes(adapterType) || (optIn && !project.env()[optIn]))
+    return undefined;
   return {
     extraKeys: stringsAfter(`"${adapterType}": \\[`),
     sections: stringsAfter('_HIERARCHICAL_CONFIG_KEYS = \\{'),
@@ -58,7 +64,9 @@ export function schemaDeprecations(project: Project, kind: SchemaKind, read: () 
       const key = String(path.at(-1));
       if (!isReported(key)) return [];
       if (!union) return inObject(schema, rules, path, valueIn(data, path));
-      return union.at(-1) === 'config' && !rules.extraKeys.includes(key) ? [inConfig(path, movedUnder(path, ['meta'], false))] : [];
+      return union.at(-1) === 'config' && !rules.extraKeys.includes(key)
+        ? [inConfig(path, movedUnder(path, ['meta'], false))]
+        : [];
     });
   });
 }
@@ -68,7 +76,12 @@ export function configCallDeprecations(project: Project, node: Node): Deprecatio
   const rules = rulesOf(project);
   const schema = rules && node.resourceType === 'model' ? schemaOf(project, 'properties') : undefined;
   if (!rules || !schema) return [];
-  const allowed = [...rules.extraKeys, 'pre-hook', 'post-hook', ...(node.language === 'python' ? PYTHON_KEYS : [])];
+  const allowed = [
+    ...rules.extraKeys,
+    'pre-hook',
+    'post-hook',
+    ...(node.language === 'python' ? PYTHON_KEYS : []),
+  ];
   const isRaised = ({ kind, path, unions }: Violation): boolean =>
     kind === 'unknown-key' && unions.length <= 1 && !(path.length === 1 && allowed.includes(String(path[0])));
   return node.configLayers
@@ -79,7 +92,11 @@ export function configCallDeprecations(project: Project, node: Node): Deprecatio
         .map(({ path }) => {
           const { event, message } = path.length === 1 ? inConfig(path) : customKey(path);
           const key = String(path.at(-1));
-          return { event, message, span: locateSetting(project, place, /^[\w-]+$/.test(key) ? key : 'config') };
+          return {
+            event,
+            message,
+            span: locateSetting(project, place, /^[\w-]+$/.test(key) ? key : 'config'),
+          };
         }),
     );
 }
@@ -101,11 +118,23 @@ function inObject(schema: Schema, { extraKeys }: Rules, path: KeyPath, value: Js
   }
   const configKeys = keysAt(schema, [...path.slice(0, -1), 'config']);
   if (configKeys.size === 0 || !(configKeys.has(key) || extraKeys.includes(key)))
-    return [{ ...customKey(path), fix: configKeys.has('meta') ? movedUnder(path, ['config', 'meta'], false) : undefined }];
+    return [
+      {
+        ...customKey(path),
+        fix: configKeys.has('meta') ? movedUnder(path, ['config', 'meta'], false) : undefined,
+      },
+    ];
   const owner = String(path.at(-3));
   const keepsManifest = value !== null && (SAME_IN_CONFIG[owner]?.includes(key) ?? false);
   const message = `dbt deprecates '${key}' here. It belongs under 'config'.`;
-  return [{ event: 'PropertyMovedToConfigDeprecation', message, path, fix: movedUnder(path, ['config'], keepsManifest) }];
+  return [
+    {
+      event: 'PropertyMovedToConfigDeprecation',
+      message,
+      path,
+      fix: movedUnder(path, ['config'], keepsManifest),
+    },
+  ];
 }
 
 /**
@@ -138,7 +167,9 @@ function inProjectConfig(schema: Schema, rules: Rules, path: KeyPath, value: Jso
   if (typeof key !== 'string') return [];
   const known = [...keysAt(schema, path.slice(0, 1)).keys(), ...rules.extraKeys.map((each) => `+${each}`)];
   const isConfig = (step: string | number): boolean => known.includes(String(step));
-  const lacksPlus = rules.knowsProjectKeys ? isConfig(`+${key}`) && !path.some(isConfig) : !key.startsWith('+');
+  const lacksPlus = rules.knowsProjectKeys
+    ? isConfig(`+${key}`) && !path.some(isConfig)
+    : !key.startsWith('+');
   if (!lacksPlus) return rules.knowsProjectKeys && !isConfig(key) ? [inConfig(path)] : [];
   // An empty folder and a key inside a setting are reported too, and a plus would be wrong for both.
   const isInSetting = path.slice(1, -1).some((step) => String(step).startsWith('+') || isConfig(`+${step}`));

@@ -8,11 +8,15 @@ import type { DeprecationFix } from './types';
 const OWN_KEYS = ['config', 'column_name', 'description', 'name', 'test_name', 'arguments'];
 /** dbt takes these for config wherever they stand. */
 const CONFIG_KEYS =
-  'severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as meta database schema alias'.split(' ');
+  'severity tags enabled where limit warn_if error_if fail_calc store_failures store_failures_as meta database schema alias'.split(
+    ' ',
+  );
 
 export function testDeprecations(project: Project, { section, values, place }: Entry): KeyDeprecation[] {
   const isTested = ['models', 'seeds', 'snapshots', 'sources'].includes(section);
-  return isTested ? testsBelow(values, place.path).flatMap(([test, path]) => inTest(project, test, path)) : [];
+  return isTested
+    ? testsBelow(values, place.path).flatMap(([test, path]) => inTest(project, test, path))
+    : [];
 }
 
 function testsBelow(owner: Dict, path: KeyPath): [Dict, KeyPath][] {
@@ -26,15 +30,22 @@ function testsBelow(owner: Dict, path: KeyPath): [Dict, KeyPath][] {
 
 function inTest({ configuration }: Project, test: Dict, item: KeyPath): KeyDeprecation[] {
   const isFlat = test.has('test_name');
-  const [name, body]: (Value | undefined)[] = isFlat ? [test.get('test_name'), test] : (test.entries()[0] ?? []);
+  const [name, body]: (Value | undefined)[] = isFlat
+    ? [test.get('test_name'), test]
+    : (test.entries()[0] ?? []);
   if (!(body instanceof Dict) || typeof name !== 'string' || (!isFlat && test.size > 1)) return [];
   const mapping = isFlat ? item : [...item, name];
   const path = isFlat ? [...item, 'test_name'] : mapping;
   if (!configuration.hasFlag('require_generic_test_arguments_property', '1.10.8')) {
     const message = `'${name}' gets 'arguments' as one argument while require_generic_test_arguments_property is off. dbt deprecates that.`;
-    return body.has('arguments') ? [{ event: 'ArgumentsPropertyInGenericTestDeprecation', message, path }] : [];
+    return body.has('arguments')
+      ? [{ event: 'ArgumentsPropertyInGenericTestDeprecation', message, path }]
+      : [];
   }
-  const loose = body.keys().map(str).filter((key) => !OWN_KEYS.includes(key));
+  const loose = body
+    .keys()
+    .map(str)
+    .filter((key) => !OWN_KEYS.includes(key));
   const configs = loose.filter((key) => CONFIG_KEYS.includes(key));
   const args = loose.filter((key) => !CONFIG_KEYS.includes(key));
   const fix: DeprecationFix = {
@@ -42,7 +53,10 @@ function inTest({ configuration }: Project, test: Dict, item: KeyPath): KeyDepre
       args.length > 0
         ? l10n.t("Move the arguments of '{0}' under 'arguments'", name)
         : l10n.t("Move '{0}' under '{1}'", configs.join("', '"), 'config'),
-    moves: loose.map((key) => ({ from: [...mapping, key], to: [args.includes(key) ? 'arguments' : 'config', key] })),
+    moves: loose.map((key) => ({
+      from: [...mapping, key],
+      to: [args.includes(key) ? 'arguments' : 'config', key],
+    })),
     // Beside a `config`, dbt drops a config that is false or empty.
     keepsManifest: !body.has('config') || configs.every((key) => truthy(body.get(key) ?? null)),
   };

@@ -16,7 +16,14 @@ export const deprecationCheck: Check = {
       each.span.start === start && toFinding(each).message === message ? (each.fix ?? []) : [],
     );
     const [first] = fixes;
-    const made = first ? moveFix(project, file, first.title, fixes.flatMap(({ moves }) => moves)) : [];
+    const made = first
+      ? moveFix(
+          project,
+          file,
+          first.title,
+          fixes.flatMap(({ moves }) => moves),
+        )
+      : [];
     return made.map((fix) => ({ ...fix, isPreferred: first?.keepsManifest }));
   },
 };

@@ -25,16 +25,23 @@ export const ignoredKeyCheck: Check = {
   ofNode({ project }, { configLayers }) {
     return configLayers.flatMap(({ values, place }) =>
       'start' in place
-        ? values.keys().map(str).flatMap((key) => misspeltConfig(project, key, () => locateSetting(project, place, key)))
+        ? values
+            .keys()
+            .map(str)
+            .flatMap((key) => misspeltConfig(project, key, () => locateSetting(project, place, key)))
         : [],
     );
   },
   fixes({ project }, { place }) {
     const { file, start } = project.locate(place);
     const moves = ignoredKeysIn(project, file).flatMap(({ finding, configPath: from }) =>
-      from && project.locate(finding.place).start === start ? { from, to: ['config', String(from.at(-1))] } : [],
+      from && project.locate(finding.place).start === start
+        ? { from, to: ['config', String(from.at(-1))] }
+        : [],
     );
-    return moves[0] ? moveFix(project, file, l10n.t("Move '{0}' under '{1}'", moves[0].to[1] ?? '', 'config'), moves) : [];
+    return moves[0]
+      ? moveFix(project, file, l10n.t("Move '{0}' under '{1}'", moves[0].to[1] ?? '', 'config'), moves)
+      : [];
   },
 };
 
@@ -80,7 +87,9 @@ function ignoredKeysIn(project: Project, file: string): IgnoredKey[] {
   const topLevel = pairsOf(yaml).map(({ key }) => key.value);
   return [
     ...reader.unknownAmong(topLevel, [], ['<<']),
-    ...parsed.flatMap(({ entries }) => entries).flatMap(({ values, place }) => (place.path.length === 2 ? reader.inItem(values, place.path) : [])),
+    ...parsed
+      .flatMap(({ entries }) => entries)
+      .flatMap(({ values, place }) => (place.path.length === 2 ? reader.inItem(values, place.path) : [])),
   ];
 }
 
@@ -97,12 +106,13 @@ class PropertiesReader {
   inItem(item: Dict, path: KeyPath): IgnoredKey[] {
     const unlisted = OPEN_LISTS.get(String(path.at(-2)));
     const configs = dictAt(item, 'config').keys().map(str);
-    const tests = (path.length > 2 || path[0] !== 'data_tests' ? ['tests', 'data_tests'] : []).flatMap((key) =>
-      dictsAt(item, key).flatMap(([test, index]): [Dict, KeyPath][] => {
-        const [name, body] = test.entries()[0] ?? [];
-        if (test.has('test_name')) return [[test, [...path, key, index]]];
-        return body instanceof Dict ? [[body, [...path, key, index, str(name ?? '')]]] : [];
-      }),
+    const tests = (path.length > 2 || path[0] !== 'data_tests' ? ['tests', 'data_tests'] : []).flatMap(
+      (key) =>
+        dictsAt(item, key).flatMap(([test, index]): [Dict, KeyPath][] => {
+          const [name, body] = test.entries()[0] ?? [];
+          if (test.has('test_name')) return [[test, [...path, key, index]]];
+          return body instanceof Dict ? [[body, [...path, key, index, str(name ?? '')]]] : [];
+        }),
     );
     return [
       ...(unlisted ? this.unknownAmong(item.keys().map(str), path, unlisted) : []),
@@ -124,12 +134,21 @@ class PropertiesReader {
       const from = [...path, key];
       const span = this.spanOf(from);
       const isPassedOn = PASSED_ON.includes(String(path.at(-2)));
-      if (!span || holdsUsedAnchor(nodeAt(this.yaml, from)) || (isPassedOn && mayBeRead(project, key, 'column'))) return [];
+      if (
+        !span ||
+        holdsUsedAnchor(nodeAt(this.yaml, from)) ||
+        (isPassedOn && mayBeRead(project, key, 'column'))
+      )
+        return [];
       if (this.keysAt([...path, 'config']).includes(key)) {
         const message = `dbt ignores '${key}' here. It has an effect only under 'config'.`;
         return [{ finding: warningAt(span, CODE, message), configPath: from }];
       }
-      const finding = warningAt(span, CODE, `dbt does not know the key '${key}' here, and does nothing with it.`);
+      const finding = warningAt(
+        span,
+        CODE,
+        `dbt does not know the key '${key}' here, and does nothing with it.`,
+      );
       return [{ finding: withSuggestions(project, finding, key, [...known, ...unlisted], span) }];
     });
   }
@@ -156,14 +175,18 @@ class PropertiesReader {
 
 /** A key whose value is repeated elsewhere is there for its anchor. */
 function holdsUsedAnchor(node: YamlNode | undefined): boolean {
-  return node?.anchor?.isUsed === true || [...listOf(node), ...pairsOf(node).map(({ value }) => value)].some(holdsUsedAnchor);
+  return (
+    node?.anchor?.isUsed === true ||
+    [...listOf(node), ...pairsOf(node).map(({ value }) => value)].some(holdsUsedAnchor)
+  );
 }
 
 function inProjectFile(project: Project, file: string, yaml: YamlNode): Finding[] {
   const inFolder = (folder: YamlNode): Finding[] =>
     pairsOf(folder).flatMap(({ key: { value: written, start, end }, value }) => {
       const key = written.replace(/^\+\s*/, '');
-      if (key === written && value.type !== 'list' && (value.type !== 'scalar' || value.value === '')) return inFolder(value);
+      if (key === written && value.type !== 'list' && (value.type !== 'scalar' || value.value === ''))
+        return inFolder(value);
       return misspeltConfig(project, key, () => ({ file, start: start + written.length - key.length, end }));
     });
   const sections = ['models', 'seeds', 'snapshots', 'sources', 'tests', 'data_tests'];
@@ -174,15 +197,19 @@ function inProjectFile(project: Project, file: string, yaml: YamlNode): Finding[
 const configKeysOf = memoize((project: Project): ReadonlySet<string> => {
   const schema = schemaOf(project, 'properties');
   const sections = Object.keys(schema?.properties ?? {});
-  const keys = schema ? sections.flatMap((section) => [...keysAt(schema, [section, 0, 'config']).keys()]) : [];
+  const keys = schema
+    ? sections.flatMap((section) => [...keysAt(schema, [section, 0, 'config']).keys()])
+    : [];
   return new Set(keys.length > 0 ? [...keys, 'pre-hook', 'post-hook'] : []);
 });
 
 /** dbt keeps any config for whoever reads it, another tool perhaps. So only a likely slip is reported. */
 function misspeltConfig(project: Project, key: string, locate: () => Span | undefined): Finding[] {
   const known = configKeysOf(project);
-  if (known.has(key) || !/^[\w-]+$/.test(key) || Object.hasOwn(project.configuration.adapter.aliases, key)) return [];
-  const span = nearestNames(key, known).length > 0 && !mayBeRead(project, key, 'config') ? locate() : undefined;
+  if (known.has(key) || !/^[\w-]+$/.test(key) || Object.hasOwn(project.configuration.adapter.aliases, key))
+    return [];
+  const span =
+    nearestNames(key, known).length > 0 && !mayBeRead(project, key, 'config') ? locate() : undefined;
   if (!span) return [];
   const finding = warningAt(span, CODE, `Neither dbt, the adapter nor a macro reads the config '${key}'.`);
   return [withSuggestions(project, finding, key, known, span)];

@@ -28,7 +28,9 @@ export async function completionsAt(graph: ColumnGraph, cursor: Cursor): Promise
   const spelled = (name: string): string => (choices.isInQuotes ? name : quotedIfNeeded(name, graph.dialect));
   const isBare = probe.kind !== 'expression';
   const completions = new Map<string, ColumnCompletion>();
-  for (const { column, source, needsQualifier } of probe.kind === 'using' ? sharedColumns(choices) : choices.columns) {
+  for (const { column, source, needsQualifier } of probe.kind === 'using'
+    ? sharedColumns(choices)
+    : choices.columns) {
     const { name, value } = column;
     const from = source?.name || undefined;
     const isQualified = needsQualifier && from && !choices.isInQuotes && !isBare;

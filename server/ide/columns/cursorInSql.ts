@@ -18,13 +18,17 @@ export interface SqlCursor {
  * Where a cursor lands in a node's SQL. Text that the template does not output, such as trimmed white space or a
  * branch that is not taken, is rendered again in such a way that it does.
  */
-export async function cursorInSql(graph: ColumnGraph, { file, offset }: Cursor): Promise<SqlCursor | undefined> {
+export async function cursorInSql(
+  graph: ColumnGraph,
+  { file, offset }: Cursor,
+): Promise<SqlCursor | undefined> {
   const { project } = graph;
   const node = queryNodeAt(project, file, offset);
   if (!node) return undefined;
   const lineage = await graph.lineage(node);
   const [at] = lineage.compiled ? sqlOffsets(lineage.compiled, offset) : [];
-  if (at !== undefined && lineage.compiled?.sql !== undefined) return { lineage, sql: lineage.compiled.sql, offset: at };
+  if (at !== undefined && lineage.compiled?.sql !== undefined)
+    return { lineage, sql: lineage.compiled.sql, offset: at };
 
   const document = symbolsOf(project).document(file);
   const site = document && siteAt(project, document, offset);
@@ -41,7 +45,8 @@ export async function cursorInSql(graph: ColumnGraph, { file, offset }: Cursor):
       .toSorted((a, b) => a.start - b.start || a.end - b.end);
     const edited = await graph.withCode(reading, applyChanges(source.slice(0, end), changes).slice(start));
     const found = edited.compiled?.sql?.indexOf(MARK) ?? -1;
-    if (found >= 0) return { lineage: edited, sql: edited.compiled?.sql?.replaceAll(MARK, '') ?? '', offset: found };
+    if (found >= 0)
+      return { lineage: edited, sql: edited.compiled?.sql?.replaceAll(MARK, '') ?? '', offset: found };
   }
   return undefined;
 }
@@ -51,8 +56,11 @@ const MARK = 'headwater_cursor';
 /** Parsing does not see a `ref` or `source` in a branch that is not taken. */
 function withWrittenParents(project: Project, node: Node): Node {
   const [refs, sources] = [[...node.refs], [...node.sources]];
-  for (const { target, span: place, name, qualifier, version } of symbolsOf(project).occurrencesIn(node.file)) {
-    if (target?.kind === 'model' && target.node.id !== node.id) refs.push({ name, package: qualifier, version, place });
+  for (const { target, span: place, name, qualifier, version } of symbolsOf(project).occurrencesIn(
+    node.file,
+  )) {
+    if (target?.kind === 'model' && target.node.id !== node.id)
+      refs.push({ name, package: qualifier, version, place });
     if (target?.kind === 'table') sources.push({ source: qualifier ?? '', table: name, place });
   }
   return { ...node, refs, sources };
@@ -81,7 +89,8 @@ function withoutLogic({ fragment }: Site): TextChange[] {
     while (last < tokens.length - 1 && !tokens[last]?.type.endsWith('-end')) last++;
     const [head, ...rest] = tokens.slice(index + 1, last);
     const callee = head?.value ?? '';
-    const isRelation = ['ref', 'source', 'this'].includes(callee) && rest.every(({ type }) => type !== 'symbol');
+    const isRelation =
+      ['ref', 'source', 'this'].includes(callee) && rest.every(({ type }) => type !== 'symbol');
     if (opener.type === 'variable-start' && isRelation) return [];
     const text = opener.type === 'variable-start' && callee !== 'config' ? '_' : ' ';
     return [{ start: opener.start, end: tokens[last]?.end ?? opener.end, text }];

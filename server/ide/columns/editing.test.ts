@@ -75,8 +75,10 @@ describe('completion', () => {
       'with recursive r as (select 1 as n union all select r.$0 from r)': 'n',
       'select id from B b {% if is_incremental() %} where $0 {% endif %}': `${ALL} b`,
       'select id from B b {% if false -%} where b.$0 {%- endif %}': ALL,
-      'select 1 from {% if true %} B {% elif true %} x {% else %} P p where p.$0{% endif %}': 'id amount "Paid At"',
-      'select id, twice from B {% if 0 %} where id > (select max(t.$0) from {{ this }} t) {% endif %}': 'id twice',
+      'select 1 from {% if true %} B {% elif true %} x {% else %} P p where p.$0{% endif %}':
+        'id amount "Paid At"',
+      'select id, twice from B {% if 0 %} where id > (select max(t.$0) from {{ this }} t) {% endif %}':
+        'id twice',
       'select {% for c in [] %} b.$0 as {{ c }}, {% endfor %} 1 from B b': ALL,
       '{% set q %} select b.$0 from B b {% endset %} select 1': ALL,
       'with a as (select 1), "B 2" as (select 2), c as (select * from $0), d as (select 3)': '"B 2" a',
@@ -93,10 +95,14 @@ describe('completion', () => {
     const fixture = await open('select 1');
     const actual = {};
     for (const sql of Object.keys(cases)) {
-      const text = sql.replace(/(?<!")\bB\b/g, "{{ ref('staged') }}").replace(/ P\b/g, " {{ ref('payments') }}");
+      const text = sql
+        .replace(/(?<!")\bB\b/g, "{{ ref('staged') }}")
+        .replace(/ P\b/g, " {{ ref('payments') }}");
       fixture.edit('models/m.sql', text.replace('$0', ''));
       const cursor = { file: fixture.path('models/m.sql'), offset: text.indexOf('$0') };
-      actual[sql] = (await completionsAt(graphOf(fixture), cursor)).map(({ insertText }) => insertText).join(' ');
+      actual[sql] = (await completionsAt(graphOf(fixture), cursor))
+        .map(({ insertText }) => insertText)
+        .join(' ');
     }
     expect(actual).toEqual(cases);
   });

@@ -85,7 +85,12 @@ class Level {
       if (endsQuery) this.clauses.length = 0;
       if (endsQuery || length > 0) this.queryStart ??= index;
       if (length === 0) continue;
-      this.clauses.push({ word: JOIN_WORDS.has(word) ? 'join' : word, first: index, body: index + length, end });
+      this.clauses.push({
+        word: JOIN_WORDS.has(word) ? 'join' : word,
+        first: index,
+        body: index + length,
+        end,
+      });
       index += length - 1;
     }
   }
@@ -107,12 +112,16 @@ class Level {
     const operand = inner.isQuery ? `(${inner.sql})` : inner.sql;
     if (clause) {
       const query = this.queryAround(clause, operand, inner.isQuery);
-      return query === undefined ? undefined : { sql: `${this.ctes()} ${this.anchor()}${query}`, isQuery: true };
+      return query === undefined
+        ? undefined
+        : { sql: `${this.ctes()} ${this.anchor()}${query}`, isQuery: true };
     }
     if (code.word(start) !== 'with') return inner;
     if (!inner.isQuery) return undefined;
     const isBody = ['as', 'materialized'].includes(code.word(at - 1));
-    const sql = isBody ? `${this.text(start, at)} ${operand} select 1` : `${this.ctes()} select 1 from ${operand} as _`;
+    const sql = isBody
+      ? `${this.text(start, at)} ${operand} select 1`
+      : `${this.ctes()} select 1 from ${operand} as _`;
     return { sql, isQuery: true };
   }
 
@@ -148,7 +157,9 @@ class Level {
 
   private ctes(): string {
     if (this.code.word(this.start) !== 'with') return '';
-    const list = findCtes(this.code).find((cte) => cte.list.range.start === this.code.range(this.start).start)?.list;
+    const list = findCtes(this.code).find(
+      (cte) => cte.list.range.start === this.code.range(this.start).start,
+    )?.list;
     return list ? this.text(this.start, list.next) : '';
   }
 
@@ -229,7 +240,8 @@ function nameAt(code: Code, offset: number): Name | undefined {
   const touching = code.indexAt(offset - 1);
   const token = code.tokens[touching];
   const isTouched = token !== undefined && token.start < offset;
-  if (isInComment || (isTouched && (token.kind === 'string' || /^\d/.test(code.word(touching))))) return undefined;
+  if (isInComment || (isTouched && (token.kind === 'string' || /^\d/.test(code.word(touching)))))
+    return undefined;
   const isInName = isTouched && code.isName(touching);
   const last = isInName ? touching : code.indexAt(offset);
   let first = last;

@@ -4,7 +4,8 @@ import type { Entity } from '../semantics/entity';
 
 export interface Choice {
   label: string;
-  kind: Entity['kind'] | 'model' | 'source' | 'table' | 'var' | 'doc' | 'key' | 'value' | 'keyword';
+  kind:
+    Entity['kind'] | 'model' | 'source' | 'table' | 'var' | 'doc' | 'column' | 'key' | 'value' | 'keyword';
   /** Follows the label, as a macro's parameters do. */
   suffix?: string;
   /** Where it is from, or its value. */

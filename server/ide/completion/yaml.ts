@@ -4,60 +4,36 @@ import { describeEntity } from '../hover/entities';
 import { documented, entitiesOf, macroEntity } from '../semantics/entity';
 import { GLOBALS } from '../semantics/builtinDocs';
 import { listNodeNames } from '../semantics/nameIndex';
-import { configKeyOf, configuredByKey, testTakingKey, yamlSiteAt, type YamlSite } from '../semantics/site';
+import { configKeyOf, configuredByKey, testTakingKey } from '../semantics/site';
 import type { Document } from '../../analysis/symbols';
 import { testStepOf } from '../../analysis/symbols/document';
 import { classifyYamlName } from '../../analysis/symbols/yamlMentions';
-import { listOf, pairsOf, parseYamlFile, scalarAt, valueAt, type YamlNode } from '../../base/yaml';
+import { listOf, pairsOf, scalarAt, valueAt } from '../../base/yaml';
 import * as offer from './choices';
+import { schemaKeyChoices, schemaValueChoices } from './schemaChoices';
 import type { Choice, Completions } from './types';
+import { asKey, yamlCursorAt } from './yamlCursor';
 
-/**
- * A half-typed key parses as a value, or not at all. So this replaces the word with a placeholder, adds a
- * colon where only a key is valid, and parses again to find the placeholder's path.
- */
 export function completeYaml(
   context: offer.CompletionContext,
   original: Document,
   offset: number,
 ): Completions | undefined {
-  const { text, file } = original;
-  const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset);
-  const start = offset - (/[\p{L}\p{N}_.+][\p{L}\p{N}_.+-]*$/u.exec(line)?.[0].length ?? 0);
-  const end = offset + text.slice(offset, offset + 200).search(/[^\p{L}\p{N}_.-]|$/u);
-  const hasColon = text[end] === ':';
-  const opensLine = line.slice(0, line.length - (offset - start)).trim() === '';
-  const endsLine = /^[ \t]*(?:\r?\n|$)/.test(text.slice(end, end + 200));
-  const needsColon = opensLine && endsLine && !isInBrackets(original.yaml, start);
-  const readWith = (placeholder: string): { document: Document; found?: YamlSite } => {
-    const repaired = text.slice(0, start) + placeholder + text.slice(end);
-    const document = { ...original, text: repaired, yaml: parseYamlFile(repaired).root };
-    const found = yamlSiteAt(document, start);
-    return { document, found: found?.scalar.value === PLACEHOLDER ? found : undefined };
-  };
-  const asWritten = needsColon ? undefined : readWith(PLACEHOLDER);
-  // An item of a list is a key too, when there is more below it.
-  const { document, found } =
-    asWritten && (asWritten.found || !endsLine) ? asWritten : readWith(`${PLACEHOLDER}:`);
-  if (!found) return undefined;
-  const choices = found.isKey
-    ? keyChoices(context, document, found.path)
-    : valueChoices(context, document, found.path);
-  const finished = (choice: Choice): Choice => ({
-    ...choice,
-    text: `${choice.label}: `,
-    opens: 'suggestions',
-  });
-  return { span: { file, start, end }, choices: found.isKey && !hasColon ? choices.map(finished) : choices };
-}
-
-const PLACEHOLDER = 'headwater_cursor';
-
-/** Whether the innermost collection at an offset is a list in brackets, whose items need no dash. */
-function isInBrackets(node: YamlNode | undefined, offset: number): boolean {
-  const children = [...listOf(node), ...pairsOf(node).map(({ value }) => value)];
-  const inner = children.find(({ type, start, end }) => type !== 'scalar' && start < offset && offset < end);
-  return inner ? isInBrackets(inner, offset) : node?.type === 'list' && node.indent === undefined;
+  const cursor = yamlCursorAt(original, offset);
+  if (!cursor?.isWholeScalar) return undefined;
+  const { document, path, isKey, span } = cursor;
+  const keys = (at: KeyPath): Choice[] =>
+    [...keyChoices(context, document, at), ...schemaKeyChoices(context.project, document, at)].map((choice) =>
+      asKey(choice, cursor),
+    );
+  if (isKey) return { span, choices: keys(path) };
+  const values = [
+    ...valueChoices(context, document, path),
+    ...schemaValueChoices(context.project, document, path),
+  ];
+  // The first key of an item reads as the whole item until its colon is typed.
+  const firstKeys = cursor.mayBeFirstKey && testStepOf(path) !== path.length - 2 ? keys([...path, '']) : [];
+  return { span, choices: [...values, ...firstKeys] };
 }
 
 function keyChoices(context: offer.CompletionContext, document: Document, path: KeyPath): Choice[] {

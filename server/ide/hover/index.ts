@@ -10,9 +10,11 @@ import { subjectAt, type Subject } from '../semantics/subject';
 import { symbolsOf, type Target } from '../../analysis/symbols';
 import { argumentOf, stringOf } from '../../analysis/symbols/calls';
 import { treasureDataCallAt, windowsOf } from '../treasureData';
+import { functionHover } from '../sqlFunctions';
 import { describeConfig, describeSetting } from './config';
 import { describeEntity, describeWatched } from './entities';
 import { describeNode, describeSource, listNodes } from './nodes';
+import { propertyHover } from './properties';
 import { watch } from './watch';
 import { paragraphs, Writer, type Locate } from './writer';
 
@@ -32,10 +34,12 @@ export function hoverAt(
   const write = new Writer(project, locate);
   const subject = subjectAt(project, cursor);
   const markdown = subject && describe(analysis, write, subject);
-  if (subject) return markdown ? { span: subject.span, markdown } : undefined;
+  if (subject && markdown) return { span: subject.span, markdown };
   const document = symbolsOf(project).document(cursor.file);
   const site = document && siteAt(project, document, cursor.offset);
-  return site && treasureDataHover(analysis, write, site, now);
+  if (!site) return document && propertyHover(write, document, cursor.offset);
+  if (subject) return undefined;
+  return treasureDataHover(analysis, write, site, now) ?? functionHover(analysis, write, cursor);
 }
 
 /** What a symbol is, wherever it is named. */
