@@ -13,6 +13,7 @@ import { spark } from './spark';
 import { trino } from './trino';
 
 export { type AdapterHost, INHERITED_METHODS, setting } from './methods';
+export type { SqlFunction } from './functionLists';
 export * from './python';
 export type { Describing, SeedKind } from './describing';
 export * from './record';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SqlFunction } from '../adapters/functionLists';
+import type { SqlFunction } from '../adapters';
 import { groupBy } from '../project';
 import type { QueryResult } from '../warehouse';
 import type { Analysis } from './analysis';

@@ -1,5 +1,5 @@
 /** The warehouse's own functions, in the SQL text of a model, a macro or a hook. */
-import type { SqlFunction } from '../adapters/functionLists';
+import type { SqlFunction } from '../adapters';
 import type { Analysis } from '../analysis';
 import { symbolsOf } from '../analysis/symbols';
 import { touches } from '../analysis/symbols/calls';

@@ -1,8 +1,8 @@
 /** Lints with the project's sqlfluff. It is given our compiled SQL, so its dbt templater never starts dbt. */
 import { dirname } from 'node:path';
+import { ancestors } from '../base/files';
 import { queryNodesIn } from '../analysis/columns/positions';
 import type { Compiled } from '../compile';
-import { ancestors } from '../dbt/discovery/disk';
 import { parseTemplate, type Range, walk } from '../jinja';
 import { isInside, type Problem, warningAt } from '../project';
 import { configuresSqlfluff, findFormatter, reasonOf, runSqlfluff } from './format';
