@@ -82,7 +82,7 @@ describe.skipIf(process.platform === 'win32')('with scripts in place of the prog
     const [flag, line = ''] = stdout.trim().split('\n').slice(-2);
     expect(flag).toBe('/c');
     expect(line.slice(1, -1).replace(/"[^"]*"/g, '')).toBe(' '.repeat(HOSTILE.length));
-    expect(line).not.toContain('%PATH%');
+    expect(line).toContain('%%cd:~,%PATH%%cd:~,%');
   });
 
   test('has taskkill end the whole tree of a cancelled run', async () => {
