@@ -41,6 +41,8 @@ async function measure({ session, print }: Call): Promise<number> {
   const counts = { tables: 0, equal: 0, untyped: 0, wrong: 0, extra: 0 };
   for (const node of nodes.filter(({ id }) => succeeded.has(id))) {
     const built = await builtColumns(session, node);
+    // A hook may drop the table.
+    if (built.length === 0) continue;
     const told = new Map(predicted.get(node.id)?.map(({ name, type }) => [name.toLowerCase(), type]));
     counts.tables++;
     for (const { name, type } of built) {
