@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { type CompletionItem, CompletionItemKind } from 'vscode-languageserver';
 import { type ColumnCompletion, completionsAt } from '../ide/columns/completion';
 import { cteAt, cteQuery, ctesInFile } from '../ide/columns/ctes';
-import type { ColumnGraph } from '../analysis/columns/graph';
+import type { DescribedGraph } from '../analysis/columns/described';
 import { hoverAt } from '../ide/columns/hover';
 import { definitionAt, referencesAt } from '../ide/columns/navigation';
 import { queryNodesIn } from '../analysis/columns/positions';
@@ -21,7 +21,7 @@ export function register(server: Server): void {
 function serveEditing(server: Server): void {
   const { providers, convert } = server;
   // Inside a tag there is no column, and the answer about Jinja must not wait for every ancestor's SQL.
-  const graphFor = (cursor: Cursor, signal: AbortSignal): ColumnGraph | undefined =>
+  const graphFor = (cursor: Cursor, signal: AbortSignal): DescribedGraph | undefined =>
     /\.(?:sql|csv)(?:\.\w+)?$/i.test(cursor.file) && !isInsideTag(cursor.session.project, cursor)
       ? cursor.session.analysis.columns.graph(signal)
       : undefined;

@@ -90,7 +90,7 @@ export class WarehouseWatcher {
     if (this.isHeld || isTyped || !analysis.describer.canAsk) return;
     this.isAfterPause = !this.isDue && !isOpened;
     if (this.isAfterPause) {
-      if (!project.configuration.adapter.describing?.isFree || this.isDown) return;
+      if (!analysis.describer.isFree || this.isDown) return;
       await sleep(PAUSE_MS, undefined, { signal });
     }
     this.isRunning = true;

@@ -69,11 +69,11 @@ test('the editor follows unsaved types into closed descendants, and changes outs
   const { root, raw } = await shop(proxy.port);
   const server = await start(root);
   const [staged, doubled] = ['models/staged.sql', 'models/doubled.sql'];
-  const hover = async () =>
+  const hover = async (character = 18) =>
     JSON.stringify(
       await server.connection.sendRequest('textDocument/hover', {
         textDocument: { uri: server.uri(staged) },
-        position: { line: 0, character: 18 },
+        position: { line: 0, character },
       }),
     );
   await server.open(staged);
@@ -90,6 +90,12 @@ test('the editor follows unsaved types into closed descendants, and changes outs
   await save(server, staged);
   await expect.poll(hover, POLL).toContain('`bigint`');
   await expect.poll(messages(server, doubled), POLL).toEqual([]);
+
+  await server.edit(
+    staged,
+    "with a as (select placed / 2.0 as half from {{ source('raw', 'orders') }}) select half::int as id from a",
+  );
+  await expect.poll(() => hover(35), POLL).toContain('**half** `numeric`');
 
   // Both checks find the unknown column, and it is shown once.
   await server.edit(staged, "select nope as id, placed from {{ source('raw', 'orders') }}");

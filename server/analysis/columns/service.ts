@@ -24,7 +24,7 @@ export class Columns {
     return this.memos.storedTables.load();
   }
 
-  graph(signal?: AbortSignal): ColumnGraph {
+  graph(signal?: AbortSignal): DescribedGraph {
     return new DescribedGraph(this.analysis, this.memos, signal);
   }
 

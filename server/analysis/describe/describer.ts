@@ -5,6 +5,7 @@ import { groupBy, isEphemeral, type Node, Pacer } from '../../project';
 import { relativesOf } from '../../project/relatives';
 import type { Freshness, Question } from '../../warehouse';
 import { keyOf } from '../../warehouse/cache';
+import type { TableColumn } from '../../warehouse/tableColumns';
 import type { Analysis } from '../analysis';
 import { tablePath } from '../standIns';
 import { Inquiry, Pending, Unchecked } from './inquiry';
@@ -41,6 +42,11 @@ export class Describer {
   get canAsk(): boolean {
     const { adapter, fatalProblem } = this.analysis.project.configuration;
     return this.isEnabled && !fatalProblem && !!adapter.describing && this.analysis.warehouseCache.canAsk;
+  }
+
+  /** Asking is not billed and wakes nothing, so it need not wait for a save. */
+  get isFree(): boolean {
+    return this.analysis.project.configuration.adapter.describing?.isFree === true;
   }
 
   /** For keystrokes: what the answers at hand say. Undefined until `describe` has been asked for the node. */
@@ -80,6 +86,28 @@ export class Describer {
       );
     }
     await Promise.all(jobs.values()).finally(() => outage.abort());
+  }
+
+  /** Asks for the columns of a CTE in a node that has been described, where asking costs nothing. */
+  async cteColumns(node: Node, name: string, signal?: AbortSignal): Promise<TableColumn[] | undefined> {
+    const { analysis } = this;
+    const { warehouseCache: cache, project } = analysis;
+    const { adapter } = project.configuration;
+    if (!adapter.describing || !this.knownTable(node) || !this.canAsk || !this.isFree) return undefined;
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const inquiry = new Inquiry(cache, adapter, adapter.describing);
+      try {
+        return new NodeCheck(analysis, inquiry, node).cteColumns(this.inputsOf(node), name);
+      } catch (thrown) {
+        if (thrown instanceof Unchecked || thrown instanceof Blocked) return undefined;
+        if (!(thrown instanceof Pending)) throw thrown;
+      }
+      const lacking = inquiry.questions.find(({ question }) => !cache.known(question))?.question;
+      if (!lacking) return undefined;
+      this.remember(node, [lacking, ...(this.known(node)?.questions ?? []).map(({ question }) => question)]);
+      await cache.ask(lacking, cache.freshness(), signal);
+    }
+    return undefined;
   }
 
   private async settle(node: Node, isWanted: boolean, isFresh: Freshness, pacer: Pacer): Promise<void> {

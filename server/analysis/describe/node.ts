@@ -1,4 +1,5 @@
 import { errorAt, isEphemeral, type Node, type Problem, textAt } from '../../project';
+import { Code, findCtes, queryForCte } from '../../sql';
 import type { TableColumn } from '../../warehouse/tableColumns';
 import type { Analysis } from '../analysis';
 import { mayChangeColumns } from '../columns/materializations';
@@ -34,6 +35,22 @@ export class NodeCheck {
       if (!(thrown instanceof Unchecked)) throw thrown;
       return { table: this.likelyTable(), problems: [], unchecked: thrown.reason };
     }
+  }
+
+  /** The columns of the one CTE that has this name. */
+  cteColumns(inputs: readonly Input[], name: string): TableColumn[] | undefined {
+    const compiled = this.render(inputs, false);
+    const code = new Code(compiled.sql, this.inquiry.adapter.dialect);
+    const [cte, namesake] = findCtes(code).filter((each) => each.name === name);
+    if (!cte || namesake) return undefined;
+    const check = new QueryCheck(
+      this.analysis,
+      this.inquiry,
+      { ...compiled, sql: queryForCte(code, cte) },
+      inputs,
+    );
+    const { columns } = check.describe(inputs);
+    return columns && this.inquiry.stored(columns, undefined);
   }
 
   private describeQuery(inputs: readonly Input[]): Result {

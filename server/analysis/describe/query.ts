@@ -108,7 +108,8 @@ export class QueryCheck {
     return [this.problem(refusal.message, refusal.offset && originalOffset(substituted, refusal.offset), [])];
   }
 
-  private describe(inputs: readonly Input[]): Outcome & { substituted: Substituted } {
+  /** The warehouse's answer as it is. */
+  describe(inputs: readonly Input[]): Outcome & { substituted: Substituted } {
     const { adapter } = this.inquiry;
     const standIns = inputs.flatMap(({ node, table }) =>
       table ? { node, query: emptyQuery(adapter, table.columns) } : [],

@@ -2,6 +2,7 @@ import type { Span } from '../../project';
 import { type Column, columnsNamed, type Relation, ROWS } from '../../sql';
 import { code, codeBlock, escaped, listed } from '../markdown';
 import type { NodeLineage } from '../../analysis/columns/resolve';
+import type { DescribedGraph } from '../../analysis/columns/described';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { copyChain } from '../../analysis/columns/service';
 import type { Cursor } from '../semantics/site';
@@ -10,7 +11,7 @@ import { Tracer } from '../../analysis/columns/trace';
 import type { ColumnId } from '../../analysis/columns/types';
 
 export async function hoverAt(
-  graph: ColumnGraph,
+  graph: DescribedGraph,
   cursor: Cursor,
 ): Promise<{ span: Span; markdown: string } | undefined> {
   const symbol = await symbolAt(graph, cursor);
@@ -44,13 +45,17 @@ export async function descriptionOf(
 const MAX_LISTED = 12;
 const MAX_EXPRESSION_LINES = 12;
 
-async function describeColumn(graph: ColumnGraph, model: NodeLineage, column: Column): Promise<string[]> {
+async function describeColumn(graph: DescribedGraph, model: NodeLineage, column: Column): Promise<string[]> {
   const label = ({ node, column: name }: ColumnId): string => code(`${graph.labelOf(node)}.${name}`);
   const own =
     column.table === model.node.id || isOutput(model, column)
       ? (await graph.columns(model.node)).columns
       : [];
-  const type = columnsNamed(own, column.name)[0]?.type ?? (await graph.typeOf(column.value));
+  const isDerived = column.value.inputs.length !== 1 || column.value.inputs[0]?.kind !== 'copy';
+  const type =
+    columnsNamed(own, column.name)[0]?.type ??
+    (isDerived ? await graph.typeInCte(model, column) : undefined) ??
+    (await graph.typeOf(column.value));
   const title = [
     `**${escaped(column.name)}**`,
     type && code(type),
