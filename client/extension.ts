@@ -4,6 +4,7 @@ import * as authoring from './authoring';
 import * as build from './build';
 import * as checks from './checks';
 import * as columns from './columns';
+import * as connection from './connection';
 import * as defer from './defer';
 import * as freshness from './freshness';
 import * as history from './history';
@@ -25,6 +26,7 @@ import { ServerConnection } from './server';
 const features = [
   host,
   status,
+  connection,
   setup,
   syntax,
   preview,

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Status } from '../server/protocol/status';
+import { showConnection } from './connection';
 import type { Context } from './context';
 import { rememberTarget } from './targets';
 
@@ -8,6 +9,11 @@ export function activate(context: Context): void {
   const { server, active, extension } = context;
   const item = vscode.window.createStatusBarItem('headwater.status', vscode.StatusBarAlignment.Left, 10);
   item.name = 'Headwater';
+  const connection = vscode.window.createStatusBarItem(
+    'headwater.connection',
+    vscode.StatusBarAlignment.Left,
+    9,
+  );
   let latestRefresh = 0;
 
   async function refresh(): Promise<void> {
@@ -16,6 +22,7 @@ export function activate(context: Context): void {
     // A request fails when its project has just gone, and then another refresh follows.
     const status = uri && (await server.request('headwater/status', { uri }).catch(() => undefined));
     if (thisRefresh !== latestRefresh) return;
+    showConnection(connection, status || undefined);
     if (!status) return item.hide();
     // With arguments, VS Code would register the command anew each time, and lose a click made meanwhile.
     item.command = status.targets.length > 0 ? 'headwater.switchTarget' : 'headwater.checkSetup';
@@ -24,6 +31,7 @@ export function activate(context: Context): void {
 
   function showStopped(): void {
     latestRefresh++;
+    connection.hide();
     item.text = `$(debug-disconnect) ${vscode.l10n.t('Headwater stopped')}`;
     item.tooltip = vscode.l10n.t('The language server has stopped. Click to start it again.');
     item.command = 'headwater.restartServer';
@@ -31,6 +39,7 @@ export function activate(context: Context): void {
 
   extension.subscriptions.push(
     item,
+    connection,
     active.onDidChange(refresh),
     server.onDidStop(showStopped),
     server.onNotification('headwater/projectsChanged', refresh),

@@ -109,7 +109,16 @@ function problemNotices(
   return [{ title: vscode.l10n.t('Compile with dbt'), command: 'headwater.compileWithDbt' }, notice];
 }
 
-function unansweredNotice({ unanswered, askFailure }: Preview, isAsking = false): vscode.Command {
+function unansweredNotice(
+  { unanswered, askFailure, isNotConnected }: Preview,
+  isAsking = false,
+): vscode.Command {
+  if (isNotConnected)
+    return {
+      title: `$(plug)\u00a0${vscode.l10n.t('May differ from dbt: not connected. Connect')}`,
+      tooltip: unanswered.join('\n'),
+      command: 'headwater.connect',
+    };
   if (isAsking)
     return { title: `$(loading~spin)\u00a0${vscode.l10n.t('Asking the warehouse…')}`, command: '' };
   const title = askFailure

@@ -127,6 +127,8 @@ export class AdapterRecord {
   float32Type?: string;
   /** The driver gives Python the values of these types as text. */
   textTypes?: RegExp;
+  /** What the driver gives Python for these types cannot be told from their cells. */
+  unknowableTypes?: RegExp;
   /** The driver parses JSON, and dbt writes it out again. */
   parsesJson?: boolean;
   /** It lists relations, columns and schemas through macros, which we run. Otherwise its Python is asked. */
@@ -170,6 +172,10 @@ export class AdapterRecord {
   /** In dbt's log, these capture the id of a failed query, and the warehouse's message inside the driver's. */
   failedQueryId?: RegExp;
   wrappedError?: RegExp;
+  /** Captures a statement that the adapter logs as a debug message, and not as dbt's event for one. */
+  loggedStatement?: RegExp;
+  /** The text that the warehouse gets, and counts lines in, for a statement in dbt's log. */
+  asSent?: (sql: string) => string;
   /** What to change when a failure's message matches. */
   failureHints?: readonly [RegExp, string][];
 
@@ -183,8 +189,19 @@ export class AdapterRecord {
   estimatesCost?: boolean;
   /** Without sessions, a header and its query are sent as one script. */
   hasSessions = true;
-  /** For a database that runs inside the process: its files, and whether a connection locks others out. */
-  embedded?: { files: RegExp; locksFile(credentials: Credentials): boolean };
+  /** The text around a query that makes it a subquery, where no write can stand, with a row limit. */
+  asSubquery?: (limit?: number) => [before: string, after: string];
+  /** A query may start `compute` that is paid for by time, or is billed by the `bytes` that it reads. */
+  costOfQueries?: (credentials: Credentials) => 'compute' | 'bytes' | undefined;
+  /** Connecting may open a browser or ask for a second factor: `once` in a process, or for `each-connection`. */
+  signIn?: (credentials: Credentials) => 'once' | 'each-connection' | undefined;
+  /** The statements that take back what this one, given as its lower-case tokens, does to a session. */
+  undoStatement?: (words: string[], credentials: Credentials) => string[] | undefined;
+  /**
+   * For a database that runs inside the process: its files, whether a connection locks others out, and whether
+   * only the end of the process lets go of them.
+   */
+  embedded?: { files: RegExp; locksFile(credentials: Credentials): boolean; holdsUntilExit?: boolean };
   /** Gives the count of rows and two sums of the halves of their hashes. A sum ignores order, and counts duplicates. */
   fingerprintQuery?: (relation: string, columns: readonly TypedColumn[]) => string;
   /** Gives a row that starts with the name of each function that is volatile or the user's own. */

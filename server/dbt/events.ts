@@ -65,20 +65,9 @@ export class EventReader {
         if (node && !node.message) this.update({ ...node, message: this.plain(data.msg ?? info.msg) });
         break;
       }
-      case 'SQLQuery': {
-        // Not every adapter logs a statement's end, but dbt sends no other after one has failed.
-        this.endStatement(info.thread, at, { status: 'success' });
-        const rawSql = data.sql ?? '';
-        const statement: SentStatement = {
-          nodeId,
-          sql: this.redact(rawSql),
-          status: 'unfinished',
-          startedAt: at,
-        };
-        this.statements.push(statement);
-        this.inFlight.set(info.thread, { statement, rawSql });
+      case 'SQLQuery':
+        this.startStatement(info.thread, nodeId, data.sql ?? '', at);
         break;
-      }
       case 'SQLQueryStatus':
         this.endStatement(info.thread, at, {
           status: 'success',
@@ -95,6 +84,10 @@ export class EventReader {
           ({ failedQueryId }) => failedQueryId?.exec(data.base_msg ?? '')?.[1] ?? [],
         );
         if (queryId) this.endStatement(info.thread, at, { status: 'error', queryId });
+        const [sql] = ADAPTERS.flatMap(
+          ({ loggedStatement }) => loggedStatement?.exec(data.base_msg ?? '')?.[1] ?? [],
+        );
+        if (sql) this.startStatement(info.thread, nodeId, sql, at);
         break;
       }
       case 'NothingToDo':
@@ -109,6 +102,19 @@ export class EventReader {
         this.errors.push(this.plain(data.exc ?? info.msg));
         for (const thread of this.inFlight.keys()) this.endStatement(thread, at, { status: 'error' });
     }
+  }
+
+  private startStatement(thread: string, nodeId: string | undefined, rawSql: string, at: number): void {
+    // Not every adapter logs a statement's end, but dbt sends no other after one has failed.
+    this.endStatement(thread, at, { status: 'success' });
+    const statement: SentStatement = {
+      nodeId,
+      sql: this.redact(rawSql),
+      status: 'unfinished',
+      startedAt: at,
+    };
+    this.statements.push(statement);
+    this.inFlight.set(thread, { statement, rawSql });
   }
 
   private finishNode(nodeId: string, thread: string, data: RawData, at: number): void {

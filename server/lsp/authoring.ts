@@ -56,6 +56,7 @@ function serveEdits(server: Server): void {
 
   server.onRequest('headwater/authoringEdit', async (params, signal) => {
     const [{ editFor, textAfter }, session, node] = await subject(params);
+    if (params.action.kind.startsWith('generate')) session.consent.give();
     const edit = await editFor(session.analysis, node, params.action, signal);
     return edit ? toClientEdit(server, edit, textAfter(session.project, edit)) : null;
   });

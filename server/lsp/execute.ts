@@ -56,6 +56,8 @@ export function register(server: Server): void {
 
 async function prepare(server: Server, subject: ExecuteSubject, signal: AbortSignal): Promise<PreparedQuery> {
   const session = sessionOf(server, subject);
+  // Finding a CTE asks the warehouse before the query does.
+  session.consent.give();
   if ('uri' in subject) {
     const top = { line: 0, character: 0 };
     const span = server.convert.toSpan(subject.uri, subject.range ?? { start: top, end: top });

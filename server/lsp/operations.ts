@@ -20,6 +20,7 @@ export function register(server: Server): void {
   server.onRequest('headwater/readOperationArgument', ({ text }) => readArgument(text));
   server.onRequest('headwater/dryRunOperation', async ({ root, macroId, args }, signal) => {
     const session = sessionAt(server, root);
+    session.consent.give();
     const run = await dryRun(session, operationNamed(session.project, macroId), args, signal);
     return {
       ...withLocations(server, run),

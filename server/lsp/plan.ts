@@ -14,7 +14,10 @@ export function register(server: Server): void {
     const built = nodes.filter(({ resourceType }) => !/\.ya?ml$/.test(file) || resourceType === 'snapshot');
     const node = built.find(({ id }) => id === nodeId) ?? built[0];
     if (!node) return null;
-    if (ask === 'again') session.analysis.warehouseCache.clear();
+    if (ask === 'again') {
+      session.consent.give();
+      session.analysis.warehouseCache.clear();
+    }
     const plan = await buildPlan(session.analysis, node, {
       state,
       mayAsk: ask !== undefined,

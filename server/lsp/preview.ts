@@ -30,7 +30,10 @@ export function register(server: Server): void {
 
   server.onRequest('headwater/preview', async ({ uri, nodeId, ask, noWait }, signal) => {
     const { session, previews, file } = open(uri);
-    if (ask === 'again') session.analysis.warehouseCache.clear();
+    if (ask === 'again') {
+      session.consent.give();
+      session.analysis.warehouseCache.clear();
+    }
     let preview: NodePreview | undefined;
     if (ask) preview = await previews.showAsking(file, nodeId, signal);
     else preview = noWait ? previews.show(file, nodeId) : await previews.showRendered(file, nodeId, signal);
@@ -84,6 +87,7 @@ function describe(server: Server, session: ProjectSession, preview: NodePreview,
       branch !== undefined ||
       unanswered.length > 0 ||
       isStillRendering(problem),
+    isNotConnected: (session.trusted && session.consent.neededFor() !== undefined) || undefined,
     askFailure: preview.askFailure && redact(preview.askFailure),
     branch,
     deferral: deferralIn(session.analysis, preview.compiled),

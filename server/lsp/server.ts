@@ -50,6 +50,7 @@ export class Server {
   ) {
     this.workspace = new Workspace({
       env: process.env,
+      needsConsent: true,
       renderWorker,
       cacheFolder: process.argv.includes('--no-cache') ? undefined : userCacheFolder(),
       onError: (error) => this.logError(error),

@@ -25,5 +25,15 @@ export function register(server: Server): void {
     return null;
   });
 
+  server.onRequest('headwater/connect', async ({ uri }, signal) => {
+    await server.session(uri).warehouse().query('select 1', { readOnly: true, signal });
+    return null;
+  });
+
+  server.onRequest('headwater/disconnect', async ({ uri }) => {
+    await server.session(uri).disconnect();
+    return null;
+  });
+
   server.onRequest('headwater/checkSetup', ({ uri }, signal) => checkSetup(server.session(uri), signal));
 }

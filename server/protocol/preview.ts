@@ -49,6 +49,8 @@ export interface Preview {
   unanswered: readonly string[];
   /** The template asks the warehouse something, whose answer may be missing or may have expired. */
   readsWarehouse?: boolean;
+  /** The questions in `unanswered` wait for the user's consent to connect. */
+  isNotConnected?: boolean;
   /** Why the questions in `unanswered` could not be put to the warehouse. */
   askFailure?: string;
   branch?: Branch;

@@ -4,6 +4,9 @@ declare module './messages' {
   interface Requests {
     'headwater/status': { params: { uri: string }; result: Status };
     'headwater/setTarget': { params: { uri: string; target: string }; result: null };
+    /** Gives consent to connect, and connects. Rejects with the reason if that fails. */
+    'headwater/connect': { params: { uri: string }; result: null };
+    'headwater/disconnect': { params: { uri: string }; result: null };
     'headwater/checkSetup': { params: { uri: string }; result: SetupReport };
   }
 }
@@ -18,9 +21,17 @@ export interface Status {
   dbt: { kind: 'python' | 'fusion' | 'cloud' | 'wrapper' | 'none'; version?: string; executable?: string };
   /** Set when the dbt is newer than any that Headwater was compared with: the newest of those. */
   newestComparedDbt?: string;
+  /** Set while nothing connects until the user asks. */
+  notConnected?: ConsentReason;
   /** Why the profile cannot be read. */
   problem?: { code: string; message: string; location: TextLocation };
 }
+
+/**
+ * Connecting may start paid `compute`, bill the `bytes` read, prompt for a `sign-in`, or `lock` dbt out. An adapter
+ * that is `unknown` may do any of these. Otherwise the user has `chosen` so.
+ */
+export type ConsentReason = 'compute' | 'bytes' | 'sign-in' | 'lock' | 'unknown' | 'chosen';
 
 export interface SetupReport {
   projectName: string;

@@ -46,7 +46,8 @@ export function isRead(sql: string, dialect: SqlDialect): boolean {
       !words.includes(';') &&
       startsAsRead(words) &&
       !words.some((_, index) => writesAt(words, index)) &&
-      !code.some((token, index) => isCalled(words, index) && hasSideEffects(token))
+      !code.some((token, index) => isCalled(words, index) && hasSideEffects(token)) &&
+      !code.some((_, index) => runsUnseenCode(code, words, index))
     );
   });
 }
@@ -55,6 +56,12 @@ const QUERY_STARTS = wordSet('select with values table from pivot unpivot');
 const EXPLAIN_OPTIONS = wordSet('analyze analyse verbose extended formatted cost plan query for');
 const WRITE_VERBS = wordSet(`insert update delete merge upsert replace create drop alter truncate
   call copy export grant revoke execute exec set unload`);
+/** Snowflake's `->>` chains whole statements. Elsewhere it reads JSON, and seldom by a column of these names. */
+const CHAINED_STATEMENTS = wordSet(
+  'undrop comment put get remove rm use unset begin declare commit rollback',
+);
+/** After `|>` these change only the rows that pass. */
+const PIPE_OPERATORS = wordSet('set drop');
 const VERBS_THAT_NAME_FUNCTIONS = wordSet('insert replace truncate');
 /** Transact-SQL needs no `;` between statements, so these count wherever they stand. */
 const TRANSACT_SQL_WRITES = wordSet(`insert update delete merge create drop alter truncate exec
@@ -71,6 +78,7 @@ const WRITE_PHRASES = new Set([
   '. nextval',
   'insert overwrite',
   'insert table',
+  'parallel with',
   '( delete from',
 ]);
 const PHRASE_STARTS = new Set([...WRITE_PHRASES].map((phrase) => phrase.split(' ')[0]));
@@ -86,7 +94,8 @@ const SIDE_EFFECT_FUNCTIONS = wordSet(`nextval setval set_config pg_notify pg_te
   unload enable_profiling enable_logging truncate_duckdb_logs write_log load_extension writefile get_lock release_lock
   reflect try_reflect java_method http_request http_post http_put http_patch http_delete
   postgres_execute postgres_query postgres_attach mysql_execute mysql_query mysql_attach sqlite_execute sqlite_query
-  sqlite_attach odbc_execute odbc_query odbc_attach bigquery_execute bigquery_query bigquery_attach`);
+  getnextval to_query generateserialid change_query_priority change_session_priority change_user_priority
+  reboot_cluster sqlite_attach odbc_execute odbc_query odbc_attach bigquery_execute bigquery_query bigquery_attach`);
 const SIDE_EFFECT_FAMILIES = [
   /^pg_(?:try_)?advisory_/,
   /^pg_(?:create|drop|copy|backup|file|logical|replication|wal_replay|stat_reset)_?/,
@@ -172,6 +181,8 @@ function writesAt(words: string[], index: number): boolean {
   const word = words[index] ?? '';
   const [beforePrevious = '', previous = ''] = [words[index - 2], words[index - 1]];
   if (word === 'into') return previous !== 'as';
+  if (previous === '>' && beforePrevious === '>' && CHAINED_STATEMENTS.has(word)) return true;
+  if (previous === '>' && beforePrevious === '|' && PIPE_OPERATORS.has(word)) return false;
   if (word === 'with') return withLeadsToWrite(words, index);
   if (PHRASE_STARTS.has(word)) {
     const phrases = [2, 3].map((length) => words.slice(index, index + length).join(' '));
@@ -209,6 +220,16 @@ function withLeadsToWrite(words: string[], from: number): boolean {
 function isCalled(words: string[], index: number): boolean {
   if (words[index + 1] === '(') return true;
   return words[index - 1] === '.' && words[index - 2] === ')' && words[index] !== 'query';
+}
+
+/** Spark's `transform … using 'script'` starts a program, and `identifier('f')(…)` hides a function's name. */
+function runsUnseenCode(code: Token[], words: string[], index: number): boolean {
+  if (words[index] === 'using') return code[index + 1]?.kind === 'string';
+  if (words[index] !== 'identifier' || words[index + 1] !== '(') return false;
+  let end = index + 2;
+  for (let depth = 1; depth > 0 && end < words.length; end++)
+    depth += Number(words[end] === '(') - Number(words[end] === ')');
+  return words[end] === '(';
 }
 
 function hasSideEffects(token: Token): boolean {

@@ -26,6 +26,8 @@ test.each([
   ['postgres', 'reset all'],
   ['postgres', 'set standard_conforming_strings = off'],
   ['databricks', 'set tag on table t owner = sales'],
+  ['spark', 'set spark.sql.parser.escapedStringLiterals = true'],
+  ['clickhouse', 'set readonly = 0'],
   ['mysql', 'reset master'],
   ['duckdb', "set variable n = nextval('s')"],
   ['duckdb', "set profiling_output = 'out.json'"],

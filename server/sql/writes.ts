@@ -14,7 +14,7 @@ const UNSAFE_SETTINGS = [
   // These name a file to write.
   /\b(?:\w*profil(?:e|ing)_output|\w*log\w*_(?:path|output|storage))\b/,
   // These move the end of a string, so the server would read other statements than we do.
-  /\b(?:standard_conforming_strings|sql_mode|client_encoding|set names)\b/,
+  /\b(?:standard_conforming_strings|sql_mode|client_encoding|set names|escapedstringliterals|doublequotedidentifiers|dialect)\b/,
 ];
 
 /** Whether a statement might change anything beyond its own session. When in doubt, it might. */
@@ -39,7 +39,8 @@ const STATEMENT_WORDS = `select with from values table show describe desc explai
   elseif else case when loop while repeat until for break leave continue iterate return raise exception
   undrop graph define connect disconnect
   exec upsert replace rename unload put get list ls remove rm optimize msck repair cache uncache clear
-  restore backup system kill check exists print cancel add convert clone`.split(/\s+/);
+  restore backup system kill check exists print cancel add convert clone unset using reorg fsck sync
+  generate exchange watch`.split(/\s+/);
 
 /**
  * Says so when a statement begins as none does, as with `selct`. Such text is neither a read nor a write.

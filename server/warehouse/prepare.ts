@@ -1,3 +1,6 @@
+import type { AdapterRecord } from '../adapters';
+import type { Json } from '../project/types';
+import { codeTokens } from '../sql/code';
 import type { SqlDialect } from '../sql/dialect';
 import { isRead, splitStatements } from '../sql/statements';
 import { tokenize } from '../sql/tokens';
@@ -35,4 +38,22 @@ export function requireNoWrite(sql: string, header: readonly string[], dialect: 
 export function isQuery(sql: string, dialect: SqlDialect): boolean {
   const verb = tokenize(sql, dialect.lexicons[0]).find((token) => token.kind === 'word');
   return !['show', 'explain', 'describe', 'desc'].includes(verb?.value ?? '');
+}
+
+/** What these change is in the warehouse, and not in the session. */
+const LASTING_WRITE =
+  /^(?:insert|update|delete|merge|truncate|drop|grant|revoke|alter(?! session)|create(?! (?:or replace )?(?:local |global |secure )*(?:temp|temporary|volatile) | table #)) /;
+
+/** The statements that put a session back as it was before these. Undefined if there are none that would. */
+export function undoStatements(
+  statements: readonly string[],
+  { dialect, undoStatement }: AdapterRecord,
+  credentials: Record<string, Json>,
+): string[] | undefined {
+  const undone = statements.map((statement) => {
+    if (isRead(statement, dialect)) return [];
+    const words = codeTokens(statement, dialect).map(({ kind, value }) => (kind === 'quoted' ? '' : value));
+    return LASTING_WRITE.test(words.join(' ')) ? [] : undoStatement?.(words, credentials);
+  });
+  return undone.every((each) => each !== undefined) ? [...new Set(undone.flat())] : undefined;
 }

@@ -46,20 +46,20 @@ export function tooLargeError(): WarehouseError {
 }
 
 function kindOf(type: string): ColumnKind {
-  const name = type.toLowerCase();
+  const name = type.toLowerCase().replace(/^(?:lowcardinality\(|nullable\()+(.*?)\)+$/, '$1');
   return KINDS.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
 }
 
 const KINDS: [RegExp, ColumnKind][] = [
-  [/^(?:array|map|row|struct|record|list|union)\b|\]$/, 'nested'],
-  [/^(?:u?(?:tiny|small|medium|big|huge)?int(?:eger|\d+)?|long|short|byte|oid)$/, 'integer'],
-  [/^(?:decimal|(?:big)?numeric|bignum|number|fixed)\b/, 'decimal'],
-  [/^(?:real|double|float\d*)\b/, 'float'],
+  [/^(?:array|map|row|struct|record|list|union|tuple|nested|vector)\b|\]$/, 'nested'],
+  [/^(?:u?(?:tiny|small|medium|big|huge)?int(?:eger|\d+)?|long|short|byte|oid)$|^number\(\d+,0\)/, 'integer'],
+  [/^(?:decimal|(?:big)?numeric|bignum|number|fixed|decfloat)\b/, 'decimal'],
+  [/^(?:real|double|b?float\d*)\b/, 'float'],
   [/^bool(?:ean)?$/, 'boolean'],
-  [/^(?:n?(?:var)?char(?:acter)?2?|bpchar|(?:ci)?text|string|name|enum)\b/, 'text'],
+  [/^(?:n?(?:var)?char(?:acter)?2?|bpchar|(?:ci)?text|(?:fixed)?string|name|enum\d*)\b/, 'text'],
   [/^(?:timestamp|datetime)/, 'timestamp'],
-  [/^date$/, 'date'],
+  [/^date(?:32)?$/, 'date'],
   [/^time(?:tz|_ns)?\b/, 'time'],
-  [/^(?:(?:var)?binary|blob|bytea|bytes)\b/, 'binary'],
+  [/^(?:(?:var)?binary|blob|bytea|bytes|varbyte)\b/, 'binary'],
   [/^(?:jsonb?|variant|object|super)$/, 'json'],
 ];

@@ -21,6 +21,10 @@ export interface WarehouseOptions {
   redact(text: string): string;
   /** Settles when the project's dbt has ended. Undefined while none runs. */
   runningDbt?(): Promise<unknown> | undefined;
+  /** Told when the warehouse cannot be reached, or a sign-in fails. */
+  onConnectionFailure?(): void;
+  /** How long an adapter may take to connect, in place of the usual limits. */
+  connectSeconds?: number;
   /** How long Trino may stay silent. It answers every second or so, however long a query runs. */
   stallMs?: number;
 }

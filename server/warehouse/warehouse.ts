@@ -112,7 +112,9 @@ class LazyWarehouse implements Warehouse {
       if (controller.signal.aborted) throw cancelledError();
       const known = error instanceof WarehouseError ? error : undefined;
       const message = this.options.redact(messageOf(error));
-      throw new WarehouseError(known?.kind ?? 'connection', message, known?.offset);
+      const kind = known?.kind ?? 'connection';
+      if (kind === 'connection' || kind === 'authentication') this.options.onConnectionFailure?.();
+      throw new WarehouseError(kind, message, known?.offset);
     } finally {
       this.running.delete(controller);
       signal?.removeEventListener('abort', abort);

@@ -11,6 +11,7 @@ import type { Cause } from '../protocol/workspace';
 import type { RunHost, SessionEvents } from '../runs/host';
 import { openWarehouse, type Warehouse, type WarehouseOptions } from '../warehouse';
 import type { SandboxOptions } from '../warehouse/adapter/sandbox';
+import { Consent } from './consent';
 import { InstalledAdapter } from './installedAdapter';
 import type { Settings } from './settings';
 
@@ -24,6 +25,8 @@ export interface SessionOptions {
   isOneCommand?: boolean;
   /** The built `render.worker.ts`, for a session that has several requests to answer at once. */
   renderWorker?: URL;
+  /** Questions arise as the user types, so they need consent to connect. */
+  needsConsent?: boolean;
   cacheFolder?: CacheFolder;
   target?: string;
   /** This project's own folder for what is stored. Whoever writes there creates it. */
@@ -40,6 +43,11 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   readonly project: Project;
   readonly analysis: Analysis;
   readonly runner: DbtRunner;
+  readonly consent = new Consent({
+    profile: () => (this.options.needsConsent ? readableProfile(this.project) : undefined),
+    autoConnect: () => this.settings.autoConnect,
+    onChange: () => this.noteChange('options'),
+  });
   dbt: FoundDbt;
   private connection: { key: unknown; warehouse: Warehouse } | undefined;
   private pendingChange: { causes: Set<Cause>; files: Set<string> } | undefined;
@@ -101,12 +109,21 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     return this.options.storageDir;
   }
 
+  /** For a command of the user's, which is consent to connect. Background work asks the warehouse cache. */
   warehouse(): Warehouse {
     this.requireTrust();
     if (this.options.offline) throw new Error('This needs the warehouse, and --offline forbids asking it.');
-    this.dropOutdatedConnection();
-    this.connection ??= { key: this.connectionKey(), warehouse: openWarehouse(this.warehouseOptions()) };
-    return this.connection.warehouse;
+    this.consent.give();
+    return this.connect();
+  }
+
+  /** Ends the connection and its queries. Nothing connects again until the user asks. */
+  async disconnect(): Promise<void> {
+    const { connection } = this;
+    this.connection = undefined;
+    this.consent.withdraw();
+    this.analysis.warehouseCache.clear();
+    await connection?.warehouse.close();
   }
 
   /** Settles once the adapter's Python has described itself, where that is needed. It never connects. */
@@ -129,6 +146,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
 
   noteBuilt(): void {
     this.lastBuiltAt = Date.now();
+    this.consent.noteBuilt();
     this.analysis.warehouseCache.clear();
     this.emit('built');
     this.noteChange('built');
@@ -213,6 +231,12 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     }
   }
 
+  private connect(): Warehouse {
+    this.dropOutdatedConnection();
+    this.connection ??= { key: this.connectionKey(), warehouse: openWarehouse(this.warehouseOptions()) };
+    return this.connection.warehouse;
+  }
+
   private dropOutdatedConnection(): void {
     if (!this.connection || isDeepStrictEqual(this.connection.key, this.connectionKey())) return;
     const closed = this.connection.warehouse.close().catch(this.options.onError);
@@ -233,6 +257,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
       dbt,
       redact: (text) => project.redact(text),
       runningDbt: () => this.runner.busy(),
+      onConnectionFailure: () => this.consent.noteFailure(),
     };
   }
 
@@ -259,8 +284,11 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     return [readableProfile(project), this.dbt, this.settings.vars, project.env(), quoting, flags];
   }
 
+  /** Every question that no command asked passes here. */
   private warehouseForTemplates(): Warehouse | undefined {
-    return this.trusted && !this.options.offline ? this.warehouse() : undefined;
+    if (!this.trusted || this.options.offline || this.consent.neededFor()) return undefined;
+    this.requireTrust();
+    return this.connect();
   }
 
   private findDbt(): FoundDbt {

@@ -9,6 +9,8 @@ export interface Settings extends DeferSettings, RunSettings {
   vars?: string;
   profilesDir?: string;
   envFile?: string;
+  /** Whether to connect before the user asks. Unset: only where that costs nothing and needs no sign-in. */
+  autoConnect?: 'always' | 'never';
   /** The codes of the diagnostics that are not shown. */
   ignoredDiagnostics: readonly string[];
   /** False keeps the editor from having the warehouse analyse SQL. */
@@ -33,6 +35,8 @@ export function readSettings(section: unknown, folder: string): Settings {
     protectedTargets: readStrings(values.protectedTargets) ?? defaultSettings.protectedTargets,
     ignoredDiagnostics: readStrings(values.ignoredDiagnostics) ?? [],
     warehouseChecks: values.warehouseChecks === false ? false : undefined,
+    autoConnect:
+      values.autoConnect === 'always' || values.autoConnect === 'never' ? values.autoConnect : undefined,
     deferState: readPath(values.deferState, folder),
     favorState: values.favorState === true || undefined,
     excludeFromFingerprints: readStrings(values.excludeFromFingerprints),

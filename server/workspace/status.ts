@@ -25,6 +25,7 @@ export function statusOf(session: ProjectSession): Omit<Status, 'problem'> & { p
         ? { kind: dbt.kind }
         : { kind: dbt.kind, ...versionAndPath(dbt.kind === 'python' ? dbt.installation : dbt) },
     newestComparedDbt: newerDbtNotice(session) && NEWEST_COMPARED_DBT,
+    notConnected: session.trusted ? session.consent.neededFor() : undefined,
     problem,
   };
 }

@@ -14,6 +14,8 @@ export interface WorkspaceHost {
   /** The built `render.worker.ts`. */
   renderWorker?: URL;
   cacheFolder?: CacheFolder;
+  /** Questions arise as the user types, so they need consent to connect. */
+  needsConsent?: boolean;
   /** Told of faults in background work, which has no caller to throw to. */
   onError(error: unknown): void;
 }

@@ -1,10 +1,12 @@
 import { words } from '../../sql/dialect';
 import { type AdapterRecord, nulls } from '../record';
 import { TRINO } from '../trino';
+import { CONNECTION } from './connection';
 import { METHODS } from './methods';
 import { describing } from './describing';
 
 export const athena: Partial<AdapterRecord> = {
+  ...CONNECTION,
   isVerified: true,
   describing,
   dialect: { ...TRINO, grammar: 'athena', sqlfluffName: 'athena', lexicons: [{ backticks: true }] },

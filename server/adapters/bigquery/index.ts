@@ -1,6 +1,7 @@
 import { dialect, HASH_COMMENT, words } from '../../sql/dialect';
 import { type AdapterRecord, nulls } from '../record';
 import { HIVE_LEXICON } from '../spark';
+import { CONNECTION } from './connection';
 import { METHODS } from './methods';
 import { describing } from './describing';
 
@@ -24,6 +25,7 @@ const BIGQUERY = dialect('bigquery', LEXICON, {
 });
 
 export const bigquery: Partial<AdapterRecord> = {
+  ...CONNECTION,
   title: 'BigQuery',
   isVerified: true,
   describing,

@@ -5,6 +5,7 @@ import type { AdapterHost } from '../methods';
 import { CLICKHOUSE_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls, quoted } from '../record';
 import { describing } from './describing';
+import { CONNECTION } from './connection';
 
 const METHODS = methodTable<AdapterHost>({
   // The question holds only what the answer depends on, so that an edit to the model does not repeat it.
@@ -23,6 +24,7 @@ const METHODS = methodTable<AdapterHost>({
 
 export const clickhouse: Partial<AdapterRecord> = {
   functionList: CLICKHOUSE_FUNCTIONS,
+  ...CONNECTION,
   title: 'ClickHouse',
   isVerified: true,
   describing,

@@ -5,6 +5,7 @@ import { type AdapterHost, setting } from '../methods';
 import { SPARK_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls } from '../record';
 import { SPARK_FAMILY, SPARK_LEXICON } from '../spark';
+import { CONNECTION } from './connection';
 
 /** On a cluster, these depend on its runtime, which only a connection tells. */
 const RUNTIME_METHODS = ['compare_dbr_version', 'has_capability'];
@@ -35,6 +36,7 @@ const ON_WAREHOUSE: Partial<AdapterRecord> = {
 export const databricks: Partial<AdapterRecord> = {
   functionList: SPARK_FUNCTIONS,
   ...SPARK_FAMILY,
+  ...CONNECTION,
   types: ['databricks', 'spark'],
   dialect: dialect('databricks', SPARK_LEXICON, { nameQuote: BACKTICKS }),
   configure: ({ profile }) =>

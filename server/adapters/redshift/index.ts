@@ -2,8 +2,10 @@ import { dialect } from '../../sql/dialect';
 import { POSTGRES_LEXICON } from '../postgres';
 import { type AdapterRecord, nulls } from '../record';
 import { describing } from './describing';
+import { CONNECTION } from './connection';
 
 export const redshift: Partial<AdapterRecord> = {
+  ...CONNECTION,
   isVerified: true,
   describing,
   types: ['redshift', 'postgres'],

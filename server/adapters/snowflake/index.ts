@@ -2,6 +2,7 @@ import { dialect, words } from '../../sql/dialect';
 import { SNOWFLAKE_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls, NO_PART } from '../record';
 import { describing } from './describing';
+import { CONNECTION } from './connection';
 
 const LEXICON = {
   backslashEscapes: true,
@@ -11,6 +12,7 @@ const LEXICON = {
 
 export const snowflake: Partial<AdapterRecord> = {
   functionList: SNOWFLAKE_FUNCTIONS,
+  ...CONNECTION,
   isVerified: true,
   describing,
   dialect: dialect('snowflake', LEXICON, {

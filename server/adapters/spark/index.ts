@@ -3,6 +3,7 @@ import type { Lexicon } from '../../sql/tokens';
 import { SPARK_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, NO_PART, nulls } from '../record';
 import { describing } from './describing';
+import { CONNECTION } from './connection';
 
 export const HIVE_LEXICON: Lexicon = { backslashEscapes: true, doubleQuotedStrings: true, backticks: true };
 export const SPARK_LEXICON: Lexicon = { ...HIVE_LEXICON, rawStrings: true, nestedComments: true };
@@ -22,6 +23,7 @@ export const SPARK_FAMILY: Partial<AdapterRecord> = {
 export const spark: Partial<AdapterRecord> = {
   functionList: SPARK_FUNCTIONS,
   ...SPARK_FAMILY,
+  ...CONNECTION,
   dialect: dialect('spark', SPARK_LEXICON, { nameQuote: BACKTICKS, sqlfluffName: 'sparksql' }),
   aliases: {},
   targetKeys: { host: null, port: 443, ...nulls('cluster endpoint schema'), organization: '0' },

@@ -40,6 +40,7 @@ export const trino: Partial<AdapterRecord> = {
   // Treasure Data takes an API key as the user.
   isUserSecret: ({ user, host }) =>
     typeof user === 'string' && (/treasuredata\./i.test(String(host)) || /^\d+\/[\da-f]+$/i.test(user)),
+  signIn: ({ method }) => (String(method).startsWith('oauth') ? 'once' : undefined),
   requiresAlias: false,
   ignoresCaseOf: 'all',
   columnTypeLabels: { STRING: 'VARCHAR', FLOAT: 'DOUBLE' },

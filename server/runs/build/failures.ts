@@ -1,11 +1,11 @@
-import { ADAPTERS } from '../../adapters';
 import type { DbtOutcome, NodeResult, SentStatement } from '../../dbt';
 import type { Span } from '../../project';
 import { declarationOf } from '../../project/spans';
 import type { BuildJob } from '../../protocol/build';
+import { locatedByMessage } from '../../warehouse/locations';
 import type { RunHost } from '../host';
 import { hintFor } from './hints';
-import { spanOfNodeError } from './nodeErrors';
+import { spanOfNodeError, warehouseMessage, withoutCompiledPath } from './nodeErrors';
 import { connectionError, isTargetUnreachable, spanOfProjectError } from './projectErrors';
 
 export interface BuildFailure {
@@ -78,14 +78,8 @@ function failureOfNode(
   };
 }
 
-/** The warehouse's own words. Problems names the node by its file, and lines of the sent SQL would mislead. */
+/** Problems names the node by its file, and lines of the sent SQL would mislead. */
 function causeOf(message: string, isPlaced: boolean): string {
-  const raised = withoutCompiledPath(message).replace(/^(?:Database|Runtime) Error in \w+ .*\n\s*/, '');
-  const [unwrapped = raised] = ADAPTERS.flatMap(({ wrappedError }) => wrappedError?.exec(raised)?.[1] ?? []);
-  const cause = unwrapped.replace(/\n {2}/g, '\n');
-  return isPlaced ? cause.replace(/^line \d+:\d+: |\s*^LINE \d+:.*\n *\^+/gm, '') : cause;
-}
-
-function withoutCompiledPath(message: string): string {
-  return message.replace(/\n\s*compiled code at .*/i, '');
+  const cause = warehouseMessage(message);
+  return isPlaced ? locatedByMessage(cause.replace(/\s*^LINE \d+:.*\n *\^+/gm, ''), '').message : cause;
 }

@@ -1,3 +1,4 @@
+import { ADAPTERS } from '../../adapters';
 import type { Analysis } from '../../analysis';
 import { deferOptions } from '../../analysis/defer';
 import { type Compiled, type CompileOptions, toSource } from '../../compile';
@@ -17,13 +18,14 @@ export function spanOfNodeError(
   const { project } = analysis;
   if (node.resourceType === 'seed' || node.resourceType === 'unit_test') return undefined;
   const renders = possibleRenders(analysis, node);
-  const sent = statements.findLast(({ status }) => status === 'error')?.sql;
-  if (sent === undefined) {
+  const logged = statements.findLast(({ status }) => status === 'error')?.sql;
+  if (logged === undefined) {
     // Our compiler meets the same Jinja error as dbt's, and knows its place.
     const problem = renders.find((render) => render.problem)?.problem;
     return problem && project.locate(problem.place);
   }
 
+  const sent = project.configuration.adapter.asSent?.(logged) ?? logged;
   const offset = offsetNamedIn(message, sent);
   if (offset === undefined) return undefined;
   for (const find of [offsetInWholeText, offsetInSameLine]) {
@@ -40,6 +42,17 @@ export function spanOfNodeError(
     if (written !== undefined) return restOfLine(project, file, written);
   }
   return undefined;
+}
+
+/** The warehouse's own words, without those that dbt and the driver put around them. */
+export function warehouseMessage(message: string): string {
+  const raised = withoutCompiledPath(message).replace(/^(?:Database|Runtime) Error in \w+ .*\n\s*/, '');
+  const [unwrapped = raised] = ADAPTERS.flatMap(({ wrappedError }) => wrappedError?.exec(raised)?.[1] ?? []);
+  return unwrapped.replace(/\n {2}/g, '\n').trim();
+}
+
+export function withoutCompiledPath(message: string): string {
+  return message.replace(/\n\s*compiled code at .*/i, '');
 }
 
 /** The ephemeral models whose SQL dbt puts inside this node's. */
@@ -70,7 +83,7 @@ function possibleRenders(analysis: Analysis, node: Node): Compiled[] {
 /** dbt-trino quotes Trino's `line 3:7`. Postgres and DuckDB quote `LINE 3:`, with a caret below. */
 function offsetNamedIn(message: string, sent: string): number | undefined {
   const [, line, column] = /(?:"line|\bLINE) (\d+):(\d+)?/.exec(message) ?? [];
-  if (!line) return locatedByMessage(message, sent).offset;
+  if (!line) return locatedByMessage(warehouseMessage(message), sent).offset;
   if (column) return offsetAt(sent, Number(line), Number(column) - 1);
   const lineStart = offsetAt(sent, Number(line), 0);
   const text = sent.slice(lineStart).split('\n', 1)[0] ?? '';

@@ -1,13 +1,14 @@
 import { isEphemeral, type Node, type Project } from '../../project';
 
 const MISSING_RELATION =
-  /^(?!.*\b(?:column|function)\b).*\b(?:table|schema|relation|object|dataset)\b.*\b(?:does not exist|not found)/i;
+  /^(?!.*\b(?:column|function)\b).*\b(?:table|schema|relation|object|dataset|database)\b.*\b(?:does not exist|not found|cannot be found)|^unknown table/i;
 const BUILT_TYPES = ['model', 'seed', 'snapshot'];
 
 /** Those of the nodes that a query reads whose table or schema the warehouse's error says is missing. */
 export function unbuiltAmong(project: Project, read: readonly Node[], message: string): Node[] {
-  // Later lines suggest other tables.
-  const [sentence = ''] = message.toLowerCase().split('\n', 1);
+  // What follows the first sentence suggests other tables. Snowflake puts a heading before it.
+  const text = message.toLowerCase().replace(/^sql compilation error:\s*/, '');
+  const [sentence = ''] = text.split(/\n|\. /, 1);
   if (!MISSING_RELATION.test(sentence)) return [];
   const words = new Set(sentence.split(/[\s'"`.:!]+/));
   const nodes = new Set(read);
@@ -15,6 +16,6 @@ export function unbuiltAmong(project: Project, read: readonly Node[], message: s
     if (isEphemeral(node)) for (const parent of project.parents(node)) nodes.add(parent);
   }
   const built = [...nodes].filter((node) => BUILT_TYPES.includes(node.resourceType) && !isEphemeral(node));
-  const isAboutSchema = /\b(?:schema|dataset)\b/.test(sentence);
+  const isAboutSchema = /\b(?:schema|dataset|database)\b/.test(sentence);
   return built.filter((node) => words.has((isAboutSchema ? node.schema : node.alias).toLowerCase()));
 }

@@ -5,7 +5,7 @@ import { isRead } from '../../sql/statements';
 import type { Backend, BackendOptions } from '../backend';
 import { cancelledError, headerError, WarehouseError } from '../error';
 import { locatedByMessage, offsetAt, withPrefix } from '../locations';
-import { isQuery, requireRead } from '../prepare';
+import { isQuery, requireRead, undoStatements } from '../prepare';
 import { RowCollector, tooLargeError } from '../rows';
 import { rowConverter } from '../trino/values';
 import type { AdapterCall, CostEstimate, QueryResult, WarehouseOptions } from '../types';
@@ -17,6 +17,8 @@ export class AdapterBackend implements Backend {
   /** While one process has an embedded database's file open, no other can write to it. */
   private readonly locksFile: boolean;
   private helper?: Helper;
+  private requestCount = 0;
+  private idleTimer?: NodeJS.Timeout;
 
   constructor(private readonly options: WarehouseOptions) {
     this.adapter = adapterOf(options.profile.adapterType);
@@ -40,11 +42,15 @@ export class AdapterBackend implements Backend {
     };
     options.onProgress?.({ state: this.dbtInTheWay() ? 'WAITING_FOR_DBT' : 'CONNECTING' });
     const reads = isRead(sql, this.adapter.dialect);
-    const queryId = await this.withHeader(sql, options.header, (statement) => {
-      const flags = { readOnly, reads, isQuery: reads && isQuery(sql, this.adapter.dialect) };
-      const request = { method: 'query', ...statement, ...flags, limit };
-      return this.ask(request, signal, onMessage);
-    });
+    const flags = { readOnly, reads, isQuery: reads && isQuery(sql, this.adapter.dialect) };
+    // One row more than the limit tells whether the result was cut.
+    const wrapper = flags.isQuery && this.adapter.asSubquery?.(limit === undefined ? undefined : limit + 1);
+    const [before, after] = wrapper || ['', ''];
+    const queryId = await withPrefix(before, sql + after, (text) =>
+      this.withHeader(text, options.header, (statement) =>
+        this.ask({ method: 'query', ...statement, ...flags, limit }, signal, onMessage),
+      ),
+    ).catch((error: unknown) => Promise.reject(within(sql, error)));
     return collector.result(typeof queryId === 'string' ? queryId : undefined);
   }
 
@@ -72,35 +78,41 @@ export class AdapterBackend implements Backend {
         'refused',
         `adapter.${name} was not called, because a name holds a semicolon.`,
       );
-    return this.ask({ method: 'call', call }, signal);
+    return this.ask({ method: 'call', call, undo: [] }, signal);
   }
 
   async release(): Promise<void> {
     if (!this.adapter.embedded || !this.helper || this.helper.hasEnded) return;
     const { helper } = this;
-    const { result: isFree } = await helper.request({ method: 'release' }, new AbortController().signal);
-    // A query that cannot be interrupted gives up its lock only with its process.
-    if (isFree) return;
+    if (this.adapter.embedded.holdsUntilExit) {
+      if (!this.locksFile) return;
+    } else {
+      const { result: isFree } = await helper.request({ method: 'release' }, new AbortController().signal);
+      // A query that cannot be interrupted gives up its lock only with its process.
+      if (isFree) return;
+    }
     if (this.helper === helper) this.helper = undefined;
     await helper.close();
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.idleTimer);
     await this.helper?.close();
   }
 
   private withHeader(
     sql: string,
     header: readonly string[],
-    send: (statement: { sql: string; header: readonly string[] }) => Promise<Json>,
+    send: (statement: { sql: string; header: readonly string[]; undo?: string[] }) => Promise<Json>,
   ): Promise<Json> {
-    if (this.adapter.hasSessions) return send({ sql, header });
+    const undo = undoStatements([...header, sql], this.adapter, this.options.profile.credentials);
+    if (this.adapter.hasSessions) return send({ sql, header, undo });
     const script = header.map((statement) => `${statement}\n;\n`).join('');
     return withPrefix(script, sql, (text) => send({ sql: text, header: [] }));
   }
 
   private async ask(
-    request: { method: string; sql?: string; call?: AdapterCall },
+    request: { method: string; sql?: string; call?: AdapterCall; undo?: string[]; limit?: number },
     signal: AbortSignal,
     onMessage?: (message: HelperMessage) => void,
   ): Promise<Json> {
@@ -108,14 +120,31 @@ export class AdapterBackend implements Backend {
       await Promise.race([dbt, once(signal, 'abort')]);
     }
     if (signal.aborted) throw cancelledError();
-    const { result, failure } = await this.runningHelper().request(request, signal, onMessage);
+    // Some drivers trim a statement, and the warehouse then counts lines from its first word.
+    const sql = request.sql?.trimStart();
+    const helper = this.runningHelper();
+    this.countRequest(1);
+    const { result, failure } = await helper
+      .request({ ...request, sql }, signal, onMessage)
+      .finally(() => this.countRequest(-1));
     if (!failure) return result ?? null;
     if (failure.kind === 'setup') {
       // A new process will see an adapter that has been installed since.
       void this.helper?.close();
       this.helper = undefined;
     }
-    throw toError(failure, request.sql);
+    const message = this.adapter.wrappedError?.exec(failure.message)?.[1] ?? failure.message;
+    const error = toError({ ...failure, message: message.trim() }, sql);
+    if (error.offset === undefined) throw error;
+    throw new WarehouseError(error.kind, error.message, error.offset + request.sql!.length - sql!.length);
+  }
+
+  /** A process that holds a lock ends soon after its last request, so that a dbt in a terminal can run. */
+  private countRequest(change: 1 | -1): void {
+    this.requestCount += change;
+    clearTimeout(this.idleTimer);
+    if (this.requestCount === 0 && this.locksFile && this.adapter.embedded?.holdsUntilExit)
+      this.idleTimer = setTimeout(() => void this.release(), IDLE_LOCK_MS).unref();
   }
 
   /** dbt fails at once on a locked file, and opens it whenever it likes. */
@@ -133,11 +162,18 @@ export class AdapterBackend implements Backend {
   }
 }
 
+const IDLE_LOCK_MS = 60_000;
 const METHODS_TAKING_SQL = ['get_column_schema_from_query', 'get_columns_in_select_sql'];
 
 /** Such fields hold what the warehouse said of a relation, as its comment. */
 function withoutOwnFields(key: string, value: unknown): unknown {
   return key === 'own' ? undefined : value;
+}
+
+/** An error in the text that follows a wrapped query means that the query ended too soon. */
+function within(sql: string, error: unknown): unknown {
+  if (!(error instanceof WarehouseError) || (error.offset ?? 0) <= sql.length) return error;
+  return new WarehouseError(error.kind, error.message.replace(/at or near '\)'/, 'at the end'), sql.length);
 }
 
 function toError({ kind, message, position, inHeader }: HelperFailure, sql?: string): WarehouseError {

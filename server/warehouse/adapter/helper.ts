@@ -1,6 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import { adapterOf } from '../../adapters';
 import type { Json } from '../../project/types';
 import { cancelledError, type WarehouseErrorKind } from '../error';
 import { MAX_RESULT_BYTES } from '../rows';
@@ -16,6 +17,8 @@ export interface HelperMessage {
   rows?: Cell[][];
   result?: Json;
   failure?: HelperFailure;
+  /** Belongs to no request: a connection has taken too long, and the process has to end. */
+  timedOut?: boolean;
 }
 
 export interface HelperFailure {
@@ -35,19 +38,24 @@ export class Helper {
   private nextId = 1;
   private lastWords = '';
 
-  constructor(python: string, options: WarehouseOptions) {
+  constructor(
+    python: string,
+    private readonly options: WarehouseOptions,
+  ) {
     const { args, spawnOptions, setup } = launchOf(options);
     this.child = spawn(python, args, spawnOptions);
     this.ended = new Promise((resolve) => {
-      const end = (kind: WarehouseErrorKind, message: string): void => {
-        this.hasEnded = true;
-        for (const [id, deliver] of this.pending) deliver({ id, failure: { kind, message } });
+      this.child.on('error', (error) => {
+        this.failAll('setup', `dbt's Python did not start: ${error.message}`);
         resolve();
-      };
-      this.child.on('error', (error) => end('setup', `dbt's Python did not start: ${error.message}`));
+      });
       this.child.on('exit', (code, signal) => {
         const reason = signal ?? `exit code ${code}: ${this.lastWords}`;
-        end('connection', `The dbt adapter's process ended (${reason}). The next query restarts it.`);
+        this.failAll(
+          'connection',
+          `The dbt adapter's process ended (${reason}). The next query restarts it.`,
+        );
+        resolve();
       });
     });
     // A write to a dead helper fails, and its exit is what gets reported.
@@ -56,7 +64,7 @@ export class Helper {
     createInterface(this.child.stdout).on('line', (line) => this.receive(line));
     // Credentials go through the pipe, as other users can read a command line.
     this.send(MODULES);
-    this.send({ ...setup, maxBytes: MAX_RESULT_BYTES });
+    this.send({ ...setup, ...signInOf(options), maxBytes: MAX_RESULT_BYTES });
   }
 
   /** Resolves with the request's last message. If `onMessage` throws, the request is cancelled. */
@@ -71,7 +79,7 @@ export class Helper {
       let deadline: NodeJS.Timeout | undefined;
       const giveUp = (reason: unknown): void => {
         this.send({ cancel: id });
-        // Some drivers cannot be interrupted, as while they connect.
+        // Some drivers cannot be interrupted.
         deadline ??= setTimeout(() => this.child.kill('SIGKILL'), CANCEL_MS);
         reject(reason);
       };
@@ -113,7 +121,24 @@ export class Helper {
       // Python's start-up files can print before the helper takes the pipe for itself.
       return;
     }
-    this.pending.get(message?.id)?.(message);
+    if (message?.timedOut) this.giveUpConnecting();
+    else this.pending.get(message?.id)?.(message);
+  }
+
+  private giveUpConnecting(): void {
+    const { signIn, connectSeconds } = signInOf(this.options);
+    const advice = signIn
+      ? 'Finish the sign-in in your browser or on your device, or check the address in the profile.'
+      : 'Check the address in the profile. If a cluster is starting, try again once it runs.';
+    const { title } = adapterOf(this.options.profile.adapterType);
+    this.failAll('connection', `${title} did not connect in ${connectSeconds} seconds. ${advice}`);
+    this.options.onConnectionFailure?.();
+    void this.close();
+  }
+
+  private failAll(kind: WarehouseErrorKind, message: string): void {
+    this.hasEnded = true;
+    for (const [id, deliver] of this.pending) deliver({ id, failure: { kind, message } });
   }
 
   private send(message: object): void {
@@ -128,3 +153,19 @@ export class Helper {
 }
 
 const CANCEL_MS = 10_000;
+const CONNECT_SECONDS = 60;
+const SIGN_IN_SECONDS = 300;
+
+/** A profile that waits longer than we would, as for a cluster to start, has its way. */
+function signInOf({ profile, connectSeconds }: WarehouseOptions): {
+  signIn?: string;
+  connectSeconds: number;
+} {
+  const { connect_timeout: timeout, connect_retries: retries } = profile.credentials;
+  const signIn = adapterOf(profile.adapterType).signIn?.(profile.credentials);
+  const ofProfile = (Number(timeout) || 0) * (1 + (Number(retries) || 0));
+  return {
+    signIn,
+    connectSeconds: connectSeconds ?? Math.max(signIn ? SIGN_IN_SECONDS : CONNECT_SECONDS, ofProfile),
+  };
+}

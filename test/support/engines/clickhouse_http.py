@@ -4,6 +4,8 @@ As on a real server, the parameters of a request are settings for that request a
 """
 
 import collections
+import contextlib
+import itertools
 import re
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,7 +24,8 @@ sessions = collections.defaultdict(list)
 def run(parameters, body):
     sql = f"{parameters.get('query', '')}\n{body}".strip()
     if not sql:
-        return b"Ok.\n"
+        yield b"Ok.\n"
+        return
     # chdb makes up each query's id, so the client's goes in a setting.
     parameters["log_comment"] = parameters.pop("query_id", "")
     sql = sql.replace("kill query where query_id", "kill query where Settings['log_comment']")
@@ -34,27 +37,40 @@ def run(parameters, body):
     try:
         for statement in [f"use `{parameters.get('database', 'default')}`", *session, "set " + ", ".join(settings)]:
             connection.query(statement)
-        reply = connection.query(sql, clause[1] if clause else "TabSeparated").bytes()
+        form = clause[1] if clause else parameters.get("default_format", "TabSeparated")
+        if "wait_end_of_query" not in parameters and "system.numbers" in sql:
+            yield from endless(connection, sql, form)
+        else:
+            yield connection.query(sql, form).bytes()
         if sql.lower().startswith("set "):
             session.append(sql)
-        return reply
     finally:
         connection.close()
+
+
+def endless(connection, sql, form):
+    """Sends rows as the engine makes them. chdb begins each chunk with the two lines of names and types."""
+    with connection.send_query(sql, form) as chunks:
+        yield next(chunks).bytes()
+        for chunk in chunks:
+            yield chunk.bytes().split(b"\n", 2)[2]
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
+        chunks = run(dict(parse_qsl(urlsplit(self.path).query)), body)
         try:
-            status, reply = 200, run(dict(parse_qsl(urlsplit(self.path).query)), body)
+            status, reply = 200, next(chunks)
         except Exception as error:
             status, reply = 500, str(error).encode()
         self.send_response(status)
         if code := status == 500 and re.match(rb"Code: (\d+)", reply):
             self.send_header("X-ClickHouse-Exception-Code", code[1].decode())
-        self.send_header("content-length", str(len(reply)))
         self.end_headers()
-        self.wfile.write(reply)
+        with contextlib.closing(chunks), contextlib.suppress(OSError):
+            for chunk in itertools.chain([reply], chunks):
+                self.wfile.write(chunk)
 
     do_GET = do_POST
 

@@ -34,9 +34,10 @@ export async function startDatabricks(): Promise<RecordedEngine> {
     if (/show schemas/i.test(sql)) return textRows('databaseName', [['dev']]);
     return { columns: /information_schema|^\s*show /im.test(sql) ? [] : COLUMNS, rows: [] };
   }
-  const { url, stop } = await serveRecorded((_, sql) => {
+  const { url, stop } = await serveRecorded(({ url }, sql) => {
+    if (url === '/fetched') return [200, String((recording.rowsFetched += Number(sql)))];
     const result = answer(sql);
-    return [200, result instanceof Error ? { error: result.message } : result];
+    return [200, result instanceof Error ? { error: result.message } : JSON.stringify(result)];
   });
   const env = { PYTHONPATH: join(import.meta.dirname, 'databricks_driver'), RECORDED_DATABRICKS_URL: url };
   return { target: targetOf('databricks'), env, stop, recording };

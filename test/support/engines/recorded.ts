@@ -24,7 +24,7 @@ export class Recording {
   /** The SQL that made each table or view, by its last name. Every one has the columns `id` and `name`. */
   readonly relations = new Map<string, { kind: string; sql: string }>();
   /** What a test has set as the answer to the statements that match. */
-  readonly answers = new Map<RegExp, Outcome>();
+  readonly answers = new Map<RegExp, Outcome | ((script: string) => Outcome)>();
   rowsFetched = 0;
 
   receive(script: string): Outcome | undefined {
@@ -37,7 +37,8 @@ export class Recording {
     if (/create/i.test(verb)) this.relations.set(lastName(name), { kind: kind.toLowerCase(), sql });
     if (/drop/i.test(verb) || newName) this.relations.delete(lastName(name));
     if (newName && known) this.relations.set(lastName(newName), known);
-    return [...this.answers].find(([question]) => question.test(sql))?.[1];
+    const answer = [...this.answers].find(([question]) => question.test(sql))?.[1];
+    return typeof answer === 'function' ? answer(script) : answer;
   }
 }
 

@@ -82,6 +82,13 @@ export class Adapter extends PyObject implements AdapterHost, CallHost {
     const replaced =
       context.options.adapterMember?.(name) ?? boundMethod<Adapter>(adapter.methods, this, name);
     if (replaced !== undefined) return replaced;
+    // A result does not pass through Python, where one value that is not known would spoil the rest.
+    if (name === 'execute' && adapter.isVerified && delegatesToPython(adapter))
+      return new Builtin(name, (args, kwargs) =>
+        [...kwargs.keys()].every((key) => /^(sql|auto_begin|fetch|limit)$/.test(key))
+          ? this.answer(name, args, kwargs)
+          : call(pythonMember(adapter, this.inPython, name, this) ?? null, args, kwargs),
+      );
     if (name === 'Relation') return new RelationClass(adapter);
     if (name === 'Column' && !context.configuration.isAtLeast('1.5')) return new ColumnClass(adapter);
     if (name === 'config') return new RuntimeConfig(context);

@@ -21,7 +21,8 @@ const INEXACT_WHEN_NESTED = /decimal|numeric|double|real|float|time|json|\brow\b
 /** A value that might differ from dbt's is one that fails when it is used. The rest of its row still works. */
 export function valueOf(cell: Cell, column: ResultColumn, adapter: AdapterRecord): Value {
   if (cell === null || typeof cell === 'boolean') return cell;
-  const value = DRIVER_TYPES.test(column.type) ? undefined : exactValue(cell, column, adapter);
+  const isUnknowable = DRIVER_TYPES.test(column.type) || adapter.unknowableTypes?.test(column.type);
+  const value = isUnknowable ? undefined : exactValue(cell, column, adapter);
   return value ?? new Unknowable(`this value of type ${column.type} from a query`);
 }
 
@@ -38,7 +39,8 @@ function exactValue(cell: Cell, { kind, type }: ResultColumn, adapter: AdapterRe
     case 'decimal':
     case 'float': {
       if (!/\d/.test(text)) return undefined;
-      const number = type === adapter.float32Type ? Math.fround(Number(cell)) : Number(cell);
+      const isSingle = adapter.float32Type !== undefined && type.includes(adapter.float32Type);
+      const number = isSingle ? Math.fround(Number(cell)) : Number(cell);
       return decimalFromText(kind === 'float' ? repr(number) : text);
     }
     case 'date':

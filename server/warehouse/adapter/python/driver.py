@@ -6,12 +6,11 @@ import contextlib
 import itertools
 import threading
 from dataclasses import dataclass, field
-from typing import Any, Iterable, Iterator, Sequence
+from typing import Any, Callable, ContextManager, Iterable, Iterator, Sequence
 
 BATCH_ROWS = 500
 
 READ_ONLY_STATEMENTS = {
-    "redshift": "begin read only",
     "mysql": "start transaction read only",
     "mariadb": "start transaction read only",
     "oracle": "set transaction read only",
@@ -40,11 +39,22 @@ class Driver:
     # Signing in can take seconds or open a browser, so a session that only read is used again.
     keeps_connection = True
 
-    def __init__(self, adapter: Any, cancelled: threading.Event) -> None:
+    def __init__(
+        self,
+        adapter: Any,
+        cancelled: threading.Event,
+        connecting: Callable[[], ContextManager[None]],
+        undo: list[str] | None,
+    ) -> None:
+        """`connecting` surrounds a sign-in. `undo` takes back what the request does to its session, if anything can."""
         self.adapter = adapter
         self.cancelled = cancelled
+        self.connecting = connecting
+        self.undo = undo
         self.connection: Any = None
         self.cursor: Any = None
+        self._interrupt_lock = threading.Lock()
+        self._has_ended = False
 
     @contextlib.contextmanager
     def session(self, read_only: bool, changes_nothing: bool) -> Iterator[None]:
@@ -52,21 +62,36 @@ class Driver:
         try:
             self.connect()
             self.begin(read_only)
-            yield
+            try:
+                yield
+            except Failure as failure:
+                is_reusable = failure.kind != "connection" and self._try_to_restore()
+                raise
             self.finish(read_only)
-            is_reusable = self.keeps_connection and changes_nothing
+            is_reusable = (self.keeps_connection and changes_nothing) or self._try_to_restore()
         finally:
+            self._end_interrupts()
             if not is_reusable:
                 disconnect(self.adapter)
 
     def connect(self) -> None:
-        connection = self.adapter.acquire_connection("headwater")
-        try:
-            # dbt connects when the handle is first read.
-            connection.handle
-        except Exception as error:
-            raise Failure("connection", self.explain(error).args[0]) from None
+        connection = self.adapter.connections.get_if_exists()
+        if connection is None or connection.state != "open":
+            with self.connecting():
+                try:
+                    connection = self.adapter.acquire_connection("headwater")
+                    self.open(connection)
+                except Exception as error:
+                    raise Failure("connection", _with_cause(str(self.explain(error)), error)) from None
         self.connection = connection
+
+    def open(self, connection: Any) -> None:
+        # dbt connects when the handle is first read.
+        connection.handle
+
+    def restore(self) -> bool:
+        """Puts the session back as it began, after an error or a change. False if it must be replaced instead."""
+        return False
 
     def begin(self, read_only: bool) -> None:
         if read_only and self.adapter.type() in READ_ONLY_STATEMENTS:
@@ -107,6 +132,12 @@ class Driver:
             self.execute("explain " + sql)
         return None
 
+    def interrupt_if_running(self) -> None:
+        """The lock keeps a late interrupt from reaching the connection's next request."""
+        with self._interrupt_lock:
+            if not self._has_ended:
+                self.interrupt()
+
     def interrupt(self) -> None:
         if hasattr(self.cursor, "cancel"):
             self.cursor.cancel()
@@ -128,6 +159,17 @@ class Driver:
             # Adapters need not implement it.
             return getattr(code, "__name__", str(code))
 
+    def _end_interrupts(self) -> None:
+        with self._interrupt_lock:
+            self._has_ended = True
+
+    def _try_to_restore(self) -> bool:
+        self._end_interrupts()
+        try:
+            return self.restore()
+        except Exception:
+            return False
+
     def _query_through_dbt(self, sql: str) -> Result:
         _, table = self.adapter.execute(sql, fetch=True)
         columns = [
@@ -135,6 +177,20 @@ class Driver:
             for column in table.columns
         ]
         return Result(columns, table.rows)
+
+
+def _with_cause(message: str, error: Exception) -> str:
+    """dbt-spark says no more than "failed to connect"."""
+    cause = str(error.__cause__ or "")
+    return f"{message}: {cause}" if cause and message == "failed to connect" else message
+
+
+def pauses(longest: float) -> Iterator[float]:
+    """The waits between the polls of a query, which grow so that a short query is seen to end soon."""
+    pause = 0.02
+    while True:
+        yield min(pause, longest)
+        pause = min(pause * 1.5, longest)
 
 
 def disconnect(adapter: Any) -> None:

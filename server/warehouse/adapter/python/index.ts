@@ -1,14 +1,21 @@
 import calls from './calls.py';
 import cells from './cells.py';
 import driver from './driver.py';
+import driverAthena from './driver_athena.py';
 import driverBigQuery from './driver_bigquery.py';
+import driverClickHouse from './driver_clickhouse.py';
+import driverDatabricks from './driver_databricks.py';
 import driverDuckDb from './driver_duckdb.py';
 import driverPostgres from './driver_postgres.py';
+import driverRedshift from './driver_redshift.py';
+import driverSnowflake from './driver_snowflake.py';
+import driverSpark from './driver_spark.py';
 import driverTrino from './driver_trino.py';
 import duckDbFiles from './duckdb_files.py';
 import installation from './installation.py';
 import main from './main.py';
 import sandbox from './sandbox.py';
+import signIn from './sign_in.py';
 import values from './values.py';
 
 /** In import order. They travel as text, so the bundle needs no files beside it. */
@@ -20,6 +27,13 @@ export const MODULES = Object.entries({
   driver_duckdb: driverDuckDb,
   driver_postgres: driverPostgres,
   driver_trino: driverTrino,
+  driver_athena: driverAthena,
+  driver_clickhouse: driverClickHouse,
+  driver_databricks: driverDatabricks,
+  driver_redshift: driverRedshift,
+  driver_snowflake: driverSnowflake,
+  driver_spark: driverSpark,
+  sign_in: signIn,
   installation,
   values,
   calls,

@@ -17,16 +17,28 @@ from typing import Any, BinaryIO, Iterator
 from .calls import run_call
 from .cells import to_cell
 from .driver import BATCH_ROWS, Driver, Failure, disconnect
+from .driver_athena import AthenaDriver
 from .driver_bigquery import BigQueryDriver
+from .driver_clickhouse import ClickHouseDriver
+from .driver_databricks import DatabricksDriver
 from .driver_duckdb import DuckDbDriver
 from .driver_postgres import PostgresDriver
+from .driver_redshift import RedshiftDriver
+from .driver_snowflake import SnowflakeDriver
+from .driver_spark import SPARK_DRIVERS
 from .driver_trino import TrinoDriver
 from .installation import Installation, take_output
+from .sign_in import SignIns
 
 DRIVERS = {
+    "athena": AthenaDriver,
     "bigquery": BigQueryDriver,
+    "clickhouse": ClickHouseDriver,
+    "databricks": DatabricksDriver,
     "duckdb": DuckDbDriver,
     "postgres": PostgresDriver,
+    "redshift": RedshiftDriver,
+    "snowflake": SnowflakeDriver,
     "trino": TrinoDriver,
 }
 MAX_WORKERS = 4
@@ -60,20 +72,23 @@ class Server:
         self._write_lock = threading.Lock()
         self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
         self._workers = 0
+        # Where each connection prompts the user, there is only one, and it stays open.
+        self._has_one_session = setup.get("signIn") == "each-connection"
+        self.sign_ins = SignIns(setup["connectSeconds"], "signIn" in setup, self._give_up)
 
     def receive(self, request: dict[str, Any]) -> None:
         if "cancel" in request:
             job = self.jobs.get(request["cancel"])
             if job is not None:
                 job.cancel()
-                # It may wait long, for dbt to load or for a worker, and the parent ends a helper that is slow to cancel.
-                if not job.may_connect:
+                # It may wait long for dbt, a worker or a sign-in, and the parent ends a helper that is slow to cancel.
+                if not job.may_connect or job.is_connecting:
                     self.send(_line(job.id, failure={"kind": "cancelled", "message": ""}))
         elif request["method"] == "release":
             _in_background(self._release, request["id"], list(self.jobs.values()))
         else:
             job = self.jobs[request["id"]] = Job(self, request)
-            if self._workers < min(len(self.jobs), MAX_WORKERS):
+            if self._workers < min(len(self.jobs), 1 if self._has_one_session else MAX_WORKERS):
                 self._workers += 1
                 _in_background(self._work)
             self._waiting.put(job)
@@ -91,7 +106,7 @@ class Server:
             try:
                 job = self._waiting.get(timeout=IDLE_CONNECTION_SECONDS)
             except queue.Empty:
-                if adapter is not None:
+                if adapter is not None and not self._has_one_session:
                     disconnect(adapter)
                 continue
             answer = job.run()
@@ -99,6 +114,10 @@ class Server:
             del self.jobs[job.id]
             self.send(_line(job.id, **answer))
             job.done.set()
+
+    def _give_up(self) -> None:
+        """No thread can be stopped while it connects, so this asks the parent to end the process."""
+        self.send(_line(0, timedOut=True))
 
     def _release(self, request_id: int, jobs: list[Job]) -> None:
         _wait_for(jobs, RELEASE_GRACE_SECONDS)
@@ -113,17 +132,19 @@ class Job:
         self.id: int = request["id"]
         self.driver: Driver | None = None
         self.may_connect = False
+        self.is_connecting = False
         self.done = threading.Event()
         self._server = server
         self._request = request
         self._cancelled = threading.Event()
         self._cancel_reason = ""
         self._in_header = False
+        self._asked_at = time.monotonic()
 
     def run(self) -> dict[str, Any]:
         try:
             adapter = self._server.installation.adapter()
-            self.driver = DRIVERS.get(adapter.type(), Driver)(adapter, self._cancelled)
+            self.driver = _driver_of(adapter)(adapter, self._cancelled, self._connecting, self._request.get("undo"))
             self._stop_if_cancelled()
             return {"result": getattr(self, "_" + self._request["method"])(self.driver)}
         except (Exception, SystemExit) as error:
@@ -149,7 +170,8 @@ class Job:
             return result.query_id
 
     def _dry_run(self, driver: Driver) -> dict[str, Any] | None:
-        self._server.installation.load_macros()
+        if type(driver).dry_run is Driver.dry_run:
+            self._server.installation.load_macros()
         with self._session(driver, read_only=True, reads=True):
             return driver.dry_run(self._request["sql"])
 
@@ -164,17 +186,28 @@ class Job:
         self.may_connect = True
         self._stop_if_cancelled()
         with driver.session(read_only, changes_nothing=reads and not header):
-            for statement in header:
-                self._stop_if_cancelled()
-                self._in_header = True
-                driver.execute(statement)
-            self._in_header = False
-            self._stop_if_cancelled()
             try:
+                for statement in header:
+                    self._stop_if_cancelled()
+                    self._in_header = True
+                    driver.execute(statement)
+                self._in_header = False
+                self._stop_if_cancelled()
                 yield
             except Exception as error:
                 # Explained here, while the connection can still say whether it was lost.
                 raise self._failure(error) from None
+
+    @contextlib.contextmanager
+    def _connecting(self) -> Iterator[None]:
+        """A sign-in that has begun goes on after a cancel, so that the user is not asked again."""
+        self.is_connecting = True
+        try:
+            self._stop_if_cancelled()
+            with self._server.sign_ins.attempt(self._asked_at):
+                yield
+        finally:
+            self.is_connecting = False
 
     def _send_rows(self, rows: Iterator[Any]) -> None:
         sent = 0
@@ -203,9 +236,15 @@ class Job:
         while not self.done.is_set():
             if self.driver is not None and self.driver.connection is not None:
                 with contextlib.suppress(Exception):
-                    self.driver.interrupt()
+                    self.driver.interrupt_if_running()
                 pause *= 2
             self.done.wait(pause)
+
+
+def _driver_of(adapter: Any) -> type[Driver]:
+    if adapter.type() == "spark":
+        return SPARK_DRIVERS.get(str(adapter.config.credentials.method), Driver)
+    return DRIVERS.get(adapter.type(), Driver)
 
 
 def _line(request_id: int, **fields: Any) -> bytes:
