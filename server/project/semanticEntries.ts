@@ -3,12 +3,11 @@ import { Dict, type Value } from '../jinja';
 import { asDict, dictAt, dictsAt, mergeDicts, textAt } from '../base/values';
 import { below } from './locate';
 import type { Entry } from './properties';
-import type { Properties } from './types';
 
 /** An entry, followed by the semantic model and the metrics that it declares if it is a model's. */
 export function withSemanticEntries(entry: Entry): Entry[] {
   const { section, values, place } = entry;
-  if (section === 'metrics' && !values.has('type_params')) return [{ ...entry, values: metricOf(values) }];
+  if (section === 'metrics' && !values.has('type_params')) return [{ ...entry, restated: metricOf(values) }];
   const declared = values.get('semantic_model');
   const isDeclared = declared instanceof Dict ? declared.get('enabled') !== false : declared === true;
   if (section !== 'models' || !isDeclared || values.has('versions')) return [entry];
@@ -19,16 +18,12 @@ export function withSemanticEntries(entry: Entry): Entry[] {
     ...shared,
     section: 'metrics',
     name: textAt(metric, 'name') ?? '',
-    values: metricOf(metric, { name, timeDimension: values.get('agg_time_dimension') }),
+    values: metric,
+    restated: metricOf(metric, { name, timeDimension: values.get('agg_time_dimension') }),
     place: below(place, 'metrics', index),
   }));
   const semanticModel = { name, values: semanticModelOf(entry, name), place: below(place, 'semantic_model') };
   return [entry, { ...shared, ...semanticModel, section: 'semantic_models' }, ...metrics];
-}
-
-/** Whether a metric was written in the form of dbt 1.12, which alone can hide one. */
-export function isNewStyleMetric({ values }: Pick<Properties, 'values'>): boolean {
-  return dictAt(values, 'type_params').has('is_private');
 }
 
 /** The keys of `values` that `names` lists, each under its own name or the one after a colon. */

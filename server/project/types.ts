@@ -125,6 +125,8 @@ export interface GenericTest {
 export interface Properties {
   values: Dict;
   place: YamlPlace;
+  /** For a metric in the form of dbt 1.12: the same metric in the older form, with `type_params`. */
+  restated?: Dict;
   /** For a version of a model, these include the ones that it inherits. */
   columns: readonly { values: Dict; place: YamlPlace }[];
 }

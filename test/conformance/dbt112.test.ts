@@ -1,8 +1,10 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
+import { Checker } from '../../server/checks';
 import { writeFiles } from '../../scripts/toolchain/temporary';
 import { pythonPath, runOrThrow, temporaryFolder } from '../support';
+import { sessionAt } from '../support/plans';
 import { expectSameAsDbt, fixtureProject, logbookSql } from './fixtures';
 import { expectSameMembers } from './members';
 
@@ -59,8 +61,17 @@ async function projectFor112(...overlays: string[]) {
   return root;
 }
 
-test('under dbt 1.12, every node is as dbt makes it', async () => {
-  await expectSameAsDbt(await projectFor112('python'), { dbt: 'dbt112' });
+test('under dbt 1.12, every node is as dbt makes it, and the new features give no error', async () => {
+  const root = await projectFor112('python');
+  await expectSameAsDbt(root, { dbt: 'dbt112' });
+
+  const { analysis } = await sessionAt(root, { dbt: 'dbt112' });
+  const findings = await new Checker(analysis, { onError: console.error }).all(new AbortController().signal);
+  // The base project selects columns that no table has, and reads variables that only its test sets.
+  const ofNewFiles = findings.filter(({ place }) =>
+    /newer|functions|suffixed|vars\.yml|dbt_project/.test(place.file),
+  );
+  expect(ofNewFiles.filter(({ severity }) => severity === 'error')).toEqual([]);
 });
 
 test('under dbt 1.12, every member of the context is as in dbt, or refused', async () => {

@@ -2,6 +2,7 @@ import { describeStep } from '../../analysis/plans/steps';
 import { type Plan, type PlanOptions } from '../../compile/plan';
 import { currentTarget } from '../../dbt';
 import { type Node, placeOf, type Span, textAt } from '../../project';
+import { hasLatestVersionPointer } from '../../project/nodes/versions';
 import type { BuildPlan, RunState } from '../../protocol/plan';
 import { deferOptions } from '../../analysis/defer';
 import type { Analysis } from '../../analysis';
@@ -72,5 +73,7 @@ async function planInState(
     notes.push('The warehouse has not said whether the table exists, so this is the plan of a first run.');
   if (options.fullRefresh && node.config.get('full_refresh') === false)
     notes.push('The config sets full_refresh to false, so dbt ignores a full refresh.');
+  if (hasLatestVersionPointer(analysis.project.configuration, node))
+    notes.push('dbt then also creates a view that points to this latest version. The plan leaves that out.');
   return { plan, notes };
 }

@@ -1,4 +1,5 @@
 import { Dict, str, type Value } from '../../jinja';
+import type { Configuration } from '../configuration';
 import { below } from '../locate';
 import { configLayersOf, propertiesOf, type Entry } from '../properties';
 import type { ConfigLayer, Node, Properties } from '../types';
@@ -57,6 +58,14 @@ export function versionPatch(
   );
   const place = own.values.has('config') ? below(own.place, 'config') : below(entry.place, 'config');
   return { patched, patchLayers: [{ values, place }] };
+}
+
+/** Whether dbt, from 1.12, follows the build of this model with a view under the name that has no version. */
+export function hasLatestVersionPointer(configuration: Configuration, node: Node): boolean {
+  const isLatest = node.version !== undefined && str(node.version) === str(node.latestVersion ?? null);
+  const enabled = dictAt(node.config, 'latest_version_pointer').get('enabled');
+  const isOn = enabled ?? configuration.hasFlag('latest_version_pointer_enabled_by_default');
+  return isLatest && isOn === true && configuration.isAtLeast('1.12');
 }
 
 /** dbt puts a version's list items before the model's. */

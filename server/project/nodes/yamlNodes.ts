@@ -74,7 +74,7 @@ export function measuresUsedBy(metric: Node): string[] {
 
 /** The semantic model that a simple metric of dbt 1.12 is declared under. */
 export function semanticModelUsedBy(metric: Node): string | undefined {
-  const parameters = dictAt(metric.properties?.values ?? new Dict(), 'type_params');
+  const parameters = dictAt(metric.properties?.restated ?? new Dict(), 'type_params');
   return textAt(dictAt(parameters, 'metric_aggregation_params'), 'semantic_model');
 }
 
@@ -120,8 +120,8 @@ function snippetsOf({ section, values, place }: Entry): Snippet[] {
   return [...calls, { code, place: below(place, 'model') }];
 }
 
-function metricsUsedBy({ values, place }: Entry): RefCall[] {
-  const parameters = dictAt(values, 'type_params');
+function metricsUsedBy({ values, restated = values, place }: Entry): RefCall[] {
+  const parameters = dictAt(restated, 'type_params');
   const conversion = dictAt(parameters, 'conversion_type_params');
   const inputs = [
     ...['metrics', 'numerator', 'denominator'].flatMap((key) => listify(parameters.get(key))),

@@ -27,7 +27,6 @@ import {
   type Properties,
   type RefCall,
 } from '../../../project';
-import { isNewStyleMetric } from '../../../project/semanticEntries';
 import { isVersionAtLeast } from '../../../project/versions';
 import { Unknowable } from '../../../base/objects';
 import { checksumOf, contractChecksum } from './checksums';
@@ -59,7 +58,7 @@ export function fieldNamesOf(node: Node): readonly string[] {
 /** A field with no rule of its own is the node's property of that name. */
 export function fieldOf(inputs: FieldInputs, name: string): Value {
   const field = (inputs.node.resourceType === 'unit_test' && UNIT_TEST_FIELDS[name]) || FIELDS.get(name);
-  return field ? field(inputs) : deepCopy(inputs.node.properties?.values.get(name) ?? null);
+  return field ? field(inputs) : deepCopy(ownValues(inputs.node).get(name) ?? null);
 }
 
 const IDENTITY = 'name resource_type package_name path original_file_path unique_id fqn';
@@ -119,7 +118,7 @@ const FIELDS = new Map(
     doc_blocks: (inputs) => (inputs.isParsed ? docBlocksOf(inputs, ownValues(inputs.node)) : []),
     columns: columnsOf,
     meta: ({ node, isParsed }) => {
-      if (node.properties && isNewStyleMetric(node.properties)) return new Dict();
+      if (node.properties?.restated) return new Dict();
       const meta = isParsed ? dictAt(node.config, 'meta') : new Dict();
       return deepCopy(meta.size > 0 ? meta : dictAt(ownValues(node), 'meta'));
     },

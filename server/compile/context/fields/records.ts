@@ -44,7 +44,7 @@ export function nones(keys: string): Shape {
 }
 
 export function ownValues(node: Node): Dict {
-  return node.properties?.values ?? new Dict();
+  return node.properties?.restated ?? node.properties?.values ?? new Dict();
 }
 
 export function textOrNone(value: Value): Value {
