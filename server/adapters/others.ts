@@ -9,7 +9,7 @@ const MYSQL_LEXICON: Lexicon = { ...HIVE_LEXICON, lineComment: /(?:--(?!\S)|#)[^
 const TRANSACT_SQL = dialect('tsql', { brackets: true, nestedComments: true }, { optionalSemicolons: true });
 
 const DIALECTS: Record<string, SqlDialect> = {
-  presto: { ...TRINO, grammar: 'presto' },
+  presto: { ...TRINO, hasVerifiedGrammar: false, grammar: 'presto' },
   alloydb: POSTGRES,
   'greenplum materialize timescaledb': { ...GENERIC, lexicons: POSTGRES.lexicons },
   glue: { ...GENERIC, lexicons: [SPARK_LEXICON] },

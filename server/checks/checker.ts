@@ -89,14 +89,17 @@ export class Checker {
     return mergeFindings(project, shown, pacer);
   }
 
-  /** The slow checks, which may ask the warehouse. */
-  async inDepth(nodes: readonly Node[], options: DepthOptions): Promise<Finding[]> {
+  /** The slow checks, which may ask the warehouse: all, or only those with or without `coversProject`. */
+  async inDepth(nodes: readonly Node[], options: DepthOptions, coversProject?: boolean): Promise<Finding[]> {
     const { project, analysis } = this;
     const pacer = new Pacer(options.signal);
+    const checks = this.checks.filter(
+      (check) => coversProject === undefined || coversProject === Boolean(check.coversProject),
+    );
     const enabled = nodes.filter((node) => node.enabled && !node.problems.some(isStillRendering));
     return pacer.flatMap(enabled, async (node) => [
-      ...(await this.attempt(() => this.confirmed(node, pacer), options.signal)),
-      ...(await pacer.flatMap(isInEditablePackage(project, node) ? this.checks : [], (check) =>
+      ...(coversProject ? [] : await this.attempt(() => this.confirmed(node, pacer), options.signal)),
+      ...(await pacer.flatMap(isInEditablePackage(project, node) ? checks : [], (check) =>
         this.attempt(() => check.inDepth?.(analysis, node, options), options.signal),
       )),
     ]);

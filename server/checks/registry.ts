@@ -8,6 +8,7 @@ import { ignoredKeyCheck } from './rules/ignoredKeys';
 import { namesCheck } from './rules/names';
 import { parsingCheck, parsingInFileCheck } from './rules/parsing';
 import { propertiesCheck } from './rules/properties';
+import { strategyCheck } from './rules/strategies';
 import type { Check } from './types';
 
 /** What is checked beyond the faults that the index itself reports. */
@@ -24,5 +25,6 @@ export const CHECKS: readonly Check[] = [
   removedColumnCheck,
   hardCodedTableCheck,
   catalogCheck,
+  strategyCheck,
   ...BUILD_CHECKS,
 ];

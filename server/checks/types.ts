@@ -14,6 +14,8 @@ export interface Check {
   ofFile?(analysis: Analysis, file: string): readonly Finding[];
   /** For slow work. The editor runs it on the nodes of open files, when typing pauses. */
   inDepth?(analysis: Analysis, node: Node, options: DepthOptions): Promise<readonly Finding[]>;
+  /** The editor runs `inDepth` on every node after a pause, and on those of open files after each key. */
+  coversProject?: boolean;
   /** Offline, after each change, once the index is complete. Long work must yield and heed the signal. */
   ofProject?(analysis: Analysis, signal: AbortSignal): readonly Finding[] | Promise<readonly Finding[]>;
   /** Asked when the user looks at a finding with one of `codes`, for fixes too costly to attach. */
@@ -30,6 +32,8 @@ export interface DepthOptions {
    * keystroke. An expired answer is always asked for again before a finding rests on it.
    */
   mayAsk: boolean;
+  /** Straight after a key, when not even an expired answer is asked for again. */
+  isTyping?: boolean;
   signal: AbortSignal;
 }
 

@@ -1,3 +1,4 @@
+import type { FaultKind } from './faults';
 import type { Lexicon } from './tokens';
 
 /** How one warehouse's SQL is written and what its names mean. An optional feature is off unless it is set. */
@@ -11,6 +12,18 @@ export interface SqlDialect {
   lexicons: readonly [Lexicon, ...Lexicon[]];
   /** Its naming rules are known well enough to report an unknown column. */
   checksNames?: boolean;
+  /** The mistakes that the warehouse is known to refuse. No other is reported. */
+  refuses: readonly FaultKind[];
+  /** The grammar was compared with the engine's. Otherwise a syntax error counts only if the parser fails too. */
+  hasVerifiedGrammar?: boolean;
+  /** The warehouse may not look into a CTE that nothing reads. */
+  skipsUnusedCtes?: boolean;
+  /** A table that is grouped by its primary key may give its other columns. */
+  groupsByPrimaryKey?: boolean;
+  /** Names that differ in case differ, quoted or not. */
+  isCaseSensitive?: boolean;
+  /** A setting of the warehouse makes it ignore the case of quoted names. */
+  mayIgnoreCase?: boolean;
   /** Which names the warehouse turns to lower case. */
   lowercases?: 'all' | 'unquoted';
   /** The warehouse turns unquoted names to upper case. */
@@ -25,6 +38,8 @@ export interface SqlDialect {
   sequenceFields?: boolean;
   /** A select item, or `where`, may use an earlier item's alias. */
   lateralAliases: boolean;
+  /** An alias may be given to any expression, also in `with`, and be used anywhere in the query. */
+  globalAliases?: boolean;
   /** `group by`, `having` and `qualify` may use an alias, and whether it hides a column. */
   groupingAliases: 'none' | 'first' | 'afterListed';
   /** `on` may use the aliases of the select list. */
@@ -35,6 +50,12 @@ export interface SqlDialect {
   rowFunctions?: readonly string[];
   /** A quoted table name may hold dots, `from t, t.items` unnests, and no column is qualified by a schema. */
   pathExpressions?: boolean;
+  /** `from t, t.items` unnests, though schemas qualify names too. */
+  unnestsPaths?: boolean;
+  /** The functions that give a select list any number of columns. */
+  spreadingFunctions?: readonly string[];
+  /** The functions whose first argument, or the right side of whose operator, may name a table or a type. */
+  nameOperands?: RegExp;
   /** A subquery in `from` is lateral without the keyword. */
   implicitLateral?: boolean;
   /** In `*`, the keys of `using` stay at their place in the left table. Otherwise they come first. */
@@ -65,10 +86,14 @@ export interface SqlDialect {
   methodCalls?: boolean;
   /** Any type may introduce a literal, as in `uint256 '1'`. */
   typedLiterals?: boolean;
+  /** A lambda's parameter may have a type. */
+  typedLambdas?: boolean;
   /** `//` divides. */
   integerDivision?: boolean;
   /** Statements need no `;` between them. */
   optionalSemicolons?: boolean;
+  /** Of the configs `partition_by` and `cluster_by`, those that the adapter writes into `create table`. */
+  layoutKeys?: readonly string[];
   /** The default of a seed's `quote_columns`. */
   quotesSeedColumns: boolean;
 }
@@ -85,6 +110,7 @@ export const GENERIC: SqlDialect = {
   grammar: 'generic',
   sqlfluffName: 'ansi',
   lexicons: [{}],
+  refuses: [],
   nameQuote: { mark: '"', escape: 'doubled' },
   reservedWords: words('asc check column default desc key primary unique user'),
   lateralAliases: true,

@@ -1,3 +1,5 @@
+import type { Fault } from './faults';
+
 /** UTF-16 offsets into the analysed SQL. */
 export interface Range {
   start: number;
@@ -32,9 +34,11 @@ export interface Table {
   id: string;
   /** How messages name it. */
   label: string;
-  columns: readonly { name: string; type?: string }[];
+  columns: readonly { name: string; type?: string; isQuoted?: boolean }[];
   /** Whether `columns` are all that it has, in their order. */
   complete: boolean;
+  /** It certainly has no primary key, as a view has none. */
+  isKeyless?: boolean;
 }
 
 /** Finds a table by the unquoted parts of its name. */
@@ -61,6 +65,8 @@ export interface Value {
 export interface Column {
   /** Empty for an expression with no alias. */
   name: string;
+  /** The name has its case from quotes or from the warehouse. */
+  isQuoted?: boolean;
   value: Value;
   /** The name in the select list or column list that makes it. A table's own column has none. */
   definition?: Range;
@@ -99,6 +105,8 @@ export interface Source {
   definition?: Range;
   /** The names that a `using` has merged with another source's. */
   usingKeys?: readonly string[];
+  /** It is a table of the warehouse that may have a primary key. */
+  mayHaveKey?: boolean;
 }
 
 /** What a name can mean at one place in a query. */
@@ -107,7 +115,13 @@ export interface Scope {
   /** What `*` gives: the sources' columns, with those of `using` merged. */
   joined: Relation;
   /** Aliases of the select list, of which the first `count` can be used here, and how they rank against columns. */
-  aliases?: { columns: readonly Column[]; count: number; rank: 'first' | 'afterListed' | 'last' };
+  aliases?: {
+    columns: readonly Column[];
+    count: number;
+    rank: 'first' | 'afterListed' | 'last';
+    /** In a clause that may name any output column, those of a `*` too. */
+    output?: Relation;
+  };
   /** In the select list of a query over tables, where a name is hardly meant for an outer query alone. */
   selecting?: boolean;
   /** A lambda's parameters. */
@@ -124,6 +138,8 @@ export interface Reference {
   column: Column;
   /** The `from` entry that it is read from. */
   source?: Source;
+  /** It stands for an aliased expression, under `globalAliases`. */
+  isAlias?: boolean;
   /** For a missing column, the columns that could have been meant. */
   candidates?: readonly Column[];
 }
@@ -144,6 +160,10 @@ export interface Analysis {
   definitions: readonly Column[];
   /** What each name, and each part that was not read, could see. */
   scopes: readonly { range: Range; scope: Scope }[];
+  /** The mistakes that the dialect refuses, beyond missing columns. */
+  faults: readonly Fault[];
+  /** The names of the CTEs that the query does not need. */
+  unusedCtes: readonly Range[];
   /** Why part or all of the SQL was not read. While it is set, a `missing` column proves nothing. */
   parseError?: string;
 }

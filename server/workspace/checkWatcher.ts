@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Change } from '../runs/host';
-import { groupBy, type Node } from '../project';
+import { groupBy, type Node, Pacer } from '../project';
 import { Restartable } from '../base/restartable';
 import type { ProjectSession } from './session';
 import { Checker } from '../checks/checker';
-import type { Finding } from '../checks/types';
+import type { DepthOptions, Finding } from '../checks/types';
 
 export interface WatcherHost {
   /** The open files of this project. */
@@ -18,6 +18,8 @@ export interface WatcherHost {
 
 /** After an edit, the open files are checked this much later, so that the preview goes first. */
 const HEAD_START_MS = 40;
+/** A file's findings wait this long for those of its SQL, so that a mark which stays does not blink. */
+const SQL_WAIT_MS = 60;
 /** The whole project is checked once typing has paused for this long. */
 const PAUSE_MS = 250;
 /** The disk cache is written once nothing has changed for this long. */
@@ -35,6 +37,8 @@ export class CheckWatcher {
   };
   /** The text that each file's findings have their offsets in. */
   private readonly texts = new Map<string, string | undefined>();
+  /** The findings of the checks that cover the project, by node, each with the text of its file at the time. */
+  private readonly ofNodes = new Map<string, { finding: Finding; text: string | undefined }[]>();
   /** For each open file, the cache's `expiredAt` as of when the warehouse was last asked for it. */
   private readonly asked = new Map<string, number>();
   /** The nodes of the open files as of the last pause, by id. */
@@ -55,6 +59,7 @@ export class CheckWatcher {
     session.onClose(() => {
       this.job.stop();
       this.closed.abort();
+      for (const id of this.ofNodes.keys()) this.setOfNode(id, []);
       for (const layer of ['open', 'project', 'depth'] as const) this.replace(layer, new Map());
     });
     this.job.restart(0);
@@ -62,11 +67,15 @@ export class CheckWatcher {
 
   /** What is shown for a file. Nothing once it has been edited and until it is checked again. */
   findingsIn(file: string): Finding[] {
-    if (this.texts.get(file) !== this.session.project.files.read(file)) return [];
+    const current = this.session.project.files.read(file);
+    const ofNodes = [...this.ofNodes.values()]
+      .flat()
+      .flatMap(({ finding, text }) => (finding.place.file === file && text === current ? finding : []));
+    if (this.texts.get(file) !== current) return ofNodes;
     const { open, project, depth } = this.layers;
     const fresh = open.get(file);
     const older = project.get(file) ?? [];
-    return [...(fresh ? overlay(fresh, older) : older), ...(depth.get(file) ?? [])];
+    return [...(fresh ? overlay(fresh, older) : older), ...(depth.get(file) ?? []), ...ofNodes];
   }
 
   private restart({ causes, files }: Change): void {
@@ -82,16 +91,23 @@ export class CheckWatcher {
 
   private async run(signal: AbortSignal): Promise<void> {
     const { changed, checker, host, layers } = this;
+    const { project } = this.session;
     const open = host.openFiles().sort((a, b) => Number(changed.has(b)) - Number(changed.has(a)));
     changed.clear();
     for (const file of this.asked.keys()) if (!open.includes(file)) this.asked.delete(file);
+    const typed: Promise<void>[] = [];
     for (const file of open) {
       const findings = await checker.file(file, signal);
+      const nodes = project.nodesInFile(file).filter(({ codeOffset }) => codeOffset !== undefined);
+      const sql = this.checkNodes(nodes, { mayAsk: false, isTyping: true, signal });
+      sql.catch(() => undefined);
+      typed.push(sql);
+      await Promise.race([sql, sleep(SQL_WAIT_MS, undefined, { signal })]);
       signal.throwIfAborted();
       this.set('open', file, findings);
     }
 
-    await sleep(PAUSE_MS, undefined, { signal });
+    await Promise.all([sleep(PAUSE_MS, undefined, { signal }), ...typed]);
     this.ask(open);
     const inDepth = this.checkInDepth(open, signal);
     inDepth.catch(() => undefined);
@@ -102,7 +118,8 @@ export class CheckWatcher {
     this.replace('project', byFile(all));
     for (const file of onceOpen) this.set('open', file, undefined);
     await inDepth;
-    const { cache } = this.session.project;
+    await this.checkClosed(signal);
+    const { cache } = project;
     if (!cache.folder) return;
     await sleep(SAVE_PAUSE_MS, undefined, { signal });
     await cache.save(signal);
@@ -133,9 +150,48 @@ export class CheckWatcher {
     const before = this.openNodes;
     this.openNodes = new Map(nodes.map((node) => [node.id, node]));
     for (const [id, node] of before) if (!this.openNodes.has(id)) this.checker.closed(node);
-    const findings = await this.checker.inDepth(nodes, { mayAsk: false, signal });
+    await this.checkNodes(nodes, { mayAsk: false, signal });
+    const findings = await this.checker.inDepth(nodes, { mayAsk: false, signal }, false);
     signal.throwIfAborted();
     this.replace('depth', byFile(findings));
+  }
+
+  /** The nodes whose findings an edit most likely changes go first, as the next key cancels this. */
+  private async checkClosed(signal: AbortSignal): Promise<void> {
+    const { project } = this.session;
+    const marked = [...this.ofNodes.keys()].flatMap((id) => {
+      const node = project.node(id);
+      if (!node?.enabled) this.setOfNode(id, []);
+      return node ?? [];
+    });
+    const children = [...this.openNodes.values()].flatMap((node) => project.children(node));
+    const nodes = [...new Set([...marked, ...children, ...project.nodes()])];
+    await this.checkNodes(
+      nodes.filter(({ id }) => !this.openNodes.has(id)),
+      { mayAsk: false, signal },
+    );
+  }
+
+  private async checkNodes(nodes: readonly Node[], options: DepthOptions): Promise<void> {
+    const pacer = new Pacer(options.signal);
+    for (const node of nodes) {
+      await pacer.pause();
+      const findings = await this.checker.inDepth([node], options, true);
+      options.signal.throwIfAborted();
+      this.setOfNode(node.id, findings);
+    }
+  }
+
+  private setOfNode(id: string, findings: readonly Finding[]): void {
+    const { files } = this.session.project;
+    const before = (this.ofNodes.get(id) ?? []).map(({ finding }) => finding);
+    if (findings.length === 0) this.ofNodes.delete(id);
+    else
+      this.ofNodes.set(
+        id,
+        findings.map((finding) => ({ finding, text: files.read(finding.place.file) })),
+      );
+    for (const file of byFile([...before, ...findings]).keys()) this.host.report(file, this.findingsIn(file));
   }
 
   private replace(layer: Layer, next: ReadonlyMap<string, readonly Finding[]>): void {

@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, parse, relative, resolve } from 'node:path';
+import { columnCheck } from '../../server/checks/rules/columns';
 import { openProject } from '../../server/compile';
 import { Files, isInside, type Project } from '../../server/project';
 import { searchedFolders } from '../../server/project/packages';
@@ -38,7 +39,7 @@ export async function checkPlanted(
     const copy = copyOf(project);
     for (const { files } of faults) plant(copy, files);
     // Reading every model's SQL for its columns is most of the work, and no planted fault needs it.
-    const skipped = ['--ignore', 'unknown-column,missing-documented-column'];
+    const skipped = ['--ignore', columnCheck.codes.join()];
     const diagnostics = await check({ ...subject, root: copy, profilesDir }, ...skipped);
     for (const fault of faults)
       results.push({

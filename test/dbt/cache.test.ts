@@ -9,7 +9,7 @@ const FILES = {
   ...DEFAULT_FILES,
   'models/base.sql': 'select 1 as id',
   'models/top.sql': "select amount from {{ ref('base') }}",
-  'models/lost.sql': "select 1 from {{ ref('later') }}",
+  'models/lost.sql': "select 1 as id from {{ ref('later') }}",
 };
 
 async function check(root: string, cacheDir: string, ...flags: string[]) {

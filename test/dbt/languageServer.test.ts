@@ -44,11 +44,11 @@ test('problems come and go, in open and unopened files', async () => {
   await expectErrors(server, 'models/schema.yml', []);
 
   await server.open('models/a.sql');
-  await server.edit('models/a.sql', `select 1\nfrom {{ ref('c') }}`);
+  await server.edit('models/a.sql', `select 1 as id\nfrom {{ ref('c') }}`);
   await expectErrors(server, 'models/a.sql', ['1 unknown-ref']);
-  await server.edit('models/a.sql', `select 1\n\nfrom {{ ref('b') }}`);
+  await server.edit('models/a.sql', `select 1 as id\n\nfrom {{ ref('b') }}`);
   await expectErrors(server, 'models/a.sql', ['2 ref-cycle']);
-  await server.edit('models/a.sql', 'select 1');
+  await server.edit('models/a.sql', 'select 1 as id');
   await expectErrors(server, 'models/a.sql', []);
   await expectErrors(server, 'models/b.sql', []);
 });

@@ -66,7 +66,7 @@ test('endless renders hold up no other file, and an edit or a cancellation ends 
     cancellation.token,
   );
 
-  await server.edit('models/quick.sql', "select 1 from {{ ref('nowhere') }}");
+  await server.edit('models/quick.sql', "select 1 as id from {{ ref('nowhere') }}");
   await expect
     .poll(() => server.diagnostics('models/quick.sql').map(({ code }) => code))
     .toEqual(['unknown-ref']);

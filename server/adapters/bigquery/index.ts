@@ -1,4 +1,5 @@
 import { dialect, HASH_COMMENT, words } from '../../sql/dialect';
+import { COMMON_FAULTS } from '../../sql/faults';
 import { type AdapterRecord, nulls } from '../record';
 import { HIVE_LEXICON } from '../spark';
 import { CONNECTION } from './connection';
@@ -9,12 +10,15 @@ const LEXICON = { ...HIVE_LEXICON, tripleQuotes: true, lineComment: HASH_COMMENT
 
 const BIGQUERY = dialect('bigquery', LEXICON, {
   checksNames: true,
+  refuses: [...COMMON_FAULTS, 'empty-select', 'missing-over', 'ambiguous-column', 'duplicate-column'],
+  skipsUnusedCtes: true,
+  layoutKeys: ['partition_by', 'cluster_by'],
   nameQuote: { mark: '`', escape: 'backslash' },
   reservedWords: words(`any array asc at collate contains cube current default define desc enum escape exclude
     extract fetch following grouping groups hash if ignore interval lateral lookup merge new no nulls of over
     partition preceding proto qualify range recursive respect rollup rows set some struct treat unbounded
     unnest window within`),
-  pseudoColumns: /^_(?:partition|table_|file_|change_|row_timestamp)/i,
+  pseudoColumns: /^_(?:partition|table_|file_|change_|row_timestamp|dbt_max_partition$)/i,
   lateralAliases: false,
   groupingAliases: 'first',
   rowVariables: true,

@@ -1,6 +1,7 @@
 import { asDict, dictAt, textAt } from '../../base/values';
 import { Dict, methodTable } from '../../jinja';
 import { dialect, HASH_COMMENT, TAGGED_DOLLARS, words } from '../../sql/dialect';
+import { COMMON_FAULTS } from '../../sql/faults';
 import type { AdapterHost } from '../methods';
 import { CLICKHOUSE_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls, quoted } from '../record';
@@ -28,13 +29,28 @@ export const clickhouse: Partial<AdapterRecord> = {
   title: 'ClickHouse',
   isVerified: true,
   describing,
-  dialect: dialect('clickhouse', {
-    backslashEscapes: true,
-    backticks: true,
-    dollarQuotes: TAGGED_DOLLARS,
-    nestedComments: true,
-    lineComment: HASH_COMMENT,
-  }),
+  dialect: dialect(
+    'clickhouse',
+    {
+      backslashEscapes: true,
+      backticks: true,
+      dollarQuotes: TAGGED_DOLLARS,
+      nestedComments: true,
+      lineComment: HASH_COMMENT,
+    },
+    {
+      checksNames: true,
+      refuses: [...COMMON_FAULTS, 'wrong-case'],
+      skipsUnusedCtes: true,
+      isCaseSensitive: true,
+      globalAliases: true,
+      // Each table engine has virtual columns of its own.
+      pseudoColumns: /^(?:_\w+|inf|nan|dummy)$/i,
+      spreadingFunctions: ['untuple'],
+      nameOperands: /^(?:in|dict[a-z\d]+|joinget\w*)$/,
+      valuesColumns: { prefix: 'c', first: 1 },
+    },
+  ),
   configure({ profile: { credentials } }) {
     const isOnCluster =
       Boolean(credentials.cluster) && !/replicated/i.test(String(credentials.database_engine));

@@ -1,11 +1,11 @@
 import { Attributes } from '../../base/objects';
 import { getAttr, methodTable, truthy } from '../../jinja';
-import { BACKTICKS, dialect } from '../../sql/dialect';
+import { dialect } from '../../sql/dialect';
 import { type AdapterHost, setting } from '../methods';
 import { SPARK_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls } from '../record';
-import { SPARK_FAMILY, SPARK_LEXICON } from '../spark';
 import { CONNECTION } from './connection';
+import { SPARK_FAMILY, SPARK_LEXICON, SPARK_RULES } from '../spark';
 
 /** On a cluster, these depend on its runtime, which only a connection tells. */
 const RUNTIME_METHODS = ['compare_dbr_version', 'has_capability'];
@@ -38,7 +38,7 @@ export const databricks: Partial<AdapterRecord> = {
   ...SPARK_FAMILY,
   ...CONNECTION,
   types: ['databricks', 'spark'],
-  dialect: dialect('databricks', SPARK_LEXICON, { nameQuote: BACKTICKS }),
+  dialect: dialect('databricks', SPARK_LEXICON, SPARK_RULES),
   configure: ({ profile }) =>
     String(profile.credentials.http_path).includes('/protocolv1/') ? {} : ON_WAREHOUSE,
   aliases: { catalog: 'database', target_catalog: 'target_database' },

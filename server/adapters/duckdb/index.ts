@@ -2,6 +2,7 @@ import { parse } from 'node:path';
 import { mergeDicts, textAt } from '../../base/values';
 import { type Dict, formatMap, str } from '../../jinja';
 import { dialect, words } from '../../sql/dialect';
+import { COMMON_FAULTS } from '../../sql/faults';
 import { INDEX_METHODS } from '../methods';
 import { POSTGRES, POSTGRES_LEXICON } from '../postgres';
 import { DUCKDB_FUNCTIONS } from '../functionLists';
@@ -11,6 +12,17 @@ import { METHODS } from './methods';
 
 const DUCKDB = dialect('duckdb', POSTGRES_LEXICON, {
   checksNames: true,
+  hasVerifiedGrammar: true,
+  refuses: [
+    ...COMMON_FAULTS,
+    'join-condition',
+    'empty-select',
+    'star-without-table',
+    'missing-over',
+    'ambiguous-column',
+    'duplicate-cte',
+  ],
+  skipsUnusedCtes: true,
   reservedWords:
     words(`${POSTGRES.reservedWords.join(' ')} anti asof at describe lambda pivot positional qualify semi show
     summarize unpivot`),

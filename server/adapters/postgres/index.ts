@@ -1,4 +1,5 @@
 import { dialect, TAGGED_DOLLARS, words } from '../../sql/dialect';
+import { COMMON_FAULTS } from '../../sql/faults';
 import { INDEX_METHODS } from '../methods';
 import { POSTGRES_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls } from '../record';
@@ -13,6 +14,24 @@ export const POSTGRES_LEXICON = {
 export const POSTGRES = dialect('postgresql', POSTGRES_LEXICON, {
   sqlfluffName: 'postgres',
   checksNames: true,
+  hasVerifiedGrammar: true,
+  refuses: [
+    ...COMMON_FAULTS,
+    'trailing-comma',
+    'join-condition',
+    'in-without-brackets',
+    'from-first',
+    'star-without-table',
+    'missing-over',
+    'unknown-qualifier',
+    'wrong-case',
+    'ambiguous-column',
+    'ambiguous-in-subquery',
+    'duplicate-cte',
+    'duplicate-alias',
+    'duplicate-column',
+  ],
+  groupsByPrimaryKey: true,
   lowercases: 'unquoted',
   reservedWords:
     words(`analyse analyze any array asc both check collate column constraint current_user default

@@ -1,4 +1,5 @@
 import { dialect } from '../../sql/dialect';
+import { COMMON_FAULTS } from '../../sql/faults';
 import { POSTGRES_LEXICON } from '../postgres';
 import { type AdapterRecord, nulls } from '../record';
 import { describing } from './describing';
@@ -9,7 +10,29 @@ export const redshift: Partial<AdapterRecord> = {
   isVerified: true,
   describing,
   types: ['redshift', 'postgres'],
-  dialect: dialect('redshift', { ...POSTGRES_LEXICON, backslashEscapes: true }),
+  dialect: dialect(
+    'redshift',
+    { ...POSTGRES_LEXICON, backslashEscapes: true },
+    {
+      checksNames: true,
+      refuses: [
+        ...COMMON_FAULTS,
+        'trailing-comma',
+        'from-first',
+        'empty-select',
+        'missing-over',
+        'ambiguous-column',
+        'duplicate-column',
+      ],
+      skipsUnusedCtes: true,
+      pseudoColumns:
+        /^(?:\$.*|oid|ctid|tableoid|[xc]m(?:in|ax)|(?:insert|delete)xid|user|current_user_id|current_aws_account|current_namespace|level|prior)$/i,
+      castsKeepNames: true,
+      aliasNamesElement: true,
+      unnestsPaths: true,
+      nameOperands: /^convert$/,
+    },
+  ),
   configure(setup) {
     const autocommit = setup.profile.credentials.autocommit !== false;
     const skips = autocommit && setup.hasFlag('redshift_skip_autocommit_transaction_statements');

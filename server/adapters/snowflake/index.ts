@@ -1,5 +1,6 @@
 import { dialect, words } from '../../sql/dialect';
 import { SNOWFLAKE_FUNCTIONS } from '../functionLists';
+import { COMMON_FAULTS } from '../../sql/faults';
 import { type AdapterRecord, nulls, NO_PART } from '../record';
 import { describing } from './describing';
 import { CONNECTION } from './connection';
@@ -17,13 +18,26 @@ export const snowflake: Partial<AdapterRecord> = {
   describing,
   dialect: dialect('snowflake', LEXICON, {
     checksNames: true,
+    refuses: [
+      ...COMMON_FAULTS,
+      'from-first',
+      'empty-select',
+      'missing-over',
+      'wrong-case',
+      'ambiguous-column',
+      'duplicate-column',
+    ],
+    skipsUnusedCtes: true,
+    layoutKeys: ['cluster_by'],
+    mayIgnoreCase: true,
     reservedWords:
       words(`alter any check column connect current delete drop following grant ilike increment insert
     minus of qualify regexp revoke rlike row rows sample set some start trigger unique update whenever`),
-    pseudoColumns: /^(?:metadata\$.*|level|connect_by_\w+)$/i,
+    pseudoColumns: /^(?:metadata\$.*|level|prior|connect_by_\w+)$/i,
     uppercases: true,
     sequenceFields: true,
     joinAliases: true,
+    typedLambdas: true,
     valuesColumns: { prefix: 'column', first: 1 },
     quotesSeedColumns: false,
   }),

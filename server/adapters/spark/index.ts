@@ -1,4 +1,5 @@
-import { BACKTICKS, dialect } from '../../sql/dialect';
+import { BACKTICKS, dialect, type SqlDialect, words } from '../../sql/dialect';
+import { COMMON_FAULTS } from '../../sql/faults';
 import type { Lexicon } from '../../sql/tokens';
 import { SPARK_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, NO_PART, nulls } from '../record';
@@ -20,11 +21,26 @@ export const SPARK_FAMILY: Partial<AdapterRecord> = {
   storedColumn: (column) => column,
 };
 
+/** What Spark and Databricks share. */
+export const SPARK_RULES: Partial<SqlDialect> = {
+  nameQuote: BACKTICKS,
+  checksNames: true,
+  refuses: [...COMMON_FAULTS, 'missing-over', 'ambiguous-column', 'duplicate-cte', 'duplicate-column'],
+  skipsUnusedCtes: true,
+  layoutKeys: ['partition_by'],
+  pseudoColumns: /^(?:_metadata|_rescued_data|grouping__id|user|window|session_window)$/i,
+  castsKeepNames: true,
+  valuesColumns: { prefix: 'col', first: 1 },
+  spreadingFunctions: words(
+    'explode explode_outer inline inline_outer json_tuple parse_url_tuple posexplode posexplode_outer stack',
+  ),
+};
+
 export const spark: Partial<AdapterRecord> = {
   functionList: SPARK_FUNCTIONS,
   ...SPARK_FAMILY,
   ...CONNECTION,
-  dialect: dialect('spark', SPARK_LEXICON, { nameQuote: BACKTICKS, sqlfluffName: 'sparksql' }),
+  dialect: dialect('spark', SPARK_LEXICON, { ...SPARK_RULES, sqlfluffName: 'sparksql' }),
   aliases: {},
   targetKeys: { host: null, port: 443, ...nulls('cluster endpoint schema'), organization: '0' },
   requiredKeys: ['method', 'host', 'schema'],

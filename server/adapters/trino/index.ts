@@ -1,6 +1,7 @@
 import { truthy } from '../../jinja';
 import { GENERIC, type SqlDialect, words } from '../../sql/dialect';
 import { TRINO_FUNCTIONS } from '../functionLists';
+import { COMMON_FAULTS } from '../../sql/faults';
 import { type AdapterRecord, NO_PART, nulls, type TypedColumn } from '../record';
 import { describing } from './describing';
 import { fingerprintQuery } from './fingerprint';
@@ -10,6 +11,21 @@ export const TRINO: SqlDialect = {
   grammar: 'trino',
   sqlfluffName: 'trino',
   checksNames: true,
+  hasVerifiedGrammar: true,
+  refuses: [
+    ...COMMON_FAULTS,
+    'trailing-comma',
+    'join-condition',
+    'in-without-brackets',
+    'from-first',
+    'empty-select',
+    'star-without-table',
+    'missing-over',
+    'ambiguous-column',
+    'ambiguous-in-subquery',
+    'duplicate-cte',
+    'duplicate-column',
+  ],
   lowercases: 'all',
   reservedWords:
     words(`alter constraint cube current_user deallocate delete describe drop escape execute extract

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { KnownTable } from '../../compile';
+import type { CompileOptions, KnownTable } from '../../compile';
 import { dottedName, isEphemeral, Memo, type Node, Pacer, type Project } from '../../project';
-import { columnsNamed, type Input, preloadSql, type SqlDialect, type Value } from '../../sql';
+import { columnsNamed, comparedName, type Input, preloadSql, type SqlDialect, type Value } from '../../sql';
 import type { Analysis } from '../analysis';
 import { dialectOfProject, isQueryNode, type NodeInputs, readInputs } from './inputs';
 import type { ColumnMemos } from './memos';
@@ -55,10 +55,56 @@ export class ColumnGraph {
   /** Where each of a node's columns comes from. This needs its parents' column names. */
   lineage(node: Node, path: Path = new Set()): Promise<NodeLineage> {
     const read = (): Promise<[NodeInputs, ...NodeTable[]]> => this.inputsAndParents(node, path);
-    return this.memos.lineages.get(node, read, async ([inputs, ...parents]) => {
-      const { parsed: _parsed, analysis: _analysis, ...lineage } = await resolveNode(inputs, parents);
-      return lineage;
-    });
+    return this.memos.lineages.get(node, read, lineageFrom);
+  }
+
+  /**
+   * A node's lineage on its first build, then that of a later build if it calls `is_incremental()`. There
+   * `this` has the columns that the first build makes, and any others that its table is known to have.
+   */
+  async branches(node: Node): Promise<NodeLineage[]> {
+    const { memos } = this;
+    const shown = await this.lineage(node);
+    const branch = shown.compiled?.branch;
+    if (!branch) return [shown];
+    const [inputs, ...parents] = await this.inputsAndParents(node, new Set());
+    const other = await this.otherInputs(node, inputs, { assumeExists: branch === 'full' });
+    const first =
+      branch === 'full'
+        ? shown
+        : await memos.otherLineages.get(node, async () => [other, ...parents] as const, lineageFrom);
+    const later = await memos.incrementalLineages.get(
+      node,
+      async () => [first, branch === 'full' ? other : inputs, ...parents] as const,
+      ([, incremental]) => lineageFrom([incremental, ...parents, tableAfter(first)]),
+    );
+    return [first, later];
+  }
+
+  /** The lineage of the SQL that a generic test compiles to. */
+  testLineage(test: Node): Promise<NodeLineage> {
+    const read = async (): Promise<[NodeInputs, ...NodeTable[]]> => [
+      await this.otherInputs(test, this.memos.of(test).inputs.get(), {}),
+      ...(await this.fromParents(test, this.project.parents(test), new Set(), (it) => this.table(it))),
+    ];
+    return this.memos.otherLineages.get(test, read, lineageFrom);
+  }
+
+  private async otherInputs(node: Node, inputs: NodeInputs, options: CompileOptions): Promise<NodeInputs> {
+    const { compiler, project } = this.analysis;
+    const compile = (knownTables?: KnownTable[]): NodeInputs => {
+      const withoutEphemerals = project.parents(node).some(isEphemeral);
+      return { ...inputs, compiled: compiler.compile(node, { ...options, knownTables, withoutEphemerals }) };
+    };
+    const known = this.memos.of(node).inputs.get().compiled?.asksWarehouse
+      ? await this.knownTables(node, new Set())
+      : undefined;
+    const memo = await this.memos.otherInputs.get(
+      node,
+      async () => [node, inputs, ...(known ?? []).flatMap((table) => [table.node, table.columns])],
+      () => new Memo(() => compile(known), isDeepStrictEqual),
+    );
+    return memo.get();
   }
 
   async lineageOf(id: string): Promise<NodeLineage | undefined> {
@@ -176,12 +222,24 @@ export class ColumnGraph {
       node,
       parents.filter((it) => !isEphemeral(it)),
       path,
-      async (it) => ({
-        node: it,
-        ...(await this.columns(it, path)),
-      }),
+      async (it) => {
+        const own = await this.columns(it, path);
+        const columns = this.dialect.uppercases ? await this.inStoredCase(it, own, path) : own.columns;
+        return { node: it, ...own, columns };
+      },
     );
     return tables.filter(({ complete }) => complete);
+  }
+
+  /** A template quotes the names that it is told, so they must be in the case that the warehouse gives them. */
+  private inStoredCase(node: Node, own: NodeColumns, path: Path): Promise<NodeColumns['columns']> {
+    const read = async (): Promise<[NodeLineage, NodeColumns]> => [await this.lineage(node, path), own];
+    return this.memos.storedCase.get(node, read, ([{ columns }]) =>
+      own.columns.map((column, index) => ({
+        ...column,
+        name: comparedName(columns[index] ?? column, this.dialect),
+      })),
+    );
   }
 
   private async fromParents<T>(
@@ -205,9 +263,30 @@ async function ownTable([inputs]: readonly [NodeInputs]): Promise<NodeTable | un
   return lineage.query?.built.unlisted.length === 0 ? tableFrom(lineage) : undefined;
 }
 
+async function lineageFrom([inputs, ...parents]: readonly [
+  NodeInputs,
+  ...NodeTable[],
+]): Promise<NodeLineage> {
+  const { parsed: _parsed, analysis: _analysis, ...lineage } = await resolveNode(inputs, parents);
+  return lineage;
+}
+
+/** A table that is never rebuilt may have any column from its past. */
+function tableAfter(first: NodeLineage): NodeTable {
+  const table = tableFrom(first);
+  const older = (first.catalog ?? []).filter(({ name }) => columnsNamed(table.columns, name).length === 0);
+  const complete = table.complete && first.node.config.get('full_refresh') !== false;
+  return {
+    ...table,
+    columns: [...table.columns, ...older.map((it) => ({ ...it, isQuoted: true }))],
+    complete,
+  };
+}
+
 function tableFrom(lineage: NodeLineage): NodeTable {
   const columns = lineage.columns.map((column) => ({
     name: column.name,
+    isQuoted: column.isQuoted,
     type: declaredType(lineage, column),
   }));
   return tableOf(lineage.node, columns, lineage.incomplete === undefined);

@@ -22,6 +22,11 @@ export function builtFrom(query: Relation, node: Node): Relation {
   return withFilters({ ...query, columns }, [filteredBy([...keys, ...watched], undefined)]);
 }
 
+/** Whether the node's SQL is sent as a query. */
+export function hasQueryMaterialization(node: Node): boolean {
+  return PLAIN_MATERIALIZATIONS.has(textAt(node.config, 'materialized') ?? 'view');
+}
+
 /** Why the built table may have other columns than its query. */
 export function mayChangeColumns(node: Node): string | undefined {
   const materialized = textAt(node.config, 'materialized') ?? 'view';

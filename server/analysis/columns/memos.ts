@@ -12,6 +12,11 @@ import type { NodeColumns } from './types';
 export class ColumnMemos {
   readonly nodes = new MemoMap((id) => this.analysis.project.node(id));
   readonly informedInputs = new AsyncMemoMap<Memo<NodeInputs>>();
+  /** An incremental model's branch that `inputs` does not take, and a generic test's SQL. */
+  readonly otherInputs = new AsyncMemoMap<Memo<NodeInputs>>();
+  readonly otherLineages = new AsyncMemoMap<NodeLineage>();
+  /** The branch that `inputs` takes, if that is the incremental one, with the columns of `this`. */
+  readonly incrementalLineages = new AsyncMemoMap<NodeLineage>();
   readonly ownTables = new AsyncMemoMap<NodeTable | undefined>();
   /** An unchanged table stays the same object, so an edit that keeps a node's columns stops there. */
   readonly tables = new AsyncMemoMap<NodeTable>({ same: isDeepStrictEqual });
@@ -19,6 +24,7 @@ export class ColumnMemos {
   /** Syntax trees and scopes are too large to keep for every node. */
   readonly resolved = new AsyncMemoMap<ResolvedNode>({ capacity: 8 });
   readonly columns = new AsyncMemoMap<NodeColumns>({ same: isDeepStrictEqual });
+  readonly storedCase = new AsyncMemoMap<NodeColumns['columns']>({ same: isDeepStrictEqual });
   readonly preloaded = new WeakSet<NodeInputs>();
   private readonly byNode = new WeakMap<Node, NodeMemos>();
 

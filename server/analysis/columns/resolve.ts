@@ -5,9 +5,11 @@ import {
   type Column,
   columnsNamed,
   CONSTANT,
+  type Fault,
   findColumn,
   type Parsed,
   parseSql,
+  type Range,
   type Reference,
   type Relation,
   STAND_IN_TYPE,
@@ -36,6 +38,11 @@ interface QueryLineage {
   ambiguous: readonly Column[];
   /** The names that certainly are in no table. */
   missing: readonly Reference[];
+  /** What else the warehouse would refuse. */
+  faults: readonly Fault[];
+  unusedCtes: readonly Range[];
+  /** The SQL was read in full, and is what a build runs. */
+  isCertain: boolean;
 }
 
 /** A node's lineage, with its syntax tree and the meaning of every name in its SQL. */
@@ -44,6 +51,7 @@ export interface ResolvedNode extends NodeLineage {
   analysis?: Analysis;
 }
 
+/** @param parents May hold the node's own table, which is otherwise taken to have unknown columns. */
 export async function resolveNode(inputs: NodeInputs, parents: readonly NodeTable[]): Promise<ResolvedNode> {
   const { node, dialect, catalog, seed, compiled } = inputs;
   if (node.resourceType === 'source' || node.resourceType === 'seed') {
@@ -51,12 +59,14 @@ export async function resolveNode(inputs: NodeInputs, parents: readonly NodeTabl
     const reason = seed ? 'Its file has no header that can be read.' : NOT_IN_CATALOG;
     const columns = (listed ?? documentedNames(inputs)).map(({ name, type }) => ({
       name,
+      isQuoted: !seed?.length || Boolean(node.config.get('quote_columns') ?? dialect.quotesSeedColumns),
       value: { ...CONSTANT, type },
     }));
     return { ...inputs, columns, incomplete: listed ? undefined : reason };
   }
   const parsed = compiled?.sql === undefined ? undefined : await parseSql(compiled.sql, dialect);
-  const lookup = lookupAmong([...parents, tableOf(node, [], false)], compiled?.sql ?? '');
+  const own = parents.some(({ id }) => id === node.id) ? [] : [tableOf(node, [], false)];
+  const lookup = lookupAmong([...parents, ...own], compiled?.sql ?? '');
   const analysis = parsed ? analyse(parsed, dialect, lookup) : unreadAnalysis(whyNoSql(inputs));
   const built = builtFrom(analysis.output, node);
   const lines = inputs.withoutEphemerals ? '$&, not counting its ephemeral parents' : '$&';
@@ -71,12 +81,27 @@ export async function resolveNode(inputs: NodeInputs, parents: readonly NodeTabl
     status === 'ambiguous' ? { name, value: column.value } : [],
   );
   const isChecked = uncertain === undefined && dialect.checksNames;
-  const missing = isChecked ? analysis.references.filter(({ status }) => status === 'missing') : [];
+  const missing = isChecked
+    ? analysis.references.filter(({ status, name }) => status === 'missing' && !mayBeVariable(name, inputs))
+    : [];
+  const isVariable = ({ range }: Fault): boolean =>
+    range !== undefined && mayBeVariable(compiled?.sql?.slice(range.start, range.end) ?? '', inputs);
+  const faults = compiled && !whyUncertain(compiled) ? analysis.faults.filter((it) => !isVariable(it)) : [];
+  const { unusedCtes } = analysis;
   return {
     ...inputs,
     columns: [...named, ...others],
     incomplete: uncertain ?? built.unlisted[0]?.why.reason ?? unnamed ?? mayChangeColumns(node),
-    query: { built, lookup, parseError, ambiguous, missing },
+    query: {
+      built,
+      lookup,
+      parseError,
+      ambiguous,
+      missing,
+      faults,
+      unusedCtes,
+      isCertain: uncertain === undefined,
+    },
     parsed,
     analysis,
   };
@@ -99,6 +124,12 @@ function whyUncertain({ asksWarehouse, readStandInType, sql }: Compiled): string
   if (asksWarehouse) return ASKS_WAREHOUSE;
   // A type that is only written into a cast decides nothing. One that was read and not written may have.
   return readStandInType && !sql?.includes(STAND_IN_TYPE) ? ASKS_TYPES : undefined;
+}
+
+/** A header may declare a variable, which the query reads as if it were a column. */
+function mayBeVariable(name: string, { compiled }: NodeInputs): boolean {
+  const words = compiled?.header?.toLowerCase().split(/[^\p{L}\p{N}_]+/u) ?? [];
+  return words.includes('declare') && words.includes(name.toLowerCase());
 }
 
 /** A documented `a.b` is a field of the column `a`. */

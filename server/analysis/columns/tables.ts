@@ -16,7 +16,8 @@ export function tableOf(node: Node, columns: Table['columns'], complete: boolean
   const names = isEphemeral(node) ? [name, alias, `${name}_v${String(node.version)}`] : [];
   const ctes = [...new Set(names.map((each) => ephemeralName(each).toLowerCase()))];
   const path = [node.database ?? '', node.schema, alias].map(unquoted);
-  return { id, label: dottedName(node), columns, complete, relationName, path, ctes };
+  const isKeyless = isEphemeral(node) || node.config.get('materialized') === 'view';
+  return { id, label: dottedName(node), columns, complete, isKeyless, relationName, path, ctes };
 }
 
 /** Finds, among the nodes that a model depends on, the one that a name in its SQL means. */

@@ -1,16 +1,22 @@
-import * as l10n from '@vscode/l10n';
-import { dottedName, type Node, type Span } from '../../project';
-import { columnsNamed, quotedIfNeeded } from '../../sql';
 import type { Analysis } from '../../analysis';
-import { nearestNames } from '../../base/spelling';
-import type { NodeLineage } from '../../analysis/columns/resolve';
 import { type ColumnGraph, isQueryNode } from '../../analysis/columns/graph';
+import { hasQueryMaterialization } from '../../analysis/columns/materializations';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
+import type { NodeLineage } from '../../analysis/columns/resolve';
 import { unquoted } from '../../analysis/columns/tables';
+import { dottedName, type Node } from '../../project';
+import { columnsNamed } from '../../sql';
+import { semicolonFindings } from './semicolons';
 import type { Finding } from '../types';
+import { semanticFindings, unitTestFindings } from './entries';
+import { genericTestFindings } from './genericTests';
+import { unknownMention } from './mentions';
+import { contractFindings, duplicateOutputs, unnamedOutputs } from './outputs';
+import { type Locate, queryFindings } from './queryFindings';
+import { settingFindings } from './settings';
 
 /**
- * `unknown-column` and `missing-documented-column`, for these nodes or else for all of the project's
+ * The faults in SQL, and in whatever else names a column, for these nodes or else for all of the project's
  * own. It uses what the catalog has told so far, and asks the warehouse nothing.
  */
 export async function columnProblems(
@@ -21,82 +27,67 @@ export async function columnProblems(
   const { project } = analysis;
   const graph = analysis.columns.graph(signal);
   const problems: Finding[] = [];
-  for (const node of nodes ?? project.nodes().filter(({ packageName }) => packageName === project.name())) {
-    if (!hasColumns(node)) continue;
-    const lineage = await graph.lineage(node);
-    problems.push(...unknownColumns(graph, lineage), ...missingDocumented(graph, lineage));
-  }
-  return problems;
+  for (const node of nodes ?? project.nodes().filter(({ packageName }) => packageName === project.name()))
+    problems.push(...(await problemsOf(analysis, graph, node)));
+  return [...new Map(problems.map((finding) => [identityOf(finding), finding])).values()];
 }
 
 export function hasColumns(node: Node): boolean {
   return isQueryNode(node) || node.resourceType === 'seed' || node.resourceType === 'source';
 }
 
-function unknownColumns(graph: ColumnGraph, lineage: NodeLineage): Finding[] {
-  const { project, dialect } = graph;
-  const { compiled, node } = lineage;
-  const findings = (lineage.query?.missing ?? []).map(({ name, range, source, candidates = [] }): Finding => {
-    const message = source?.name
-      ? `${source.name} has no column "${name}".`
-      : `No table here has a column "${name}".`;
-    const place = (compiled && spanOf(project, compiled, range)) ?? startOfCode(node);
-    // A name that a macro writes cannot be fixed at the macro's call.
-    const isWritten = textAt(graph, place) === compiled?.sql?.slice(range.start, range.end);
-    const finding: Finding = { code: 'unknown-column', severity: 'error', message, place };
-    return withSuggestion(finding, name, candidates, isWritten ? place : undefined, (each) =>
-      quotedIfNeeded(each, dialect),
-    );
-  });
-  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+async function problemsOf(analysis: Analysis, graph: ColumnGraph, node: Node): Promise<Finding[]> {
+  if (node.test) return genericTestFindings(graph, node);
+  if (node.resourceType === 'unit_test') return unitTestFindings(graph, node);
+  if (node.resourceType === 'semantic_model') return semanticFindings(graph, node);
+  if (!hasColumns(node)) return [];
+  const lineage = await graph.lineage(node);
+  const [first = [], later = []] = (await graph.branches(node)).map((it) => sqlFindings(analysis, graph, it));
+  const onFirstRun = new Set(first.map(identityOf));
+  const onLaterRuns = later
+    .filter((finding) => !onFirstRun.has(identityOf(finding)))
+    .map((finding) => ({ ...finding, message: `${finding.message} This is on an incremental run.` }));
+  return [
+    ...first,
+    ...onLaterRuns,
+    ...missingDocumented(graph, lineage),
+    ...(await settingFindings(graph, node)),
+  ];
+}
+
+function sqlFindings(analysis: Analysis, graph: ColumnGraph, lineage: NodeLineage): Finding[] {
+  const { node, compiled, query } = lineage;
+  if (!query || !compiled) return [];
+  const locate: Locate = (range) => (range && spanOf(graph.project, compiled, range)) ?? startOfCode(node);
+  // An analysis is never sent, and a materialization of the user's may take any text.
+  if (node.resourceType === 'analysis' || !hasQueryMaterialization(node))
+    return queryFindings(graph, { ...lineage, query: { ...query, faults: [] } }, locate);
+  return [
+    ...queryFindings(graph, lineage, locate, duplicateOutputs(graph, lineage)),
+    ...unnamedOutputs(graph, lineage, locate),
+    ...contractFindings(graph, lineage, locate),
+    ...semicolonFindings(analysis, compiled, locate),
+  ];
 }
 
 function missingDocumented(
-  graph: ColumnGraph,
+  { project }: ColumnGraph,
   { node, columns, incomplete, documented }: NodeLineage,
 ): Finding[] {
   if (incomplete !== undefined) return [];
   const isGiven = (name: string): boolean => columnsNamed(columns, unquoted(name)).length > 0;
-  const undocumented = columns.filter(({ name }) => !documented.has(name.toLowerCase()));
+  const table = {
+    label: dottedName(node),
+    columns: columns.filter(({ name }) => !documented.has(name.toLowerCase())),
+  };
   return [...documented.values()]
     .filter(({ name }) => !isGiven(name) && !isGiven(name.split('.')[0] ?? ''))
-    .map(({ name, place }) => {
-      const message = `${dottedName(node)} has no column "${name}".`;
-      const finding: Finding = { code: 'missing-documented-column', severity: 'warning', message, place };
-      const span = graph.project.locate(place);
-      const spell = (each: string): string | undefined =>
-        /^[\p{L}_][\p{L}\p{N}_]*$/u.test(each) ? each : undefined;
-      return withSuggestion(
-        finding,
-        name,
-        undocumented,
-        textAt(graph, span) === name ? span : undefined,
-        spell,
-      );
-    });
+    .map(({ name, place }) => ({
+      ...unknownMention(project, table, name, place, { severity: 'warning' }),
+      code: 'missing-documented-column',
+    }));
 }
 
-/** Names the nearest candidate, and offers to write the near ones at `span`. */
-function withSuggestion(
-  finding: Finding,
-  name: string,
-  candidates: readonly { name: string }[],
-  span: Span | undefined,
-  spell: (name: string) => string | undefined,
-): Finding {
-  const nearest = nearestNames(
-    name,
-    candidates.map((candidate) => candidate.name),
-  );
-  if (nearest.length === 0) return finding;
-  const fixes = nearest.flatMap((each, index) => {
-    const text = spell(each);
-    if (!span || !text) return [];
-    return { title: l10n.t("Change to '{0}'", each), edits: [{ ...span, text }], isPreferred: index === 0 };
-  });
-  return { ...finding, message: `${finding.message} Did you mean "${nearest[0]}"?`, fixes };
-}
-
-function textAt({ project }: ColumnGraph, { file, start, end }: Span): string | undefined {
-  return project.files.read(file)?.slice(start, end);
+function identityOf({ code, message, place }: Finding): string {
+  return JSON.stringify([code, message, place]);
 }

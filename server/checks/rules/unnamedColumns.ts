@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { type Node, type Project, type Span, warningAt } from '../../project';
-import { Code, type SqlDialect } from '../../sql';
+import { firstUnnamedItem } from '../../sql';
 import { isInstalledFile } from '../../project/ownership';
 import type { Finding } from '../types';
 import type { Analysis } from '../../analysis';
@@ -15,7 +15,7 @@ export function unnamedColumnFindings({ project }: Analysis, _node: Node, runs: 
   const findings = creating.flatMap((step) => {
     const { query, declaredColumns } = step.effect;
     const item = query === undefined || declaredColumns ? undefined : firstUnnamedItem(query, dialect);
-    return item === undefined ? [] : [findingFor(project, step, item)];
+    return query && item ? [findingFor(project, step, query.slice(item.start, item.end))] : [];
   });
   return [...new Map(findings.map((finding) => [JSON.stringify(finding.place), finding])).values()];
 }
@@ -38,47 +38,4 @@ function findItem({ files }: Project, { file, start }: Span, item: string): Span
   pattern.lastIndex = start;
   const match = pattern.exec(files.read(file) ?? '');
   return match ? { file, start: match.index, end: match.index + item.length } : undefined;
-}
-
-const AFTER_LIST = [
-  'from',
-  'where',
-  'group',
-  'having',
-  'order',
-  'limit',
-  'union',
-  'except',
-  'intersect',
-  ')',
-];
-const NAMELESS_WORDS = ['null', 'true', 'false', 'end', 'current_date', 'current_timestamp'];
-
-function firstUnnamedItem(query: string, dialect: SqlDialect): string | undefined {
-  const code = new Code(query, dialect);
-  const { length } = code.tokens;
-  let at = 0;
-  while (code.word(at) === '(') at++;
-  while (at < length && code.word(at) !== 'select') at = code.after(at);
-  for (let start = ++at; at <= length; at = code.after(at)) {
-    const isLast = at === length || (AFTER_LIST.includes(code.word(at)) && code.word(at - 1) !== 'distinct');
-    if (!isLast && code.word(at) !== ',') continue;
-    const range = code.range(start, at);
-    if (at > start && isUnnamed(code, start, at - 1)) return query.slice(range.start, range.end);
-    if (isLast) break;
-    start = at + 1;
-  }
-  return undefined;
-}
-
-function isUnnamed(code: Code, first: number, last: number): boolean {
-  const word = code.word(last);
-  if (code.word(last - 1) === 'as') return false;
-  if (word === ')') {
-    const opener = code.tokens.findIndex((_, index) => code.closerOf(index) === last);
-    // A column in brackets keeps its name, and the aliases of `row.*` are in brackets too.
-    return opener !== first && code.word(opener - 1) !== 'as';
-  }
-  const isLiteral = code.tokens[last]?.kind === 'string' || /^\d/.test(code.tokens[last]?.value ?? '');
-  return (isLiteral && code.tokens[last]?.kind !== 'quoted') || NAMELESS_WORDS.includes(word);
 }

@@ -92,7 +92,10 @@ export class ExpressionReader {
   private field(owner: Tree, name: Name): Expression {
     const of = this.expression(owner);
     if (name.text === '*' && !name.quoted) return { kind: 'star', of };
-    return of.kind === 'name' ? { kind: 'name', parts: [...of.parts, name] } : { kind: 'field', of, name };
+    // Brackets make a value of a name, which is then no qualifier.
+    return of.kind === 'name' && !('paren' in owner)
+      ? { kind: 'name', parts: [...of.parts, name] }
+      : { kind: 'field', of, name };
   }
 
   private cast(cast: TreeOf<'cast'>): Expression {
@@ -159,7 +162,9 @@ export class ExpressionReader {
 
   private call(tree: Tree): Expression {
     const [kind = '', body] = Object.entries(tree)[0] ?? [];
-    const name = 'function' in tree ? tree.function.name.toLowerCase() : kind;
+    const named =
+      'function' in tree ? tree.function : 'aggregate_function' in tree ? tree.aggregate_function : undefined;
+    const name = named?.name.toLowerCase() ?? kind;
     const [first] = 'function' in tree ? tree.function.args : [];
     if (name === 'columns' && first) return { ...this.columns(first), repeats: true };
     if (name === 'identifier' && first)

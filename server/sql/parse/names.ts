@@ -20,10 +20,12 @@ export class NameReader {
 
   constructor(private readonly context: ReadContext) {}
 
-  name({ name, quoted, span }: Pick<Identifier, 'name' | 'quoted' | 'span'>): Name {
-    const { dialect, toOffset } = this.context;
-    const lower = dialect.lowercases === 'all' || (dialect.lowercases === 'unquoted' && !quoted);
+  name({ name, quoted: isMarked, span }: Pick<Identifier, 'name' | 'quoted' | 'span'>): Name {
+    const { code, dialect, toOffset } = this.context;
     const range = span ? { start: toOffset(span.start), end: toOffset(span.end) } : undefined;
+    // The parser forgets the quotes in some column lists.
+    const quoted = isMarked || (range !== undefined && code.sql[range.start] === dialect.nameQuote.mark);
+    const lower = dialect.lowercases === 'all' || (dialect.lowercases === 'unquoted' && !quoted);
     return { text: lower ? name.toLowerCase() : name, quoted: quoted || undefined, range };
   }
 

@@ -5,6 +5,8 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type * as Polyglot from '@polyglot-sql/sdk';
 import { Code, firstIndexWhere } from '../code';
 import type { SqlDialect } from '../dialect';
+import type { Fault } from '../faults';
+import { grammarFaults } from '../grammar';
 import type { Range } from '../types';
 import type { Library, Tree } from './library';
 import { Outline, type Part, type Ranges } from './outline';
@@ -18,6 +20,10 @@ export interface Parsed {
   query: Query;
   /** Why part or all of the SQL was not read. */
   parseError?: string;
+  /** The mistakes that the tokens show. */
+  faults?: readonly Fault[];
+  /** Under `globalAliases`, each name that follows an `as`. */
+  aliasNames?: readonly string[];
   /** The fault was the parser's, and may not recur. */
   isTransient?: true;
 }
@@ -57,8 +63,13 @@ export class Parser {
     const first = this.attempt(text, dialect, []);
     const last = this.recover(first, outline, dialect, Math.min(MAX_RETRIES, MAX_CODE_LENGTH / size));
     const parseError = first.error && describeError(first.error, code);
+    const found = grammarFaults(code, dialect);
+    const syntaxError = found.find(({ kind }) => kind === 'syntax');
+    const isFirstWord = syntaxError?.suggestions && syntaxError.range?.start === code.range(0).start;
+    const isCertain = dialect.hasVerifiedGrammar || first.error !== undefined || isFirstWord;
+    const faults = syntaxError && !isCertain ? [] : found;
     const statement = last.statements.at(-1);
-    if (!statement) return unread(parseError ?? 'The SQL holds no query.');
+    if (!statement) return { ...unread(parseError ?? 'The SQL holds no query.'), faults };
     const reader = new QueryReader({
       library: this.library,
       dialect,
@@ -67,7 +78,18 @@ export class Parser {
       reason: parseError ?? '',
     });
     const query = reader.query(statement);
-    return { ranges: outline.ranges(), query, parseError: parseError ?? reader.names.misread };
+    // The parser is lenient, and makes something of much that is not SQL.
+    const misread =
+      isCertain && syntaxError
+        ? describeError({ message: '', offset: syntaxError.range?.start ?? -1 }, code)
+        : undefined;
+    return {
+      ranges: outline.ranges(),
+      query,
+      faults,
+      aliasNames: dialect.globalAliases ? aliasNames(code) : undefined,
+      parseError: parseError ?? reader.names.misread ?? misread,
+    };
   }
 
   /** The same as compressed JSON, which is small enough to keep and moves between threads cheaply. */
@@ -137,6 +159,11 @@ export function unread(reason: string): Parsed {
     ranges: [],
     query: { ctes: [], recursive: false, body, orderBy: [], limited: false },
   };
+}
+
+function aliasNames(code: Code): string[] {
+  const names = code.tokens.filter((_, index) => code.isName(index) && code.word(index - 1) === 'as');
+  return [...new Set(names.map(({ value }) => value.toLowerCase()))];
 }
 
 /** An error may be noticed only at the token after the faulty part. */

@@ -25,22 +25,37 @@ export class QueryReader {
     }
     if ('values' in tree) {
       const rows = tree.values.expressions.map((row) => this.expressions.within(row.expressions));
-      return this.around({}, { kind: 'values', rows });
+      return this.around({}, { kind: 'values', rows, columns: this.names.all(tree.values.column_aliases) });
     }
     return this.around({}, notUnderstood(tree));
   }
 
   private around(clauses: Clauses, body: Query['body']): Query {
-    const ctes = (clauses.with?.ctes ?? []).map((cte) => ({
-      name: this.names.name(cte.alias),
-      columns: this.names.all(cte.columns),
-      query: this.query(cte.this),
-    }));
+    const all = clauses.with?.ctes ?? [];
+    const isScalar = (cte: (typeof all)[number]): boolean =>
+      Boolean(this.context.dialect.globalAliases) && !cte.alias_first;
+    const scalars = all
+      .filter(isScalar)
+      .map((cte) => ({ ...this.expressions.item(cte.this), alias: this.names.name(cte.alias) }));
+    const ctes = all
+      .filter((cte) => !isScalar(cte))
+      .map((cte) => ({
+        name: this.names.name(cte.alias),
+        columns: this.names.all(cte.columns),
+        query: this.query(cte.this),
+      }));
     const limited = Boolean(
       clauses.limit ?? clauses.offset ?? clauses.fetch ?? clauses.top ?? clauses.distinct_on,
     );
     const orderBy = this.expressions.within(clauses.order_by?.expressions.map((ordered) => ordered.this));
-    return { ctes, recursive: clauses.with?.recursive ?? false, body, orderBy, limited };
+    return {
+      ctes,
+      scalars: scalars.length > 0 ? scalars : undefined,
+      recursive: clauses.with?.recursive ?? false,
+      body,
+      orderBy,
+      limited,
+    };
   }
 
   private setOperation(kind: SetOperation['kind'], tree: TreeOf<'union'>): Query {
@@ -51,9 +66,10 @@ export class QueryReader {
 
   private select(tree: TreeOf<'select'>): Select {
     const within = (value: unknown): Expression[] => this.expressions.within(value);
-    const views = tree.lateral_views.map((view) =>
-      crossJoin({ ...this.fromItem(view.this), ...this.aliased(view.table_alias, view.column_aliases) }),
-    );
+    const views = tree.lateral_views.map((view) => {
+      const item = { ...this.fromItem(view.this), ...this.aliased(view.table_alias, view.column_aliases) };
+      return crossJoin(item.kind === 'function' ? { ...item, listsAllColumns: true } : item);
+    });
     const first = (tree.from?.expressions ?? []).map((item) => crossJoin(this.fromItem(item)));
     const windows = (tree.windows ?? []).map(
       ({ name, spec }) => [name.name.toLowerCase(), this.expressions.window(spec)] as const,
@@ -73,6 +89,14 @@ export class QueryReader {
   }
 
   private join(tree: TreeOf<'join'>): Join {
+    if (tree.kind.endsWith('Array')) {
+      const arrays = 'tuple' in tree.this ? tree.this.tuple.expressions : [tree.this];
+      return crossJoin({
+        kind: 'arrayJoin',
+        arrays: arrays.map((each) => this.expressions.item(each)),
+        columns: [],
+      });
+    }
     const item = this.fromItem(tree.this);
     const isLateral = /Apply|Lateral/.test(tree.kind);
     const side = SIDES.find(([pattern]) => pattern.test(tree.kind))?.[1] ?? 'inner';
@@ -198,7 +222,7 @@ function crossJoin(item: FromItem): Join {
 }
 
 function nameMatching(tree: TreeOf<'union'>): SetOperation['byName'] {
-  if (!tree.by_name && !tree.corresponding) return undefined;
+  if (!tree.by_name && !tree.corresponding && !tree.side && !tree.kind) return undefined;
   if (tree.side === 'LEFT') return 'left';
   return tree.kind === 'INNER' || (tree.corresponding && !tree.side && !tree.kind) ? 'common' : 'all';
 }

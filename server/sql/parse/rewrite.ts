@@ -21,6 +21,8 @@ export function rewriteForParser(code: Code, dialect: SqlDialect): string {
       if (next.kind === 'word' && /^(?:x[\da-f]*|(?:_\d+)+)$/.test(next.value)) blank(index + 1);
     } else if (dialect.typedLiterals && next?.kind === 'string' && LITERAL_TYPES.has(code.word(index))) {
       blank(index);
+    } else if (dialect.typedLambdas && isTypeOfParameter(code, index)) {
+      blank(index);
     } else if (dialect.integerDivision && code.sql.startsWith('//', token.start)) {
       blank(index);
     } else if (code.word(index) === 'for' && code.word(index + 1) === 'system_time') {
@@ -56,6 +58,13 @@ const LITERAL_TYPES = new Set(
   uuid ipaddress`.split(/\s+/),
 );
 const CONSTANT_WORDS = new Set(['null', 'true', 'false', 'date', 'timestamp', 'array']);
+
+/** The `int` of `x int -> x + 1`. */
+function isTypeOfParameter(code: Code, index: number): boolean {
+  const isBeforeArrow =
+    code.word(index + 1) === '-' && code.sql.startsWith('-> ', code.range(index + 1).start);
+  return isBeforeArrow && code.isName(index) && code.isName(index - 1) && code.word(index - 2) === ',';
+}
 
 /** Past the time in `for system_time as of`, when that is a call or a literal with or without its type. */
 function endOfTimeTravel(code: Code, time: number): number {

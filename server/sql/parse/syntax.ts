@@ -3,6 +3,8 @@ import type { Range } from '../types';
 /** A query, reduced to what decides its columns and their lineage. */
 export interface Query {
   ctes: readonly CommonTable[];
+  /** ClickHouse's `with 1 as k`. */
+  scalars?: readonly Item[];
   recursive: boolean;
   body: Select | SetOperation | Values | { kind: 'nested'; query: Query } | Unreadable;
   orderBy: readonly Expression[];
@@ -71,6 +73,8 @@ export interface SetOperation {
 export interface Values {
   kind: 'values';
   rows: readonly (readonly Expression[])[];
+  /** Spark's `values (1) as t(a)`. */
+  columns: readonly Name[];
 }
 
 export interface Unreadable {
@@ -94,7 +98,8 @@ export type FromItem = { alias?: Name; columns: readonly Name[] } & (
   | { kind: 'query'; query: Query; lateral: boolean }
   | { kind: 'joins'; joins: readonly Join[] }
   | { kind: 'unnest'; arrays: readonly Expression[]; ordinality: boolean; offset?: Name }
-  | { kind: 'function'; name: string; args: readonly Expression[] }
+  | { kind: 'arrayJoin'; arrays: readonly Item[] }
+  | { kind: 'function'; name: string; args: readonly Expression[]; listsAllColumns?: boolean }
   | { kind: 'pivot'; input: FromItem; uses: readonly Expression[]; groupBy?: readonly Expression[] }
   | { kind: 'unpivot'; input: FromItem; uses: readonly Expression[]; label: Name; values: readonly Name[] }
   | Unreadable

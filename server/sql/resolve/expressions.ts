@@ -1,7 +1,7 @@
 import { partAround, type PartRange } from '../parse/outline';
 import type { Call, Expression, Item, Name, Select } from '../parse/syntax';
 import { type Column, type Range, type Relation, ROWS, type Scope, type Value } from '../types';
-import type { Context } from './context';
+import { type Context, noFindings } from './context';
 import { resolveField, resolveName, rowValue } from './names';
 import { findListed, NO_COLUMNS, valuesOf } from './relations';
 import { expandStar } from './stars';
@@ -18,13 +18,18 @@ export class Evaluator {
   constructor(
     readonly context: Context,
     private readonly windows: Select['windows'] = [],
+    private readonly openAliases = new Set<Item>(),
+    private readonly aliasValues = new Map<Item, Value>(),
   ) {}
 
   /** `range` is the text that an edge shows as its expression. */
   value(expression: Expression, scope: Scope, range: Range | undefined): Value {
     switch (expression.kind) {
       case 'name':
-        return resolveName(expression.parts, scope, this.context, range);
+        return (
+          this.aliased(expression.parts, scope, range) ??
+          resolveName(expression.parts, scope, this.context, range)
+        );
       case 'field':
         return resolveField(this.value(expression.of, scope, range), expression.name.text, range);
       case 'number':
@@ -68,8 +73,14 @@ export class Evaluator {
     const name = nameOf(
       alias || !dialect.castsKeepNames ? item : { ...item, expression: insideCasts(expression) },
     );
-    const value = this.value(expression, scope, range);
-    const column: Column = { name: name?.text ?? '', value, definition: name?.range, item: whole };
+    const value = this.valueOfItem(item, scope, range);
+    const column: Column = {
+      name: name?.text ?? '',
+      isQuoted: name?.quoted,
+      value,
+      definition: name?.range,
+      item: whole,
+    };
     findings.definitions.push(column);
     return column;
   }
@@ -87,8 +98,55 @@ export class Evaluator {
     return offset === undefined ? undefined : partAround(this.context.ranges, offset);
   }
 
+  /** ClickHouse puts the expression in place of its alias, even where a column has that name. */
+  private aliased(
+    [name, ...fields]: readonly Name[],
+    scope: Scope,
+    range: Range | undefined,
+  ): Value | undefined {
+    const item = fields.length === 0 && this.context.aliased?.find(({ alias }) => alias?.text === name?.text);
+    if (!item || this.openAliases.has(item) || findListed(scope.parameters ?? [], name?.text ?? ''))
+      return undefined;
+    // The names inside it are noted where it is written.
+    const quiet = new Evaluator(
+      { ...this.context, findings: noFindings() },
+      this.windows,
+      this.openAliases,
+      this.aliasValues,
+    );
+    const value = this.aliasValues.get(item) ?? quiet.valueOfItem(item, scope, range);
+    this.aliasValues.set(item, value);
+    if (name?.range) {
+      const column = { name: name.text, value, definition: item.alias?.range };
+      this.context.findings.scopes.push({ range: name.range, scope });
+      this.context.findings.references.push({
+        range: name.range,
+        name: name.text,
+        status: 'listed',
+        column,
+        isAlias: true,
+      });
+    }
+    return value;
+  }
+
+  /** Inside an item, its own alias still means the column. */
+  private valueOfItem(item: Item, scope: Scope, range: Range | undefined): Value {
+    this.openAliases.add(item);
+    const value = this.value(item.expression, scope, range);
+    this.openAliases.delete(item);
+    return value;
+  }
+
   private call(call: Call, scope: Scope, range: Range | undefined): Value {
-    const operands = call.args.filter((arg) => !isDatePart(arg, call, scope) && !isNormalForm(arg, call));
+    const { nameOperands } = this.context.dialect;
+    const named = nameOperands?.test(call.name) ? call.args[call.name === 'in' ? 1 : 0] : undefined;
+    const operands = call.args.filter(
+      (arg) =>
+        !isDatePart(arg, call, scope) &&
+        !isNormalForm(arg, call) &&
+        !(arg === named && isUnlisted(arg, scope)),
+    );
     const values = operands.map((arg) => this.value(arg, scope, range));
     if (SPREADS_ROWS.test(call.name)) this.rows.push({ ...NO_COLUMNS, filters: filteredBy(values, range) });
     const fields = LISTS_ELEMENTS.has(call.name)
@@ -166,7 +224,7 @@ export function findWithin(
   return undefined;
 }
 
-function operandsOf(expression: Expression): readonly Expression[] {
+export function operandsOf(expression: Expression): readonly Expression[] {
   if (expression.kind === 'call') return expression.args;
   if (expression.kind === 'struct') return expression.fields.map((field) => field.expression);
   if (expression.kind === 'field') return [expression.of];
@@ -188,6 +246,7 @@ const LISTS_ELEMENTS = new Set(['array', 'array_func']);
 /** These give their first operand, or elements of it. The other operands decide which. */
 const PICKS_ELEMENTS = new Set(['array_agg', 'any_value', 'subscript']);
 const DATE_FUNCTIONS = /date|time|trunc|last_day|^week$/;
+const PART_COMES_FIRST = /^(?:date|time|timestamp)_?(?:add|diff)$/;
 const DATE_PARTS =
   /^(?:(?:nano|micro|milli)?seconds?|minutes?|hours?|days?|(?:iso)?weeks?|months?|quarters?|(?:iso)?years?|epoch\w*|dayof\w+|do[wy]|(?:mon|tues|wednes|thurs|fri|satur|sun)day|[ymdhsqw]|yy|yyyy|mm|dd|hh|mi|ss|ms|wk|qq)$/i;
 
@@ -195,8 +254,15 @@ const DATE_PARTS =
 function isDatePart(arg: Expression, call: Call, scope: Scope): boolean {
   const [name, ...rest] = arg.kind === 'name' ? arg.parts : [];
   if (!name || name.quoted || rest.length > 0 || !call.bareWords) return false;
+  // Each warehouse has dozens of spellings of the parts.
+  if (PART_COMES_FIRST.test(call.name) && arg === call.args[0] && call.args.length > 2)
+    return !findListed(scope.joined.columns, name.text);
   if (!DATE_PARTS.test(name.text) || findListed(scope.joined.columns, name.text)) return false;
   return scope.joined.unlisted.length === 0 || DATE_FUNCTIONS.test(call.name);
+}
+
+function isUnlisted(arg: Expression, scope: Scope): boolean {
+  return arg.kind === 'name' && !findListed(scope.joined.columns, arg.parts.at(-1)?.text ?? '');
 }
 
 function isNormalForm(arg: Expression, call: Call): boolean {

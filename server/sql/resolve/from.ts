@@ -1,7 +1,7 @@
 import { partAround } from '../parse/outline';
 import type { Join, Name } from '../parse/syntax';
 import type { Column, Relation, Scope, Value } from '../types';
-import type { Context } from './context';
+import { type Context, noteFault } from './context';
 import { Evaluator } from './expressions';
 import { noteColumn } from './names';
 import {
@@ -21,9 +21,25 @@ export function resolveFrom(joins: readonly Join[], context: Context, outer: Sco
   let scope: Scope = { sources: [], joined: NO_COLUMNS, outer };
   for (const join of joins) {
     const right = resolveRight(join, scope, context);
+    if (join.item.kind === 'arrayJoin') {
+      // The elements can be named, and `*` leaves them out.
+      const parameters = [...right.joined.columns, ...(scope.parameters ?? [])];
+      scope = { ...scope, parameters, joined: withFilters(scope.joined, [right.joined.filters]) };
+      continue;
+    }
+    for (const { name, definition: range } of right.sources) {
+      // Two tables of different schemas may share a name, and so may two names that differ in case.
+      if (!join.item.alias || !scope.sources.some((source) => source.name === name)) continue;
+      noteFault(context, {
+        kind: 'duplicate-alias',
+        message: `Another table here is named "${name}".`,
+        range,
+      });
+    }
     const both: Scope = {
       sources: [...scope.sources, ...right.sources],
       joined: concatenate([scope.joined, right.joined]),
+      parameters: scope.parameters,
       outer,
     };
     const evaluator = new Evaluator(context);

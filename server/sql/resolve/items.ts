@@ -17,6 +17,19 @@ export function resolveItem(item: Item, scope: Scope, evaluator: Evaluator): Rel
   // An item that did not parse may have been several.
   if (expression.kind === 'unreadable' && !alias)
     return unknownColumns('a select item that was not read', expression.reason);
+  const spreads =
+    expression.kind === 'call' && evaluator.context.dialect.spreadingFunctions?.includes(expression.name);
+  if (spreads && columns.length > 0)
+    return relationOfColumns(
+      columns.map(({ text, range }) => ({ ...column, name: text, definition: range })),
+    );
+  // ClickHouse names each column of `untuple(t) as x` after the alias.
+  if (spreads && (!alias || evaluator.context.dialect.globalAliases))
+    return unknownColumns(
+      `${expression.name}()`,
+      `The columns that ${expression.name}() gives are not known.`,
+      column.value,
+    );
   const isUnnest = expression.kind === 'call' && ['unnest', 'unlist'].includes(expression.name);
   if (isUnnest && evaluator.context.dialect.unnestsStructs)
     return unnest(expression, column, scope, evaluator);

@@ -1,6 +1,8 @@
+import { nearestNames } from '../../base/spelling';
 import type { Name } from '../parse/syntax';
 import type { Column, Range, Relation, Scope, Source, Value } from '../types';
-import type { Context } from './context';
+import { checkAmbiguity, checkCase, checkQualified } from './ambiguity';
+import { type Context, noteFault } from './context';
 import {
   ambiguous,
   columnsNamed,
@@ -35,6 +37,8 @@ export function resolveName(
       noteSource(parts[qualified.length - 1], source, context);
       if (!found && context.dialect.rowFunctions?.includes(name.text))
         return derivedFrom(valuesOf(source.relation), expression);
+      checkQualified(name, source, context);
+      if (source.relation.unlisted.length === 0) checkCase(name, source.relation.columns, context);
       return fieldsOf(noteColumn(name, found, source.relation, context, source), qualified.length + 1);
     }
   }
@@ -45,11 +49,34 @@ export function resolveName(
     return rowValue(row.relation, expression);
   }
   if (context.dialect.sequenceFields && found?.status !== 'listed' && isSequence(parts)) return CONSTANT;
+  if (parts.length === 2 && !qualified && context.dialect.refuses.includes('unknown-qualifier'))
+    return unknownQualifier(first, scope, context);
+  if (!qualified) checkAmbiguity(first, scope, context);
+  const isClosed = !scope.outer && !scope.parameters && scope.joined.unlisted.length === 0;
+  if (isClosed && !context.aliasNames?.includes(first.text.toLowerCase())) {
+    const named = [scope.joined.columns, scope.aliases?.columns ?? []].flatMap((it) =>
+      columnsNamed(it, first.text),
+    );
+    checkCase(first, named, context);
+  }
   const only = scope.sources.length === 1 && !scope.outer ? scope.sources[0] : undefined;
   const source = found
     ? scope.sources.find(({ relation }) => columnsNamed(relation.columns, first.text).includes(found.column))
     : only;
   return fieldsOf(noteColumn(first, found, scope.joined, context, source), 1);
+}
+
+/** Where a field needs brackets, as in `(a).b`, the `a` of `a.b` can only be a table. */
+function unknownQualifier({ text, range }: Name, innermost: Scope, context: Context): Value {
+  const names: string[] = [];
+  for (let scope: Scope | undefined = innermost; scope; scope = scope.outer)
+    names.push(...scope.sources.map(({ name }) => name));
+  const reason = `No table here is named "${text}".`;
+  const suggestions = nearestNames(text, names);
+  // A table function without an alias goes by a name that we do not keep.
+  if (!names.includes(''))
+    noteFault(context, { kind: 'unknown-qualifier', message: reason, range, suggestions });
+  return unknownValue({ code: 'missing', reason });
 }
 
 /** A field of a struct that the query built is known. Any other comes from the whole column. */
@@ -87,11 +114,18 @@ export function noteColumn(
   // A warehouse makes up names for columns without one, and we do not know them.
   const isUnnamed = !found && columnsNamed(relation.columns, '').length > 0;
   const isPosition = !found && !name.quoted && /^[#$]\d+$/.test(text);
-  const result = isPosition
-    ? ambiguous(text, `A column that is named by its position, as ${text} is, is not followed.`)
-    : isUnnamed
-      ? ambiguous(text, `"${text}" may be a column that has no alias.`)
-      : found;
+  const isAlias = !found && context.aliasNames?.includes(text.toLowerCase());
+  // ClickHouse keeps the parts of a nested column, and a joined table's namesakes, as columns with a dot.
+  const isDotted =
+    !found && (text.includes('.') || relation.columns.some((it) => it.name.startsWith(`${text}.`)));
+  const isUnsure = isAlias || (isDotted && context.dialect.globalAliases);
+  const result = isUnsure
+    ? ambiguous(text, `"${text}" may be an alias or a part of a column, which is not followed.`)
+    : isPosition
+      ? ambiguous(text, `A column that is named by its position, as ${text} is, is not followed.`)
+      : isUnnamed
+        ? ambiguous(text, `"${text}" may be a column that has no alias.`)
+        : found;
   const column = result?.column ?? missingColumn(text);
   if (range) {
     const candidates = result ? undefined : relation.columns;

@@ -1,7 +1,8 @@
 import type { CommonTable, Query, SetOperation, Values } from '../parse/syntax';
-import type { Column, Relation, Scope, Unlisted, Value } from '../types';
-import { type Context, noFindings } from './context';
+import type { Column, Range, Relation, Scope, Unlisted, Value } from '../types';
+import { type Context, noFindings, noteFault } from './context';
 import { Evaluator } from './expressions';
+import { widthOf } from './grouping';
 import {
   concatenate,
   findColumn,
@@ -14,14 +15,30 @@ import {
   valuesOf,
   withFilters,
 } from './relations';
-import { isAll, keyFilter, resolveSelect } from './select';
+import { anchorOfSelect, isAll, keyFilter, resolveSelect } from './select';
 import { renameColumns } from './sources';
 import { CONSTANT, filteredBy, isConstant, mergeValues, unknownValue } from './values';
 
 export function resolveQuery(query: Query, around: Context, outer: Scope | undefined): Relation {
-  const context =
-    query.ctes.length > 0 ? { ...around, ctes: { byName: new Map(), outer: around.ctes } } : around;
-  for (const cte of query.ctes) bind(cte, resolveCte(cte, query.recursive, context, outer), context);
+  if (query.ctes.length === 0 && !query.scalars) return resolveBody(query, around, outer);
+  const aliased = query.scalars ? [...query.scalars, ...(around.aliased ?? [])] : around.aliased;
+  const context: Context = { ...around, aliased, ctes: { byName: new Map(), outer: around.ctes } };
+  const { cteReads, unusedCtes } = context.findings;
+  const bound = query.ctes.map((cte) => {
+    const first = cteReads.length;
+    bind(cte, resolveCte(cte, query.recursive, context, outer), context);
+    return { definition: cte.name.range, first, end: cteReads.length };
+  });
+  const relation = resolveBody(query, context, outer);
+  for (const { definition, first, end } of bound.reverse()) {
+    if (!definition || cteReads.findLastIndex((read) => read.definition === definition) >= end) continue;
+    unusedCtes.push(definition);
+    cteReads.splice(first, end - first);
+  }
+  return relation;
+}
+
+function resolveBody(query: Query, context: Context, outer: Scope | undefined): Relation {
   const { body } = query;
   if (body.kind === 'select') return resolveSelect(body, query, context, outer);
   if (body.kind === 'unreadable')
@@ -30,11 +47,8 @@ export function resolveQuery(query: Query, around: Context, outer: Scope | undef
     body.kind === 'nested'
       ? resolveQuery(body.query, context, outer)
       : body.kind === 'values'
-        ? resolveValues(body, context, outer)
-        : combine(
-            body,
-            branchesOf(body).map((branch) => resolveQuery(branch, context, outer)),
-          );
+        ? renameColumns(resolveValues(body, context, outer), body.columns)
+        : resolveSetOperation(body, context, outer);
   // Such an `order by` may also name what is inside the query, so a name not found proves nothing.
   const evaluator = new Evaluator({ ...context, findings: noFindings() });
   const scope: Scope = { sources: [], joined: relation, outer };
@@ -91,6 +105,30 @@ function resolveValues({ rows }: Values, context: Context, outer: Scope | undefi
     return { name: naming ? `${naming.prefix}${naming.first + index}` : '', value };
   });
   return concatenate([relationOfColumns(columns), ...evaluator.rows]);
+}
+
+function resolveSetOperation(operation: SetOperation, context: Context, outer: Scope | undefined): Relation {
+  const branches = branchesOf(operation);
+  const relations = branches.map((branch) => resolveQuery(branch, context, outer));
+  const widths = operation.byName ? [] : relations.map(widthOf);
+  const first = widths.find((width) => width !== undefined);
+  const odd = widths.findIndex((width) => width !== undefined && width !== first);
+  if (odd > 0) {
+    const message = `The query after this "${operation.kind}" has ${widths[odd]} column${widths[odd] === 1 ? '' : 's'}, and an earlier one has ${first}.`;
+    const before = branches[odd - 1] && lastAnchor(branches[odd - 1] as Query, context);
+    const place = before
+      ? { range: before, seek: [operation.kind] }
+      : { range: lastAnchor(operation.right, context) };
+    noteFault(context, { kind: 'union-width', message, ...place });
+  }
+  return combine(operation, relations);
+}
+
+/** A place in the last select of a query. */
+function lastAnchor({ body }: Query, context: Context): Range | undefined {
+  if (body.kind === 'select') return anchorOfSelect(body, context);
+  if (body.kind === 'nested') return lastAnchor(body.query, context);
+  return 'right' in body ? lastAnchor(body.right, context) : undefined;
 }
 
 /** A run of like unions is merged in one step, as merging them in pairs is quadratic. */

@@ -55,13 +55,14 @@ export function relationOfColumns(columns: readonly Column[], unlisted: readonly
 }
 
 export function relationOfTable(table: Table): Relation {
-  const column = (name: string, type?: string): Column => ({
+  const column = (name: string, type?: string, isQuoted?: boolean): Column => ({
     name,
+    isQuoted,
     table: table.id,
     isClaimed: !table.complete,
     value: { inputs: [{ table: table.id, column: name, kind: 'copy' }], unknowns: NO_ELEMENTS, type },
   });
-  const columns = table.columns.map(({ name, type }) => column(name, type));
+  const columns = table.columns.map(({ name, type, isQuoted }) => column(name, type, isQuoted));
   if (table.complete) return { ...relationOfColumns(columns), tables: [table.id] };
   const why: Unknown = {
     code: 'star',

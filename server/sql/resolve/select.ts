@@ -1,8 +1,9 @@
 import type { Expression, Query, Select } from '../parse/syntax';
-import type { Column, Relation, Scope, Value } from '../types';
+import type { Column, Range, Relation, Scope, Value } from '../types';
 import type { Context } from './context';
 import { Evaluator, findWithin, isAggregate } from './expressions';
 import { resolveFrom } from './from';
+import { checkGrouping, checkPositions } from './grouping';
 import { resolveItem } from './items';
 import { rowValue } from './names';
 import {
@@ -20,16 +21,22 @@ import { filteredBy, unknownValue } from './values';
 export function resolveSelect(
   select: Select,
   query: Query,
-  context: Context,
+  around: Context,
   outer: Scope | undefined,
 ): Relation {
-  const { dialect } = context;
-  const from = resolveFrom(select.from, context, dialect.joinAliases ? withItemNames(select, outer) : outer);
+  const { dialect, findings } = around;
+  const from = resolveFrom(select.from, around, dialect.joinAliases ? withItemNames(select, outer) : outer);
+  const aliased = dialect.globalAliases && [
+    ...select.items.filter(({ alias }) => alias),
+    ...(around.aliased ?? []),
+  ];
+  const context = aliased ? { ...around, aliased } : around;
+  const firstReference = findings.references.length;
   const evaluator = new Evaluator(context, select.windows);
   const made: Column[] = [];
   const groups: Value[] = [];
-  const withAliases = (rank: NonNullable<Scope['aliases']>['rank'] | 'none'): Scope =>
-    rank === 'none' ? from : { ...from, aliases: { columns: made, count: made.length, rank } };
+  const withAliases = (rank: NonNullable<Scope['aliases']>['rank'] | 'none', output?: Relation): Scope =>
+    rank === 'none' ? from : { ...from, aliases: { columns: made, count: made.length, rank, output } };
   const lateral = (): Scope => withAliases(dialect.lateralAliases ? 'last' : 'none');
 
   const selecting = from.joined.tables.length > 0;
@@ -42,23 +49,37 @@ export function resolveSelect(
   const output = concatenate(parts);
   const keys = (expressions: readonly Expression[], scope: Scope): Value[] =>
     expressions.map((expression) => keyFilter(expression, output, scope, evaluator));
-  const grouping = withAliases(dialect.groupingAliases);
+  const grouping = withAliases(dialect.groupingAliases, output);
   const ordering = keys(
     query.orderBy.filter((key) => !isAll(key)),
-    withAliases('first'),
+    withAliases('first', output),
   );
   const filters = [
     ...select.where.map((condition) => evaluator.filter(condition, lateral())),
     ...(select.groupBy === 'all' ? [filteredBy(groups, undefined)] : keys(select.groupBy, grouping)),
     ...select.having.map((condition) => evaluator.filter(condition, grouping)),
-    ...keys(select.distinctOn, withAliases('first')),
+    ...keys(select.distinctOn, withAliases('first', output)),
     ...(select.distinct || (query.limited && query.orderBy.some(isAll))
       ? [filteredBy(valuesOf(output), undefined)]
       : []),
     ...(query.limited ? ordering : []),
   ];
+  const anchor = anchorOfSelect(select, context);
+  if (select.groupBy !== 'all') checkPositions('group', select.groupBy, output, anchor, context);
+  checkPositions('order', query.orderBy, output, anchor, context);
+  checkGrouping(select, query, from, findings.references.slice(firstReference), context);
   const relation = withFilters({ ...output, ...rowsOf([from.joined, ...evaluator.rows]) }, filters);
   return select.shape === 'value' ? spreadValue(relation) : dedupeNames(asStruct(relation, select), context);
+}
+
+/** The first place in a select that has a position: an item that holds a name, or else a table. */
+export function anchorOfSelect({ items, from }: Select, context: Context): Range | undefined {
+  for (const { alias, expression } of items) {
+    const range = alias?.range ?? new Evaluator(context).rangeOf(expression);
+    if (range) return { start: range.start, end: range.end };
+  }
+  const item = from[0]?.item;
+  return item?.alias?.range ?? (item?.kind === 'table' ? item.parts[0]?.range : undefined);
 }
 
 /** A key of `group by` or `order by`, which may be a position in the select list. */

@@ -1,6 +1,6 @@
 import type { Expression, FromItem, Join, Name } from '../parse/syntax';
 import type { Column, Relation, Scope, Source, Unknown, Value } from '../types';
-import { type Context, findCte, noFindings } from './context';
+import { type Context, findCte, noFindings, visibleCtes } from './context';
 import { Evaluator, findWithin, holdsScalars } from './expressions';
 import { findSource } from './names';
 import {
@@ -40,7 +40,10 @@ export function resolveSource(item: FromItem, left: Scope, context: Context, joi
           unnest({ kind: 'unnest', arrays, ordinality: false, alias: name, columns: [] }, left, context),
         );
       }
-      return source(renameColumns(table(item.parts, context), item.columns));
+      return {
+        ...source(renameColumns(table(item.parts, context), item.columns)),
+        mayHaveKey: mayHaveKey(item.parts, context),
+      };
     case 'query': {
       // DuckDB makes a subquery lateral when it needs to be.
       const outer = item.lateral || context.dialect.implicitLateral ? left : left.outer;
@@ -50,6 +53,8 @@ export function resolveSource(item: FromItem, left: Scope, context: Context, joi
       return source(renameColumns(joins(item.joins), item.columns));
     case 'unnest':
       return source(unnest(item, left, context));
+    case 'arrayJoin':
+      return source(arrayJoin(item, left, context));
     case 'function':
       return source(tableFunction(item, left, context));
     case 'pivot':
@@ -79,6 +84,7 @@ function table(parts: readonly Name[], context: Context): Relation {
   const cte = first && parts.length === 1 ? findCte(first.text, context.ctes) : undefined;
   if (cte) {
     const { name, definition, relation } = cte;
+    context.findings.cteReads.push(cte);
     if (first?.range && definition)
       context.findings.relationReferences.push({ range: first.range, name, definition, relation });
     return relation;
@@ -91,16 +97,37 @@ function table(parts: readonly Name[], context: Context): Relation {
     return relation;
   }
   const label = texts.join('.');
+  if (first && parts.length === 1)
+    context.findings.strayTables.push({ name: first, ctes: visibleCtes(context.ctes) });
   return unknownRelation(label, {
     code: 'foreign',
     reason: `${label} is not a model, seed or source of the project.`,
   });
 }
 
+function mayHaveKey(parts: readonly Name[], { dialect, ctes, lookup }: Context): boolean {
+  if (!dialect.groupsByPrimaryKey || (parts.length === 1 && findCte(parts[0]?.text ?? '', ctes)))
+    return false;
+  return !lookup(parts.map((part) => part.text))?.isKeyless;
+}
+
+/** ClickHouse's `array join xs as x`. An array with no alias stands for its elements, and adds no column. */
+function arrayJoin({ arrays }: ItemOf<'arrayJoin'>, left: Scope, context: Context): Relation {
+  const { values, all, rows } = operands(
+    arrays.map(({ expression }) => expression),
+    left,
+    context,
+  );
+  const columns = arrays.flatMap(({ alias }, index) => (alias ? elementOf(alias, values[index] ?? all) : []));
+  return concatenate([relationOfColumns(columns), rows]);
+}
+
 /** BigQuery's `from orders o, o.lines`. */
 function isPathToArray({ parts }: ItemOf<'table'>, left: Scope, context: Context): boolean {
   return Boolean(
-    context.dialect.pathExpressions && parts.length > 1 && findSource(parts[0]?.text ?? '', left),
+    (context.dialect.pathExpressions || context.dialect.unnestsPaths) &&
+    parts.length > 1 &&
+    findSource(parts[0]?.text ?? '', left),
   );
 }
 
@@ -157,7 +184,9 @@ function tableFunction(item: ItemOf<'function'>, left: Scope, context: Context):
   const value = isGenerator || all.inputs.length > 0 ? all : mergeValues([all, unknownValue(why)]);
   const own = isGenerator && item.alias && context.dialect.aliasNamesElement ? [item.alias] : known;
   const names = item.columns.length > 0 ? item.columns : own;
-  const isComplete = names.length > 0 && (isGenerator || names === known || context.dialect.fullColumnLists);
+  const isComplete =
+    names.length > 0 &&
+    (isGenerator || names === known || item.listsAllColumns || context.dialect.fullColumnLists);
   const unlisted = isComplete ? [] : [unlistedOf(`${item.name}()`, why, value)];
   const columns = names.map((name) => columnOf(name, value));
   return concatenate([relationOfColumns(columns, unlisted), rows]);
@@ -226,7 +255,7 @@ function elementOf(name: Name, array: Value): Column {
 }
 
 function columnOf(name: Name, value: Value): Column {
-  return { name: name.text, value, definition: name.range };
+  return { name: name.text, isQuoted: name.quoted, value, definition: name.range };
 }
 
 const GENERATORS = new Set(['generate_series', 'range', 'sequence', 'generator']);

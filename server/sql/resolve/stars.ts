@@ -35,8 +35,8 @@ export function expandStar(star: Star, scope: Scope, evaluator: Evaluator): Rela
   const changes = new Map<string, Column>();
   for (const item of replace)
     changes.set(item.alias?.text.toLowerCase() ?? '', evaluator.column(item, scope));
-  for (const [old, { text, range }] of rename)
-    changes.set(old.text.toLowerCase(), { name: text, value: use(old), definition: range });
+  for (const [old, { text, range, quoted }] of rename)
+    changes.set(old.text.toLowerCase(), { name: text, isQuoted: quoted, value: use(old), definition: range });
   if (changes.size === 0) return kept;
   // A change is applied once, where several tables have a column of its name.
   const unused = new Map(changes);
