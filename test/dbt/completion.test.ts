@@ -93,6 +93,7 @@ test('column names, also while the half-typed key breaks the file', async () => 
   const { ask, session } = await open();
   const [OWN, CODES] = ['id|"Paid: At"|total', 'id|"Paid: At"'];
   const cases = [
+    [YAML, `${MODEL}    columns: [{ name: t$0`, OWN],
     [YAML, `${GIVEN}        rows:\n          - id: 1\n            P$0\n          - id: 2`, '"Paid: At": '],
     [
       YAML,

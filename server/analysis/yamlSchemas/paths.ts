@@ -43,7 +43,7 @@ function childOf(
   return Object.hasOwn(properties, step) ? properties[step] : additionalProperties;
 }
 
-function formsOf(root: Schema, schema: Schema | boolean | undefined): Schema[] {
+export function formsOf(root: Schema, schema: Schema | boolean | undefined): Schema[] {
   if (typeof schema !== 'object') return [];
   const { $ref, anyOf = [], oneOf = [], allOf = [] } = schema;
   const referred = $ref === undefined ? [] : [root.definitions?.[$ref.slice($ref.lastIndexOf('/') + 1)]];

@@ -2,6 +2,7 @@ import type { Ajv } from 'ajv';
 import type { Json, KeyPath } from '../../project';
 import type { Schema } from './installed';
 import { loadAjv } from './loadAjv.cjs';
+import { formsOf } from './paths';
 
 export interface Violation {
   /** For `unknown-key`, this ends in the key. */
@@ -29,7 +30,7 @@ export function violationsOf(schema: Schema, pointer: string, data: Json): Viola
       meta: false,
       ...quick,
     });
-    validators.set(schema, ajv.addSchema(schema, 'dbt'));
+    validators.set(schema, ajv.addSchema(withoutPlainValues(schema), 'dbt'));
   }
   const validate = ajv.getSchema(`dbt#${pointer}`);
   if (!validate || validate(data)) return [];
@@ -51,6 +52,26 @@ export function violationsOf(schema: Schema, pointer: string, data: Json): Viola
       ? [{ kind: 'wrong-type', path, unions: around }]
       : [{ kind: 'unknown-key', path: [...path, String(params.additionalProperty)], unions: around }];
   });
+}
+
+/** Lets a known key that holds no mapping have any value. No caller asks about those, and they are most of the work. */
+function withoutPlainValues(schema: Schema): Schema {
+  const definitions = Object.entries(schema.definitions ?? {}).map(([name, definition]) => {
+    if (typeof definition !== 'object' || !definition.properties) return [name, definition];
+    const properties = Object.entries(definition.properties).map(([key, value]) => [
+      key,
+      mayHoldKeys(schema, value) ? value : true,
+    ]);
+    return [name, { ...definition, properties: Object.fromEntries(properties) }];
+  });
+  return { ...schema, definitions: Object.fromEntries(definitions) };
+}
+
+function mayHoldKeys(root: Schema, schema: Schema | boolean | undefined): boolean {
+  return formsOf(root, schema).some(
+    ({ properties, additionalProperties, items }) =>
+      properties || additionalProperties || mayHoldKeys(root, items),
+  );
 }
 
 /** Decodes the steps of a JSON pointer, in which a key of digits looks like an index. */

@@ -19,8 +19,7 @@ const CODE = 'ignored-key';
 export const ignoredKeyCheck: Check = {
   codes: [CODE],
   ofFile({ project }, file) {
-    const keys = ignoredKeysIn(project, file);
-    return keys.map(({ finding }) => finding);
+    return ignoredKeysIn(project, file).map(({ finding }) => finding);
   },
   ofNode({ project }, { configLayers }) {
     return configLayers.flatMap(({ values, place }) =>
@@ -70,7 +69,7 @@ const OPEN_LISTS = new Map([
   ['columns', words('meta docs tags include exclude')],
   ['constraints', words('columns')],
 ]);
-/** dbt hands the unknown keys of these on to macros and adapters. */
+/** dbt keeps the unknown keys of these for macros, adapters and other tools, so only a likely slip is reported. */
 const PASSED_ON = ['columns', 'constraints'];
 const NESTED_LISTS = ['tables', 'versions', 'columns', 'constraints'];
 
@@ -93,9 +92,9 @@ function ignoredKeysIn(project: Project, file: string): IgnoredKey[] {
   ];
 }
 
-class PropertiesReader {
-  private readonly listed = new Map<string, string[]>();
+const keysByPath = memoize((_schema: Schema) => new Map<string, string[]>());
 
+class PropertiesReader {
   constructor(
     private readonly project: Project,
     private readonly schema: Schema,
@@ -119,7 +118,7 @@ class PropertiesReader {
       ...this.inConfig(configs, path),
       ...tests.flatMap(([test, at]) => this.inConfig(dictAt(test, 'config').keys().map(str), at)),
       ...NESTED_LISTS.flatMap((key) =>
-        this.keysAt(path).includes(key) || path.at(-2) === 'versions'
+        item.has(key) && this.keysAt(path).includes(key)
           ? dictsAt(item, key).flatMap(([inner, index]) => this.inItem(inner, [...path, key, index]))
           : [],
       ),
@@ -133,14 +132,15 @@ class PropertiesReader {
       if (known.length === 0 || known.includes(key) || unlisted.includes(key)) return [];
       const from = [...path, key];
       const span = this.spanOf(from);
+      const isMisplaced = this.keysAt([...path, 'config']).includes(key);
       const isPassedOn = PASSED_ON.includes(String(path.at(-2)));
-      if (
-        !span ||
-        holdsUsedAnchor(nodeAt(this.yaml, from)) ||
-        (isPassedOn && mayBeRead(project, key, 'column'))
-      )
-        return [];
-      if (this.keysAt([...path, 'config']).includes(key)) {
+      const isSlip = (): boolean =>
+        isMisplaced ||
+        nearestNames(key, [...known, ...unlisted]).length > 0 ||
+        !!project.findMacro(`test_${key}`, project.name());
+      if (isPassedOn && (!isSlip() || mayBeRead(project, key, 'column'))) return [];
+      if (!span || holdsUsedAnchor(nodeAt(this.yaml, from))) return [];
+      if (isMisplaced) {
         const message = `dbt ignores '${key}' here. It has an effect only under 'config'.`;
         return [{ finding: warningAt(span, CODE, message), configPath: from }];
       }
@@ -163,8 +163,9 @@ class PropertiesReader {
   private keysAt(path: KeyPath): string[] {
     const steps = path[2] === 'versions' ? path.toSpliced(2, 2) : path;
     const name = steps.filter((step) => typeof step === 'string').join('.');
-    if (!this.listed.has(name)) this.listed.set(name, [...keysAt(this.schema, steps).keys()]);
-    return this.listed.get(name) ?? [];
+    const listed = keysByPath(this.schema);
+    if (!listed.has(name)) listed.set(name, [...keysAt(this.schema, steps).keys()]);
+    return listed.get(name) ?? [];
   }
 
   private spanOf(path: KeyPath): Span | undefined {

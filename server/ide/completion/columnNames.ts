@@ -55,7 +55,7 @@ const remembered = new WeakMap<Analysis, { file: string; columns: Map<string, re
 
 /**
  * A half-typed key breaks its file, and with it every node that the file describes. The columns are then those
- * found before, or else those in a copy of the project that has the repaired file.
+ * found before, or else those in a copy of the project in which the file is repaired or, failing that, empty.
  */
 async function columnsOf(
   analysis: Analysis,
@@ -78,9 +78,10 @@ async function columnsOf(
     ...properties.keysOfFile(file).flatMap((key) => properties.file(key)?.problems ?? []),
     ...(place.find(project)?.problems ?? []),
   ];
-  const columns = problems.some(({ place: at, severity }) => at.file === file && severity === 'error')
-    ? (memory.columns.get(place.label) ?? (await read(withFile(analysis, file, yaml.document.text))))
-    : await read(analysis);
+  const isBroken = problems.some(({ place: at, severity }) => at.file === file && severity === 'error');
+  let columns = isBroken ? (memory.columns.get(place.label) ?? []) : await read(analysis);
+  for (const text of isBroken ? [yaml.document.text, ''] : [])
+    if (columns.length === 0) columns = await read(withFile(analysis, file, text));
   if (columns.length > 0) memory.columns.set(place.label, columns);
   return columns;
 }
