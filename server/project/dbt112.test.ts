@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder, writeFiles } from '../../scripts/toolchain/temporary';
 import { DEFAULT_FILES, parseFixture } from '../../test/support/workspace';
+import { deferOptions } from '../analysis/defer';
 import { symbolsOf } from '../analysis/symbols';
 import { subjectAt } from '../ide/rename';
 import { prepareBuild } from '../runs/build/job';
@@ -127,6 +128,32 @@ test('renaming a model keeps the Jinja suffix of its file, and edits refs in suc
   const { moves, edits } = await subject.rename('c', new AbortController().signal);
   expect(moves).toEqual([{ from: path('models/a.sql.j2'), to: path('models/c.sql.j2') }]);
   expect(edits).toMatchObject([{ file: path('models/b.sql.jinja'), text: 'c' }]);
+});
+
+test.each([
+  ['1.11.7', '"lake"."dev"."doubled"'],
+  ['1.11.8', '"lake"."prod"."doubled"'],
+  ['1.12.0', '"lake"."prod"."twice"'],
+])('under dbt %s, deferring to a function gives %s', async (version, expected) => {
+  const doubled = { resource_type: 'function', database: 'lake', schema: 'prod', alias: 'twice' };
+  const manifest = {
+    metadata: { dbt_schema_version: '/manifest/v12.json' },
+    nodes: {},
+    functions: { 'function.shop.doubled': doubled },
+  };
+  const { session, project } = await open(
+    version,
+    `
+    //- functions/doubled.sql
+    n * 2
+    //- models/a.sql
+    {{ function('doubled') }}
+    //- state/manifest.json
+    ${JSON.stringify(manifest)}`,
+    { DBT_DEFER: 'true', DBT_FAVOR_STATE: 'true', DBT_STATE: 'state' },
+  );
+  const { analysis } = session;
+  expect(analysis.compiler.compile(project.nodesNamed('a')[0]!, deferOptions(analysis)).sql).toBe(expected);
 });
 
 test('a metric that an OSI document may define is not called missing', async () => {

@@ -29,9 +29,9 @@ analyses:
 `;
 
 /** A project below a folder with a `.env`, whose files dbt 1.11 and 1.12 both accept and read differently. */
-function nestedProject(...overlays: string[]) {
+async function nestedProject(schemaInUse: string, ...overlays: string[]) {
   const root = join(temporaryFolder({ '.env': ENV_FILE }), 'project');
-  cpSync(fixtureProject(['twoMeanings', ...overlays], {}), root, { recursive: true });
+  cpSync(fixtureProject(['recent', 'warehouse', 'twoMeanings', ...overlays], {}), root, { recursive: true });
   const target = (schema: string) => ({ type: 'duckdb', path: 'sea.duckdb', threads: 1, schema });
   writeFiles(root, {
     'profiles.yml': JSON.stringify({
@@ -39,25 +39,25 @@ function nestedProject(...overlays: string[]) {
     }),
     'dbt_project.yml': readFileSync(join(root, 'dbt_project.yml'), 'utf8') + SETTINGS,
   });
+  const script = 'import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2]).close()';
+  await runOrThrow(pythonPath('dbt112'), [
+    '-c',
+    script,
+    join(root, 'sea.duckdb'),
+    logbookSql(schemaInUse).join(';'),
+  ]);
   return root;
 }
 
 /** dbt 1.12 refuses vars in two files, so those of the base project move to vars.yml. */
 async function projectFor112(...overlays: string[]) {
-  const root = nestedProject('recent', 'warehouse', 'dbt112', ...overlays);
+  const root = await nestedProject('live', 'dbt112', ...overlays);
   const read = (file: string) => readFileSync(join(root, file), 'utf8');
   const [section, vars] = /^vars:\n((?: .*\n)+)/m.exec(read('dbt_project.yml'))!;
   writeFiles(root, {
     'dbt_project.yml': read('dbt_project.yml').replace(section, ''),
     'vars.yml': read('vars.yml') + vars,
   });
-  const script = 'import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2]).close()';
-  await runOrThrow(pythonPath('dbt112'), [
-    '-c',
-    script,
-    join(root, 'sea.duckdb'),
-    logbookSql('live').join(';'),
-  ]);
   return root;
 }
 
@@ -78,6 +78,6 @@ test('under dbt 1.12, every member of the context is as in dbt, or refused', asy
   await expectSameMembers(await projectFor112('members'), 'members', 'dbt112');
 });
 
-test('under dbt 1.11, the files and variables of 1.12 mean what they mean to 1.11', async () => {
-  await expectSameAsDbt(nestedProject(), { env: { DBT_ENGINE_TARGET: 'prod' } });
+test('under dbt 1.11, every node is as dbt makes it, with the files and variables that 1.12 reads otherwise', async () => {
+  await expectSameAsDbt(await nestedProject('dev', 'python'), { env: { DBT_ENGINE_TARGET: 'prod' } });
 });

@@ -15,10 +15,7 @@ async function duckDbProject(...overlays: string[]) {
   return root;
 }
 
-test('on DuckDB, every node is as dbt makes it', async () => {
-  await expectSameAsDbt(await duckDbProject());
-});
-
+// dbt112.test.ts compares the nodes on DuckDB, under dbt 1.11 and 1.12.
 test('on DuckDB, every member of the context is as in dbt, or refused', async () => {
   await expectSameMembers(await duckDbProject('members'));
 });
