@@ -7,8 +7,6 @@ export interface Describing {
   around: readonly [string, string];
   /** Whether that statement gives a row for each column, or has the columns itself. */
   answersIn: 'rows' | 'columns';
-  /** Asking is not billed and wakes nothing, so it is also done when typing pauses. */
-  isFree?: boolean;
   /** An expression of a type that is spelt as the warehouse spelt it. */
   nullOf(type: string): string;
   /** The types that the adapter gives a seed's columns. */

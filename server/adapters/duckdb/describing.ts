@@ -4,7 +4,6 @@ export const describing: Describing = {
   ...DESCRIBING,
   around: ['describe select * from (\n', '\n)'],
   answersIn: 'rows',
-  isFree: true,
   contractType: (type) => type,
   blamesQuery: (message) =>
     /^(?:Parser|Syntax|Binder|Catalog|Conversion|Not implemented|Mismatch Type|Invalid type) Error/i.test(

@@ -2,7 +2,6 @@ import { DESCRIBING, type Describing } from '../describing';
 
 export const describing: Describing = {
   ...DESCRIBING,
-  isFree: true,
   contractType(type) {
     const [name, suffix] = [type.replace(/\(.*?\)|\[\]/g, ''), type.endsWith('[]') ? '[]' : ''];
     return (DRIVER_FAMILIES.find((family) => family.includes(name))?.[0] ?? name) + suffix;

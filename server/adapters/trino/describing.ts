@@ -3,7 +3,6 @@ import { DESCRIBING, type Describing } from '../describing';
 /** `DESCRIBE OUTPUT` would need the query in an HTTP header, which proxies limit to a few kilobytes. */
 export const describing: Describing = {
   ...DESCRIBING,
-  isFree: true,
   nullOf: (type) => (type === 'unknown' ? 'null' : `cast(null as ${withQuotedFields(type)})`),
   seedTypes: { ...DESCRIBING.seedTypes, decimal: 'double', timestamp: 'timestamp', text: 'varchar' },
   contractType: (type) => type.replace(/\(.*/s, ''),

@@ -46,7 +46,8 @@ export class Describer {
 
   /** Asking is not billed and wakes nothing, so it need not wait for a save. */
   get isFree(): boolean {
-    return this.analysis.project.configuration.adapter.describing?.isFree === true;
+    const { adapter, profile } = this.analysis.project.configuration;
+    return adapter.costOfQueries?.(profile.credentials) === undefined;
   }
 
   /** For keystrokes: what the answers at hand say. Undefined until `describe` has been asked for the node. */
