@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { buildsOf } from '../../server/runs/build/builds';
 import { prepareBuild } from '../../server/runs/build/job';
 import { prepareQuery, runQuery } from '../../server/runs/execute';
+import { expectDescribedOverStandIn } from '../describe/engines';
 import { useEngine } from '../support/engines';
 import { ENGINES } from '../support/engines/dialects';
 import { compareProbes, probeModels } from '../support/engines/probes';
@@ -57,6 +58,9 @@ describe.each(Object.entries(ENGINES))(
         await warehouse.validate('select 1 as id');
       },
     );
+
+    test('a model is described over a stand-in for its parent', () =>
+      expectDescribedOverStandIn(session(), !blamed));
 
     OWN_TESTS[name]!(engine, () => session().warehouse());
 
