@@ -1,7 +1,7 @@
 import { locateSetting } from '../../../analysis/plans/places';
-import { asDict, dictAt, listify, textAt } from '../../../base/values';
+import { asDict, dictAt, textAt } from '../../../base/values';
 import { pairAt, pairsOf, parseYamlFile, valueAt } from '../../../base/yaml';
-import { Dict, str, truthy, type Value } from '../../../jinja';
+import { Dict, str, truthy, Tuple, type Value } from '../../../jinja';
 import { below, type ConfigLayer, errorAt, type Node, placeOf, type Project } from '../../../project';
 import { withSuggestions } from '../../suggestions';
 import type { Finding } from '../../types';
@@ -25,7 +25,7 @@ export function configFindings({ project, shapes }: Context, node: Node): Findin
       unsafeContract(project, layers);
     if (unsafe) findings.set('contract', unsafe);
   }
-  return [...findings.values()];
+  return [...findings.values(), ...emptyHookFindings(project, node)];
 }
 
 /** The error for a fault of a node's whole config: where the last layer sets the key, or else at the node. */
@@ -85,12 +85,17 @@ function faultsOfSetting(shapes: Shapes, type: string, key: string, value: Value
   const fields = shapes.configs[type]?.properties ?? {};
   const shape = Object.hasOwn(fields, key) && fields[key];
   if (!shape || RESHAPED.test(`${type} ${key}`) || (type === 'snapshot' && value === null)) return [];
+  // Some versions take an empty severity for none.
+  if (key === 'severity' && value === '') return [];
   if (key === 'freshness' && type === 'model' && !asDict(value).has('build_after')) return [];
+  if (value instanceof Tuple && key === 'unique_key' && !shapes.convertsToText)
+    return [{ path: [key], message: `'${key}' must be text or a list, but it is a tuple. Use square brackets.` }];
   const isAppended = key === 'tags' || key === 'packages';
-  const merged = isAppended && typeof value !== 'object' ? listify(value) : value;
+  const merged = isAppended && (value === null || typeof value !== 'object') ? [value] : value;
   const faults = faultsOf(merged, shape, [key], shapes.convertsToText ? 'numbers and text' : 'numbers');
   const message = faults.length === 0 && refusalOf(shapes, type, key, value);
-  return message ? [{ path: [key], message }] : faults;
+  // dbt drops a source's freshness, and its filter with it, unless it has a threshold.
+  return message ? [{ path: [key], message }] : faults.filter(({ path }) => path[1] !== 'filter');
 }
 
 /** What dbt's config classes check beyond their shapes. */
@@ -111,6 +116,19 @@ function refusalOf({ colors }: Shapes, type: string, key: string, value: Value):
     return `'build_after' needs both 'count' and 'period'.`;
   return undefined;
 }
+
+/** dbt takes an empty hook for none only at the top of a section of dbt_project.yml. */
+function emptyHookFindings(project: Project, { config, configLayers, resourceType }: Node): Finding[] {
+  if (resourceType === 'test' || !config.has('materialized')) return [];
+  return configLayers.flatMap((layer) =>
+    HOOK_KEYS.flatMap((key) => {
+      if (layer.values.get(key) !== null || ('path' in layer.place && layer.place.path.length === 1)) return [];
+      return findingIn(project, layer, { path: [key], message: `'${key}' is empty. Give it SQL, or remove it.` });
+    }),
+  );
+}
+
+const HOOK_KEYS = ['pre-hook', 'post-hook', 'pre_hook', 'post_hook'];
 
 /** dbt tests this after each layer, so a later layer's `on_schema_change` does not help. */
 function unsafeContract(project: Project, layers: readonly ConfigLayer[]): Finding | undefined {

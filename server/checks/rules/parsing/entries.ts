@@ -56,7 +56,7 @@ function shapeFaults({ project, shapes }: Context, { section, values }: Entry): 
     (section === 'sources' && values.has('overrides') && 'source overrides') ||
     (section === 'metrics' && !values.has('type_params') && 'metrics without type_params');
   const shape = (variant && shapes?.entries[variant]) || shapes?.entries[section];
-  const faults = shape ? faultsOf(values, shape) : [];
+  const faults = shape ? faultsOf(values, { ...shape, hasTextKeys: true }) : [];
   if (section !== 'sources') return faults;
   return faults.filter(({ path, slip }) => {
     if (path.join() === 'tables' && values.get('tables') === null)
@@ -286,6 +286,7 @@ function sourceFaults(root: Located, context: Context, entry: Entry): Fault[] {
     ![values, dictAt(values, 'config')].some(
       (each) => each.has('loaded_at_field') || each.has('loaded_at_query'),
     );
+  const meta = dictAt(root.values, 'config').get('meta');
   const loading = (owner: Located): Fault[] => [
     ...faultIf(
       owner.values.get('loaded_at_field') === '',
@@ -301,13 +302,14 @@ function sourceFaults(root: Located, context: Context, entry: Entry): Fault[] {
         : [];
     }),
     ...faultIf(
-      tables.length > 0 && sets(owner, 'loaded_at_field') && sets(owner, 'loaded_at_query'),
+      tables.length > 0 && (sets(owner, 'loaded_at_field') || (owner !== root && owner.values.has('loaded_at_field'))) && sets(owner, 'loaded_at_query'),
       owner.values.has('loaded_at_query') ? owner : { path: [...owner.path, 'config'] },
       'loaded_at_query',
       `Set 'loaded_at_field' or 'loaded_at_query', not both.`,
     ),
   ];
   return [
+    ...(configuration.isAtLeast('1.11') && meta !== undefined && tables.length > 0 ? faultsOf(meta, { type: 'object' }, ['config', 'meta']) : []),
     ...(configuration.isAtLeast('1.11') ? [root, ...tables].flatMap(loading) : []),
     ...tables.flatMap((table) => [...columnFaults(table, context), ...testFaults(table, context)]),
   ];

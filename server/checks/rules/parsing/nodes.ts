@@ -16,6 +16,8 @@ export function nodeFindings(context: Context, node: Node): Finding[] {
   const { graph } = project.indexes;
   if (node.problems.some(({ severity }) => severity === 'error') || graph.unreadable.ofNode(node)) return [];
   if (node.resourceType === 'unit_test' && !isRead(project, { section: 'unit_tests' })) return [];
+  const isYamlSnapshot = node.resourceType === 'snapshot' && !node.file.endsWith('.sql');
+  if (isYamlSnapshot && !project.configuration.isAtLeast('1.9')) return [];
   const misshapen = configFindings(context, node);
   if (misshapen.length > 0 || !graph.isEnabled(node)) return misshapen;
   const { properties } = node;
@@ -254,8 +256,12 @@ function constraintFindings(context: Context, node: Node, properties: Properties
   ];
 }
 
+const ACCESS = ['private', 'protected', 'public'];
+
 function entryFaults(project: Project, node: Node, values: Dict): Fault[] {
   if (node.resourceType === 'unit_test') return testedModelFaults(project, node, values);
+  const access = node.version !== undefined && values.get('access');
+  if (access && !ACCESS.includes(str(access)) && project.configuration.isAtLeast('1.8')) return [notOneOf(['access'], access, ACCESS)];
   if (node.resourceType !== 'function') return semanticNodeFaults(project, node, values);
   const parameters = itemsIn({ values, path: [] }, 'arguments');
   const first = parameters.findIndex((each) => hasValue(each.values, 'default_value'));
