@@ -90,6 +90,7 @@ export const CASES: Record<string, Case> = {
     ...config("on_schema_change='fail'"),
     ...model(`config: {materialized: incremental, «contract»: {enforced: true}}, ${CONTRACT}`),
   },
+  'an empty hook': project('models: {shop: {«+post-hook»: }}'),
   'an unknown severity': column('tests: [{unique: {config: {«severity»: warning}}}]'),
   'an unknown severity beside the arguments': column(
     'tests: [{accepted_values: {values: [1], «severity»: warning}}]',

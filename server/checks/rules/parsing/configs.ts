@@ -89,7 +89,9 @@ function faultsOfSetting(shapes: Shapes, type: string, key: string, value: Value
   if (key === 'severity' && value === '') return [];
   if (key === 'freshness' && type === 'model' && !asDict(value).has('build_after')) return [];
   if (value instanceof Tuple && key === 'unique_key' && !shapes.convertsToText)
-    return [{ path: [key], message: `'${key}' must be text or a list, but it is a tuple. Use square brackets.` }];
+    return [
+      { path: [key], message: `'${key}' must be text or a list, but it is a tuple. Use square brackets.` },
+    ];
   const isAppended = key === 'tags' || key === 'packages';
   const merged = isAppended && (value === null || typeof value !== 'object') ? [value] : value;
   const faults = faultsOf(merged, shape, [key], shapes.convertsToText ? 'numbers and text' : 'numbers');
@@ -122,8 +124,12 @@ function emptyHookFindings(project: Project, { config, configLayers, resourceTyp
   if (resourceType === 'test' || !config.has('materialized')) return [];
   return configLayers.flatMap((layer) =>
     HOOK_KEYS.flatMap((key) => {
-      if (layer.values.get(key) !== null || ('path' in layer.place && layer.place.path.length === 1)) return [];
-      return findingIn(project, layer, { path: [key], message: `'${key}' is empty. Give it SQL, or remove it.` });
+      if (layer.values.get(key) !== null || ('path' in layer.place && layer.place.path.length === 1))
+        return [];
+      return findingIn(project, layer, {
+        path: [key],
+        message: `'${key}' is empty. Give it SQL, or remove it.`,
+      });
     }),
   );
 }

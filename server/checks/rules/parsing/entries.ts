@@ -302,14 +302,18 @@ function sourceFaults(root: Located, context: Context, entry: Entry): Fault[] {
         : [];
     }),
     ...faultIf(
-      tables.length > 0 && (sets(owner, 'loaded_at_field') || (owner !== root && owner.values.has('loaded_at_field'))) && sets(owner, 'loaded_at_query'),
+      tables.length > 0 &&
+        (sets(owner, 'loaded_at_field') || (owner !== root && owner.values.has('loaded_at_field'))) &&
+        sets(owner, 'loaded_at_query'),
       owner.values.has('loaded_at_query') ? owner : { path: [...owner.path, 'config'] },
       'loaded_at_query',
       `Set 'loaded_at_field' or 'loaded_at_query', not both.`,
     ),
   ];
   return [
-    ...(configuration.isAtLeast('1.11') && meta !== undefined && tables.length > 0 ? faultsOf(meta, { type: 'object' }, ['config', 'meta']) : []),
+    ...(configuration.isAtLeast('1.11') && meta !== undefined && tables.length > 0
+      ? faultsOf(meta, { type: 'object' }, ['config', 'meta'])
+      : []),
     ...(configuration.isAtLeast('1.11') ? [root, ...tables].flatMap(loading) : []),
     ...tables.flatMap((table) => [...columnFaults(table, context), ...testFaults(table, context)]),
   ];

@@ -261,7 +261,8 @@ const ACCESS = ['private', 'protected', 'public'];
 function entryFaults(project: Project, node: Node, values: Dict): Fault[] {
   if (node.resourceType === 'unit_test') return testedModelFaults(project, node, values);
   const access = node.version !== undefined && values.get('access');
-  if (access && !ACCESS.includes(str(access)) && project.configuration.isAtLeast('1.8')) return [notOneOf(['access'], access, ACCESS)];
+  if (access && !ACCESS.includes(str(access)) && project.configuration.isAtLeast('1.8'))
+    return [notOneOf(['access'], access, ACCESS)];
   if (node.resourceType !== 'function') return semanticNodeFaults(project, node, values);
   const parameters = itemsIn({ values, path: [] }, 'arguments');
   const first = parameters.findIndex((each) => hasValue(each.values, 'default_value'));

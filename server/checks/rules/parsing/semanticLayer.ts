@@ -49,6 +49,16 @@ export function semanticEntryFaults(root: Located, { project }: Context, { secti
 export function semanticNodeFaults(project: Project, node: Node, values: Dict): Fault[] {
   if (!project.configuration.isAtLeast('1.8')) return [];
   const root = { values, path: [] };
+  if (
+    node.resourceType === 'metric' &&
+    !values.has('type_params') &&
+    project.configuration.isAtLeast('1.12')
+  ) {
+    const missing = (NEEDED_SINCE_112[typeOf(values) || 'simple'] ?? []).filter(
+      (key) => !hasValue(values, key),
+    );
+    return missing.map((key) => missingKey([], key));
+  }
   if (node.resourceType === 'metric')
     return values.get('type_params') instanceof Dict ? metricFaults(project, root) : [];
   if (node.resourceType === 'semantic_model') {
@@ -138,6 +148,12 @@ const NEEDED: Record<string, string[]> = {
   cumulative: ['measure'],
   ratio: ['numerator', 'denominator'],
   conversion: ['conversion_type_params'],
+};
+
+const NEEDED_SINCE_112: Record<string, string[]> = {
+  cumulative: ['input_metric'],
+  ratio: ['numerator', 'denominator'],
+  conversion: ['entity', 'base_metric', 'conversion_metric'],
 };
 
 function measureFaults(project: Project, { values, path }: Located, key: string): Fault[] {
