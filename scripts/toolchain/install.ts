@@ -25,6 +25,8 @@ const WAREHOUSES = `dbt-snowflake==1.12.4 snowflake-connector-python==4.8.1 fake
   dbt-redshift==1.11.2 dbt-athena==1.11.1 dbt-databricks==1.12.7 dbt-sqlserver==1.11.3 dbt-bigquery==1.12.1
   dbt-clickhouse==1.10.3 chdb-core==26.11.1 dbt-spark[PyHive]==1.10.3 pyspark==3.5.10`.split(/\s+/);
 const DBT_PYTHONS = ['3.12', '3.11', '3.13', '3.10'];
+/** A Linux distribution profiles and optimises its Python. One that pyenv built takes half as long again to run dbt. */
+const OPTIMISED_PYTHONS = process.platform === 'linux' ? ['/usr/bin/python3'] : [];
 
 const installers = {
   dbt: (): Promise<void> =>
@@ -61,7 +63,7 @@ async function installFromPyPi(name: EnvironmentName, pythons: string[], pins: s
   console.error(`Installing ${pins.join(' ')} into ${toolFolder(name)}…`);
   const uv = await (uvInstallation ??= installUv());
   if (!existsSync(pythonPath(name)))
-    await runOrThrow(uv, ['venv', '--quiet', '--python', await findPython(pythons), toolFolder(name)]);
+    await runOrThrow(uv, ['venv', '--quiet', '--python', await findPython(pythons, OPTIMISED_PYTHONS), toolFolder(name)]);
   // dbt 1.12 runs without this parser, whose installation downloads a program.
   const overrides = temporaryFolder({
     'overrides.txt': 'dbt-core-experimental-parser; sys_platform == "none"',
@@ -92,10 +94,10 @@ function hasPins(name: EnvironmentName, pins: string[]): boolean {
 }
 
 /** A Python of one of these versions: the machine's, or else conda-forge's. */
-async function findPython(versions: string[]): Promise<string> {
-  for (const name of ['python3', 'python', ...versions.map((version) => `python${version}`), 'py']) {
-    const python = findProgram(name);
-    if (!python) continue;
+async function findPython(versions: string[], preferred: string[] = []): Promise<string> {
+  const names = ['python3', 'python', ...versions.map((version) => `python${version}`), 'py'];
+  for (const python of [...preferred, ...names.map((name) => findProgram(name))]) {
+    if (!python || !existsSync(python)) continue;
     const { stdout } = await run(python, ['--version']);
     if (versions.some((version) => stdout.startsWith(`Python ${version}.`))) return python;
   }

@@ -6,7 +6,7 @@ import { Context } from '../../server/compile/context/context';
 import * as jinja from '../../server/jinja';
 import { JinjaError, PyObject, str, Undefined, type Value } from '../../server/jinja';
 import { DbtError, define } from '../../server/project';
-import { pythonPath, repository, runOrThrow, temporaryFolder, type DbtName } from '../support';
+import { warmPythonPath, repository, runOrThrow, temporaryFolder, type DbtName } from '../support';
 import { sessionAt } from '../support/plans';
 import { EXPRESSIONS, SUBJECTS } from './memberCases';
 
@@ -60,7 +60,7 @@ async function contextsOfDbt(root: string, flags: string[], dbt: DbtName): Promi
   const output = join(temporaryFolder(), 'contexts.json');
   const script = join(repository, 'test/conformance/list_members.py');
   const args = [script, output, JSON.stringify(SUBJECTS), JSON.stringify(EXPRESSIONS), ...flags];
-  await runOrThrow(pythonPath(dbt), args, { cwd: root, env: { ...process.env, DO_NOT_TRACK: '1' } });
+  await runOrThrow(warmPythonPath(dbt), args, { cwd: root, env: { ...process.env, DO_NOT_TRACK: '1' } });
   return JSON.parse(readFileSync(output, 'utf8'));
 }
 

@@ -5,7 +5,7 @@ import { completionsAt } from '../../server/ide/completion';
 import { hoverAt } from '../../server/ide/hover';
 import { definitionsAt, implementationsAt } from '../../server/ide/navigation/definition';
 import { referencesAt } from '../../server/ide/navigation/references';
-import { dbtPath, pythonPath, runOrThrow } from '../support';
+import { dbtPath, warmPythonPath, runOrThrow } from '../support';
 import { openForTyping } from '../support/language';
 
 const SQL = 'models/a.sql';
@@ -43,7 +43,7 @@ async function open(type: string, files = '') {
 }
 
 test('each method of `adapter` leads to the Python that Python itself would run', async () => {
-  const { stdout } = await runOrThrow(pythonPath(), [
+  const { stdout } = await runOrThrow(warmPythonPath(), [
     join(import.meta.dirname, 'adapter_methods.py'),
     ...Object.keys(TARGETS),
   ]);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { select } from '../../server/project/select';
-import { dbtPath, pythonPath, run } from '../support';
+import { dbtPath, warmPythonPath, run } from '../support';
 import { openFixture } from '../support/workspace';
 
 const PROJECT = `
@@ -104,7 +104,7 @@ print(json.dumps(listed))
 test('selectors select what dbt ls lists', async () => {
   const { root, session } = await openFixture(PROJECT, { settings: { dbtPath: dbtPath() } });
   const env = { ...process.env, DO_NOT_TRACK: '1', DBT_PROFILES_DIR: root };
-  const { stdout, stderr } = await run(pythonPath(), ['-c', LIST_EACH, ...SELECTORS], { cwd: root, env });
+  const { stdout, stderr } = await run(warmPythonPath(), ['-c', LIST_EACH, ...SELECTORS], { cwd: root, env });
   expect(stdout, stderr).toContain('model.shop.orders');
 
   const ours = SELECTORS.map((selector) => [

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { seedColumns } from '../../server/analysis/columns/seeds';
-import { dbtPath, pythonPath, repository, runOrThrow, temporaryFolder } from '../support';
+import { dbtPath, warmPythonPath, repository, runOrThrow, temporaryFolder } from '../support';
 import { DEFAULT_FILES, openFixture, parseFixture } from '../support/workspace';
 
 const BOM = '\ufeff';
@@ -99,7 +99,7 @@ let byDbt: Record<string, { nodes?: unknown; refusal?: string }>;
 
 beforeAll(async () => {
   const roots = Object.values(fixtures).map((fixture) => temporaryFolder(parseFixture(fixture).files));
-  const { stdout } = await runOrThrow(pythonPath(), [
+  const { stdout } = await runOrThrow(warmPythonPath(), [
     join(repository, 'test/dbt/compile_projects.py'),
     ...roots,
   ]);

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { selectionArguments } from '../../server/runs/build/job';
-import { type DbtName, dbtPath, pythonPath, runOrThrow } from '../support';
+import { type DbtName, dbtPath, warmPythonPath, runOrThrow } from '../support';
 import { openFixture } from '../support/workspace';
 
 const PROJECT = `
@@ -88,7 +88,7 @@ test.each<[DbtName, string, Case[]]>([
 
   const script = fileURLToPath(new URL('./list_selections.py', import.meta.url));
   const env = { ...process.env, DO_NOT_TRACK: '1', DBT_PROFILES_DIR: root };
-  const { stdout } = await runOrThrow(pythonPath(dbt), [script, JSON.stringify(selections)], {
+  const { stdout } = await runOrThrow(warmPythonPath(dbt), [script, JSON.stringify(selections)], {
     cwd: root,
     env,
   });

@@ -8,4 +8,4 @@ export { readArtifact, runDbt, type Manifest } from './dbt';
 export { builtShop, treasureData, type TreasureData } from './examples';
 export { oncePerRun } from './once';
 export { copyProject, uniqueName } from './projects';
-export { dbtPath } from './warm';
+export { dbtPath, warmPythonPath } from './warm';
