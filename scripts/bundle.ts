@@ -82,7 +82,8 @@ function server(): BuildOptions {
 
 /** Tells one build from another in the disk cache, as the version number does not between releases. */
 function buildId(): string {
-  const sources = filesIn('server').filter((file) => /(?<!\.test)\.(ts|py)$/.test(file));
+  // Stored findings hold translated titles.
+  const sources = [...filesIn('server'), ...filesIn('l10n')].filter((file) => /(?<!\.test)\.(ts|py|c?js|json)$/.test(file));
   const hash = createHash('sha256');
   for (const file of [...sources.sort(), join(repository, 'package-lock.json')])
     hash.update(readFileSync(file));

@@ -162,6 +162,18 @@ test('the profile, the env file and the place that a link leads to are inputs', 
   expect((await shop.start()).messages).toContain('saw sea+right');
 });
 
+test("an upgrade of the adapter alone, or a switch of dbt's validation, outdates everything", async () => {
+  const packages = temporaryFolder({ 'dbt/adapters/base/relation.py': '' });
+  const dbt = { version: '1.11.7', executable: '', python: '', sitePackages: [packages] };
+  const shop = project({ 'models/reads.sql': raising(`adapter.quote('a"b')`) });
+  await shop.start({ dbt });
+  expect((await shop.start({ dbt })).checked).toEqual([]);
+  writeFiles(packages, { 'dbt/adapters/base/relation.py': 'quote_character * 2' });
+  expect((await shop.start({ dbt })).checked).toContain('apart');
+  const env = { DBT_ENV_PRIVATE_RUN_JSONSCHEMA_VALIDATIONS: '1' };
+  expect((await shop.start({ dbt, env })).checked).toContain('apart');
+});
+
 test.each([
   'invocation_id',
   'run_started_at',

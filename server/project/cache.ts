@@ -55,15 +55,19 @@ export function projectCache(project: Project, current: Memo<Indexes>, folder?: 
 
 /** All that a render or a check can learn without reading a memo. It leaves out the profile's secret fields. */
 function describeConfiguration(configuration: Configuration): string {
-  const { files, options, profile, packages, installFolder } = configuration;
+  const { files, options, profile, packages, installFolder, adapter, env } = configuration;
   const described = [
     [options.dbt, options.adapterFacts, configuration.flagInputs, configuration.target],
+    // The record follows the installed adapter's source, which can change while dbt's version stays.
+    [adapter, adapter.python !== undefined],
     [profile.file, profile.name, profile.targetName, profile.adapterType],
     JSON.stringify(profile.credentials, (key, value) => (isSecretName(key) ? undefined : value)),
     packages.map((owner) => [owner, searchedFolders(files, owner)]),
-    [files.real(installFolder), configuration.problems, configuration.env.DBT_INDIRECT_SELECTION],
+    [files.real(installFolder), configuration.problems, env.DBT_INDIRECT_SELECTION],
+    // These switch on parts of dbt's validation.
+    Object.keys(env).filter((name) => name.startsWith('DBT_ENV_PRIVATE') && env[name]),
     // Templates can convert to local time, and the titles of fixes are in the user's language.
     [new Intl.DateTimeFormat().resolvedOptions().timeZone, l10n.t('Run dbt deps')],
   ];
-  return JSON.stringify(described, (_key, value) => (value instanceof Dict ? repr(value) : value));
+  return JSON.stringify(described, (_key, value) => (value instanceof Dict || typeof value === 'bigint' ? repr(value) : value));
 }

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 
@@ -9,6 +9,8 @@ import { gunzip, gzip } from 'node:zlib';
 declare const HEADWATER_BUILD: string | undefined;
 
 const MAX_BYTES = 200 * 1024 * 1024;
+/** Each write looks at every file, and each change of vars or of build leaves small ones behind. */
+export const MAX_FILES = 1000;
 /** Eviction removes nothing else, so a folder that holds other files is safe to name. */
 const OWN_FILE = /^[\da-f]{64}\.gz(\.[\da-f-]{36})?$/;
 
@@ -43,7 +45,7 @@ export class CacheFolder {
       const bytes = await promisify(gzip)(this.labelOf(key) + text, { level: 1, chunkSize: 1 << 20 });
       if (bytes.length > this.maxBytes) return;
       await mkdir(this.path, { recursive: true, mode: 0o700 });
-      await this.evict(this.maxBytes - bytes.length);
+      await this.evict(this.maxBytes - bytes.length, basename(file));
       await writeFile(partial, bytes, { mode: 0o600 });
       await rename(partial, file);
     } catch {
@@ -51,9 +53,9 @@ export class CacheFolder {
     }
   }
 
-  /** Keeps the files last used, up to this many bytes. */
-  private async evict(room: number): Promise<void> {
-    const names = (await readdir(this.path)).filter((name) => OWN_FILE.test(name));
+  /** Keeps the files last used, up to this many bytes. The file that is about to be replaced needs no room. */
+  private async evict(room: number, replaced: string): Promise<void> {
+    const names = (await readdir(this.path)).filter((name) => OWN_FILE.test(name) && name !== replaced);
     const files = await Promise.all(
       names.map(async (name) => {
         const file = join(this.path, name);
@@ -62,8 +64,8 @@ export class CacheFolder {
         return { file, size, mtimeMs };
       }),
     );
-    for (const { file, size } of files.sort((a, b) => b.mtimeMs - a.mtimeMs))
-      if ((room -= size) < 0) await rm(file, { force: true });
+    for (const [index, { file, size }] of files.sort((a, b) => b.mtimeMs - a.mtimeMs).entries())
+      if ((room -= size) < 0 || index + 1 >= MAX_FILES) await rm(file, { force: true });
   }
 
   /** A file's name, and the start of its text. */
@@ -79,8 +81,18 @@ export class CacheFolder {
 /** Undefined when the server runs from its sources, as nothing then tells one version from the next. */
 export function userCacheFolder(): CacheFolder | undefined {
   if (typeof HEADWATER_BUILD === 'undefined') return undefined;
-  const path = process.env.HEADWATER_CACHE_DIR || join(platformFolder(), 'headwater', 'cache');
-  return new CacheFolder(path, `${HEADWATER_BUILD} ${process.version}`);
+  const path = process.env.HEADWATER_CACHE_DIR || defaultCachePath();
+  return path === undefined ? undefined : new CacheFolder(path, `${HEADWATER_BUILD} ${process.version}`);
+}
+
+/** Undefined for a user with no home, as in a container. An empty HOME would put the cache in the project. */
+export function defaultCachePath(): string | undefined {
+  try {
+    const folder = platformFolder();
+    return isAbsolute(folder) ? join(folder, 'headwater', 'cache') : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function platformFolder(): string {

@@ -131,7 +131,9 @@ export class StoredResults<T> {
     const scopeKey = folder && this.cache.scope.key();
     if (!folder || scopeKey === undefined) return;
     const key = `${this.name} ${scopeKey}`;
-    this.loaded = { scope, key, file: new ResultsFile(inputs, await folder.read(key)) };
+    const text = await folder.read(key);
+    // The read for a newer scope may have ended first.
+    if (this.loading?.scope === scope) this.loaded = { scope, key, file: new ResultsFile(inputs, text) };
   }
 
   private file(): ResultsFile | undefined {
