@@ -28,7 +28,7 @@ export interface TrinoServer {
   stop(): Promise<void>;
 }
 
-/** For a short life. The quick compiler alone gets a code cache that Trino overflows. */
+/** For a short life, much of which goes on loading classes. The quick compiler alone gets a code cache that Trino overflows. */
 const JVM_OPTIONS = [
   '-Xms1G',
   '-Xmx3G',
@@ -36,6 +36,9 @@ const JVM_OPTIONS = [
   '-XX:MetaspaceSize=512M',
   '-XX:TieredStopAtLevel=1',
   '-XX:ReservedCodeCacheSize=256M',
+  '-XX:+UnlockDiagnosticVMOptions',
+  '-XX:-BytecodeVerificationRemote',
+  '-Xmn700M',
   '-Djdk.attach.allowAttachSelf=true',
 ];
 
@@ -107,6 +110,9 @@ function configure(port: number, options: TrinoOptions): string {
       'connector.name': 'iceberg',
       'iceberg.catalog.type': 'TESTING_FILE_METASTORE',
       'hive.metastore.catalog.dir': pathToFileURL(temporaryFolder()).href,
+      // Statistics only steer the planner, and each write would compute and commit them.
+      'iceberg.extended-statistics.enabled': 'false',
+      'iceberg.table-statistics-enabled': 'false',
     };
   }
 
@@ -132,6 +138,9 @@ function configure(port: number, options: TrinoOptions): string {
       // Tests send many small queries, on few cores.
       'task.concurrency': 1,
       'task.max-writer-count': 1,
+      'scale-writers': false,
+      'redistribute-writes': false,
+      'enable-dynamic-filtering': false,
       'query.max-hash-partition-count': 1,
       'query.min-hash-partition-count': 1,
       'task.info.max-age': '10s',
