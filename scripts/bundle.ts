@@ -83,7 +83,9 @@ function server(): BuildOptions {
 /** Tells one build from another in the disk cache, as the version number does not between releases. */
 function buildId(): string {
   // Stored findings hold translated titles.
-  const sources = [...filesIn('server'), ...filesIn('l10n')].filter((file) => /(?<!\.test)\.(ts|py|c?js|json)$/.test(file));
+  const sources = [...filesIn('server'), ...filesIn('l10n')].filter((file) =>
+    /(?<!\.test)\.(ts|py|c?js|json)$/.test(file),
+  );
   const hash = createHash('sha256');
   for (const file of [...sources.sort(), join(repository, 'package-lock.json')])
     hash.update(readFileSync(file));

@@ -63,7 +63,13 @@ async function installFromPyPi(name: EnvironmentName, pythons: string[], pins: s
   console.error(`Installing ${pins.join(' ')} into ${toolFolder(name)}…`);
   const uv = await (uvInstallation ??= installUv());
   if (!existsSync(pythonPath(name)))
-    await runOrThrow(uv, ['venv', '--quiet', '--python', await findPython(pythons, OPTIMISED_PYTHONS), toolFolder(name)]);
+    await runOrThrow(uv, [
+      'venv',
+      '--quiet',
+      '--python',
+      await findPython(pythons, OPTIMISED_PYTHONS),
+      toolFolder(name),
+    ]);
   // dbt 1.12 runs without this parser, whose installation downloads a program.
   const overrides = temporaryFolder({
     'overrides.txt': 'dbt-core-experimental-parser; sys_platform == "none"',

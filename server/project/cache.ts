@@ -69,5 +69,7 @@ function describeConfiguration(configuration: Configuration): string {
     // Templates can convert to local time, and the titles of fixes are in the user's language.
     [new Intl.DateTimeFormat().resolvedOptions().timeZone, l10n.t('Run dbt deps')],
   ];
-  return JSON.stringify(described, (_key, value) => (value instanceof Dict || typeof value === 'bigint' ? repr(value) : value));
+  return JSON.stringify(described, (_key, value) =>
+    value instanceof Dict || typeof value === 'bigint' ? repr(value) : value,
+  );
 }

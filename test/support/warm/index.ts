@@ -1,6 +1,11 @@
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { dbtPath as plainDbtPath, type DbtName, pythonPath, toolFolder } from '../../../scripts/toolchain/paths';
+import {
+  dbtPath as plainDbtPath,
+  type DbtName,
+  pythonPath,
+  toolFolder,
+} from '../../../scripts/toolchain/paths';
 import { startService } from '../../../scripts/toolchain/processes';
 import { temporaryFolder, writeFiles } from '../../../scripts/toolchain/temporary';
 import { NO_NETWORK, OFFLINE_TARGETS } from '../engines/targets';
@@ -59,7 +64,9 @@ export async function provideWarmDbt(name: WarmName = 'dbt'): Promise<() => Prom
   for (const program of Object.keys(programs)) chmodSync(join(folder, program), 0o755);
   symlinkSync(join(toolFolder(name), 'lib'), join(folder, 'lib'));
   const args = ['-u', join(import.meta.dirname, 'server.py'), folder, ...Object.keys(TARGETS[name])];
-  const server = startService(pythonPath(name), args, { env: { ...process.env, ...NO_NETWORK } });
+  // Some drivers settle on a folder for their tokens as they are imported, before a test can give them a home.
+  const env = { ...process.env, ...NO_NETWORK, HOME: temporaryFolder() };
+  const server = startService(pythonPath(name), args, { env });
   await server.until(() => server.output().includes('listening') || undefined);
   process.env[variableOf(name)] = join(folder, 'bin/dbt');
   return () => server.stop();
