@@ -34,6 +34,8 @@ export interface AdapterFacts {
   /** Changes with the adapter's version, and with all else that its answers depend on. */
   digest: string;
   types: readonly string[];
+  classNames: Record<'Relation' | 'Column', string>;
+  now: string;
   quoteCharacter: string;
   quotePolicy: QuotingPolicy;
   includePolicy: QuotingPolicy;

@@ -5,7 +5,7 @@ import { GENERIC } from '../sql/dialect';
 import type { Describing } from './describing';
 import type { FunctionList } from './functionLists';
 import type { Methods } from './methods';
-import type { AdapterPython } from './python';
+import type { AdapterFacts, AdapterPython } from './python';
 
 export type QuotingPolicy = Record<'database' | 'schema' | 'identifier', boolean>;
 export type RelationPath = Record<keyof QuotingPolicy, string | null>;
@@ -70,7 +70,8 @@ export class AdapterRecord {
   nodeRelationFields?: (config: Dict) => Record<string, Json>;
   /** Joins the parts of a name, which are already quoted as the policy says. */
   joinName = (parts: string[]): string => parts.join('.');
-  /** Two of its `AdapterFacts`. */
+  /** These are among its `AdapterFacts`. */
+  classNames?: AdapterFacts['classNames'];
   overridesRendering = false;
   relationTypeMethods: readonly string[] = [];
   /** Which names match a relation's in any case. */
@@ -148,7 +149,8 @@ export class AdapterRecord {
   keyedStrategy = 'delete+insert';
   /** The config under which a table is rebuilt with no rename. */
   configWithoutRename?: Record<string, string>;
-  catalogRelation?: (storageUri: Value) => Record<string, Value>;
+  /** Fields of the catalog relation of a model that names no catalog. One that is undefined is known to be absent. */
+  catalogRelation?: (model: Value) => Record<string, Value | undefined>;
   /** dbt leaves these out, with a warning. */
   unsupportedConstraints: readonly string[] = [];
   /** Follows a primary or foreign key. */

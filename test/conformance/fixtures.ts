@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { copyProject, plainDbtPath, repository, temporaryFolder, type DbtName } from '../support';
+import { copyProject, dbtPath, plainDbtPath, repository, temporaryFolder, type DbtName } from '../support';
 import { differences } from './compare';
 import { entriesOfDbt, entriesOfHeadwater } from './manifests';
 
@@ -22,16 +22,15 @@ export function fixtureProject(overlays: string[], target: Record<string, unknow
 }
 
 /** Every node has dbt's id, compiled code, relation name, dependencies and config. */
-export async function expectSameAsDbt(
-  root: string,
-  options: { dbt?: DbtName; offline?: boolean; env?: Record<string, string> } = {},
-) {
+export async function expectSameAsDbt(root: string, options: { dbt?: DbtName; offline?: boolean; env?: Record<string, string> } = {}) {
+  const isWarm = options.dbt === 'warehouses';
   const subject = {
     root,
-    dbt: plainDbtPath(options.dbt),
+    dbt: isWarm ? dbtPath(options.dbt) : plainDbtPath(options.dbt),
     offline: options.offline,
     vars: '{given: [1, no]}',
-    env: { HARBOUR_NAME: '港', DBT_ENV_CUSTOM_ENV_RUN: '7', ...options.env },
+    // A warm dbt has read its metadata variables already.
+    env: { HARBOUR_NAME: '港', ...(!isWarm && { DBT_ENV_CUSTOM_ENV_RUN: '7' }), ...options.env },
   };
   const expected = await entriesOfDbt(subject, temporaryFolder());
   const { entries, errors } = await entriesOfHeadwater(subject);

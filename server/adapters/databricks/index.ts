@@ -1,8 +1,7 @@
-import { Attributes } from '../../base/objects';
-import { getAttr, methodTable, truthy } from '../../jinja';
+import { getAttr, methodTable } from '../../jinja';
 import { dialect } from '../../sql/dialect';
-import { type AdapterHost, setting } from '../methods';
 import { SPARK_FUNCTIONS } from '../functionLists';
+import type { AdapterHost } from '../methods';
 import { type AdapterRecord, nulls } from '../record';
 import { CONNECTION } from './connection';
 import { SPARK_FAMILY, SPARK_LEXICON, SPARK_RULES } from '../spark';
@@ -11,26 +10,12 @@ import { SPARK_FAMILY, SPARK_LEXICON, SPARK_RULES } from '../spark';
 const RUNTIME_METHODS = ['compare_dbr_version', 'has_capability'];
 const LISTING_METHODS = ['get_relations_without_caching'];
 
-const METHODS = methodTable<AdapterHost>({
-  // dbt calls this for the database of every node, which stays as it is unless the node names a catalog.
-  'build_catalog_relation(model)': (host, [model = null]) =>
-    host.database || truthy(setting(getAttr(model, 'config'), 'catalog_name'))
-      ? host.callOwn('build_catalog_relation', [model])
-      : new Attributes('CatalogRelation', {
-          catalog_name: getAttr(model, 'database'),
-          catalog_database: null,
-        }),
-});
-
 /** A SQL warehouse always has the newest runtime. */
 const ON_WAREHOUSE: Partial<AdapterRecord> = {
   readingMethods: LISTING_METHODS,
-  methods: new Map([
-    ...METHODS,
-    ...methodTable<AdapterHost>({
-      'compare_dbr_version(major, minor)': ({ database }) => (database ? 1n : 0n),
-    }),
-  ]),
+  methods: methodTable<AdapterHost>({
+    'compare_dbr_version(major, minor)': ({ database }) => (database ? 1n : 0n),
+  }),
 };
 
 export const databricks: Partial<AdapterRecord> = {
@@ -53,7 +38,7 @@ export const databricks: Partial<AdapterRecord> = {
   joinName: (parts) => parts.join('.').toLowerCase(),
   columnTypeLabels: { LONG: 'BIGINT' },
   translateType: (type, label = type) => label.toLowerCase(),
-  methods: METHODS,
+  catalogRelation: (model) => ({ catalog_name: getAttr(model, 'database'), catalog_database: null }),
   readingMethods: [...RUNTIME_METHODS, ...LISTING_METHODS],
   quoteIdentifier: (name) => (name.includes('`') ? name : `\`${name}\``),
   appendsByDefault: 'without-key',

@@ -47,6 +47,11 @@ export const snowflake: Partial<AdapterRecord> = {
   quotePolicy: NO_PART,
   now: 'CURRENT_TIMESTAMP()',
   responseTo: (count) => [`SUCCESS ${count}`, 'SUCCESS', count],
+  catalogRelation: () => ({
+    catalog_database: undefined,
+    catalog_linked_database: undefined,
+    catalog_linked_database_type: undefined,
+  }),
   appendsByDefault: 'without-key',
   keyedStrategy: 'merge',
   startsInSchema: true,

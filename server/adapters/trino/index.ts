@@ -1,4 +1,4 @@
-import { truthy } from '../../jinja';
+import { getAttr, getItem, truthy } from '../../jinja';
 import { GENERIC, type SqlDialect, words } from '../../sql/dialect';
 import { TRINO_FUNCTIONS } from '../functionLists';
 import { COMMON_FAULTS } from '../../sql/faults';
@@ -80,10 +80,10 @@ export const trino: Partial<AdapterRecord> = {
   appendsByDefault: 'always',
   // Its `rename` trusts the list of tables that it made before the hooks ran.
   configWithoutRename: { on_table_exists: 'drop' },
-  catalogRelation: (uri) => ({
-    ...nulls('table_format file_format external_volume'),
-    storage_uri: truthy(uri) ? uri : null,
-  }),
+  catalogRelation(model) {
+    const uri = getItem(getAttr(model, 'config'), 'storage_uri');
+    return { ...nulls('table_format file_format external_volume'), storage_uri: truthy(uri) ? uri : null };
+  },
   unsupportedConstraints: ['check', 'unique', 'primary_key', 'foreign_key'],
   transactions: { commitNeedsBegin: true, isStrict: true },
   startsInSchema: true,

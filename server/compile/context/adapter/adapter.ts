@@ -93,8 +93,9 @@ export class Adapter extends PyObject implements AdapterHost, CallHost {
     if (name === 'Column' && !context.configuration.isAtLeast('1.5')) return new ColumnClass(adapter);
     if (name === 'config') return new RuntimeConfig(context);
     if (name === 'behavior') return new Behavior(context);
+    const isInRecord = name === 'quote' ? adapter.isVerified : name === 'build_catalog_relation' && !this.database;
     const isInPython = delegatesToPython(adapter)
-      ? !NEVER_IN_PYTHON.includes(name) && !(name === 'quote' && adapter.isVerified)
+      ? !NEVER_IN_PYTHON.includes(name) && !isInRecord
       : adapter.python && adapter.pureMethods.includes(name);
     if (isInPython) return pythonMember(adapter, this.inPython, name, this);
     if (adapter.hiddenMethods.includes(name)) return undefined;

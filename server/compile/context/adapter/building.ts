@@ -1,28 +1,26 @@
-import { type AdapterRecord, setting } from '../../../adapters';
+import { setting } from '../../../adapters';
 import {
   Dict,
-  getAttr,
   getItem,
   iterate,
   JinjaError,
   methodTable,
   str,
   truthy,
-  unsupported,
   type Value,
 } from '../../../jinja';
 import { asDict, listAt } from '../../../project';
 import type { Adapter } from './adapter';
+import { catalogRelation } from './catalogs';
 import { renderColumns, renderModelConstraints } from './constraints';
 import { callPython, delegatesToPython } from './sandbox';
-import { Attributes } from '../../../base/objects';
 
 /** The methods of every adapter that only materializations call, and that ask the warehouse nothing. */
 export const BUILDING_METHODS = methodTable<Adapter>({
   'get_incremental_strategy_macro(model_context, strategy)': (self, [, strategy = null]) =>
     self.database ? strategyMacro(self, strategy === null ? 'default' : str(strategy)) : null,
-  'build_catalog_relation(model)': ({ context }, [model = null]) =>
-    catalogRelation(context.adapter, getAttr(model, 'config')),
+  'build_catalog_relation(model)': (self, [model = null]) =>
+    catalogRelation(self.context.adapter, model, () => self.callOwn('build_catalog_relation', [model])),
   'standardize_grants_dict(grants_table)': (_, [table = null]) => granteesByPrivilege(table),
   'render_raw_columns_constraints(raw_columns)': ({ context }, [columns]) =>
     renderColumns(context, asDict(columns)),
@@ -50,13 +48,6 @@ function strategyMacro({ context }: Adapter, strategy: string): Value {
     'raised',
     `The incremental strategy '${strategy}' is not one of dbt's (${known}), and no macro is named ${name}.`,
   );
-}
-
-/** A catalog integration from catalogs.yml can move a model to another database. */
-function catalogRelation(adapter: AdapterRecord, config: Value): Value {
-  if (truthy(getItem(config, 'catalog_name'))) throw unsupported('the config catalog_name');
-  const fields = adapter.catalogRelation?.(getItem(config, 'storage_uri'));
-  return fields ? new Attributes('CatalogRelation', fields) : null;
 }
 
 function granteesByPrivilege(table: Value): Dict {

@@ -87,7 +87,7 @@ export class Column extends PyObject implements Transferable {
   }
 
   get typeName(): string {
-    return `${this.adapter.title}Column`;
+    return this.adapter.classNames?.Column ?? `${this.adapter.title}Column`;
   }
 
   get dataType(): string {

@@ -44,8 +44,8 @@ export function toPython(value: Value): Json {
   if (value instanceof PySet) return { $set: iterate(value).map(toPython) };
   if (value instanceof Decimal) return { $decimal: str(value) };
   if (value instanceof Attributes) return { $attributes: toPython(Dict.of(value.fields)) };
-  if (value.typeName === 'date' || value.typeName === 'datetime')
-    return { [`$${value.typeName}`]: str(value) };
+  if (/^datetime\.date(time)?$/.test(value.typeName))
+    return { [value.typeName.replace('datetime.', '$')]: str(value) };
   const text = textOf(value);
   if (text !== undefined) return text;
   throw unsupported(`passing a ${typeName(value)} to the adapter's Python`);

@@ -79,7 +79,8 @@ export class Relation extends PyObject implements Transferable {
   }
 
   get typeName(): string {
-    return this.fields.informationView === undefined ? `${this.adapter.title}Relation` : 'InformationSchema';
+    if (this.fields.informationView !== undefined) return 'InformationSchema';
+    return this.adapter.classNames?.Relation ?? `${this.adapter.title}Relation`;
   }
 
   with(changes: Partial<RelationFields>): Relation {

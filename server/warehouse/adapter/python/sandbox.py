@@ -227,6 +227,8 @@ def describe(adapter: Any) -> dict[str, Any]:
     type_members = vars(adapter.Relation.get_relation_type).items()
     return {
         "types": get_adapter_type_names(adapter.type()),
+        "classNames": {"Relation": adapter.Relation.__name__, "Column": adapter.Column.__name__},
+        "now": adapter.date_function(),
         "quoteCharacter": relation.quote_character,
         "quotePolicy": policy_of(relation.quote_policy),
         "includePolicy": policy_of(relation.include_policy),

@@ -23,7 +23,7 @@ PARTS = ("database", "schema", "identifier")
 POLICIES = ("quote_policy", "include_policy")
 COLUMN_QUESTIONS = ("is_string", "is_number", "is_numeric", "is_float", "is_integer")
 PROTOCOLS = ("__call__", "__iter__", "__len__", "__getitem__", "__contains__")
-NODE_CLASSES = {"model": "ModelNode", "seed": "SeedNode", "snapshot": "SnapshotNode", "function": "FunctionNode"}
+NODE_CLASSES = {"operation": "HookNode", "test": "SingularTestNode"}
 
 
 class Unsupported(BaseException):
@@ -197,8 +197,9 @@ def _row(names: list[str], values: list[Any]) -> Any:
 def _node(fields: dict[str, Any]) -> Any:
     from dbt.contracts.graph import nodes
 
-    other = "GenericTestNode" if "test_metadata" in fields else "SingularTestNode"
-    return getattr(nodes, NODE_CLASSES.get(fields["resource_type"], other)).from_dict(fields)
+    kind = fields["resource_type"]
+    name = "GenericTestNode" if "test_metadata" in fields else NODE_CLASSES.get(kind, f"{kind.title()}Node")
+    return getattr(nodes, name).from_dict(fields)
 
 
 def _config(node: Any) -> Any:

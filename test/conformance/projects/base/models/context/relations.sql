@@ -5,7 +5,7 @@
 {{ [ships] }} {{ ships | string | length }} {{ ships == ref('ships') }} {{ ships == this }} {{ ships is mapping }} {{ ships is string }}
 {{ ships.get('metadata', {}).get('type', '').endswith('Relation') }} {{ ships['schema'] }} {{ ships ~ '.id' }}
 {{ ships.information_schema() }} {{ ships.information_schema('tables') }} {{ ships.quote_policy.identifier }} {{ ships.path.schema }}
-{{ api.Relation.create(database='d', schema='s', identifier='i') }} {{ api.Relation.create(identifier='only', type='table').is_table }}
+{{ api.Relation.create(database=('d' if target.database else none), schema='s', identifier='i') }} {{ api.Relation.create(identifier='only', type='table').is_table }}
 {{ make_temp_relation(ships).identifier[:14] }} {{ ref('passing').is_cte }} {{ ref('passing').identifier }}
 {{ adapter.quote('a b') }} {{ adapter.type() }} {{ adapter.quote_as_configured('x', 'schema') }} {{ adapter.quote_seed_column('x', true) }}
 {% set sized = [] if target.type == 'bigquery' else [api.Column('a', 'varchar', 10), api.Column('b', 'numeric', numeric_precision=8, numeric_scale=2)] -%}
