@@ -27,7 +27,11 @@ export interface PythonReply {
 export type Callback = (call: AdapterCall) => PythonReply;
 
 /** Calls into a Python that cannot reach the warehouse. What would is handed to `callback`. */
-export type AdapterPython = (adapterType: string, call: AdapterCall, callback: Callback) => PythonReply;
+export interface AdapterPython {
+  call(adapterType: string, call: AdapterCall, callback: Callback): PythonReply;
+  /** Settles when a call need not wait for Python to start. */
+  ready?(): Promise<void> | undefined;
+}
 
 /** What an adapter's Python says about itself. */
 export interface AdapterFacts {

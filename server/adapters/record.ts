@@ -114,8 +114,7 @@ export class AdapterRecord {
   methods: Methods = new Map();
   /** Its own methods that only read, and need a connection. */
   readingMethods: readonly string[] = [];
-  /** If it is written out: its methods that Python answers with no connection, and those of dbt's that it lacks. */
-  pureMethods: readonly string[] = ['convert_type'];
+  /** The methods of dbt's that it lacks. */
   hiddenMethods: readonly string[] = [];
   /** `adapter.quote`, where it differs from a relation's quoting. */
   quoteIdentifier?: (name: string) => string;

@@ -1,17 +1,14 @@
 /** What dbt's Python objects have and ours lack. Calling these undefined could be silently wrong. */
-import { Builtin, refuseMember, unsupported } from '../jinja';
+import { refuseMember } from '../jinja';
 
 /** @param owner The name of a Python class. */
 export function refuseUnwritten(owner: string, name: string): undefined {
   return refuseMember(owner, MEMBERS.get(owner) ?? [], name);
 }
 
-/** A method of `adapter` may be looked up, as in `adapter.x is defined`, but not called. */
-export function unwrittenMethod(name: string): Builtin | undefined {
-  if (!ADAPTER_METHODS.includes(name)) return undefined;
-  return new Builtin(name, () => {
-    throw unsupported(`adapter.${name}`);
-  });
+/** The adapter's Python answers for these, where it can be asked. */
+export function isUnwritten(owner: 'adapter' | 'Relation', name: string): boolean {
+  return MEMBERS.get(owner)?.includes(name) ?? false;
 }
 
 const names = (text: string): string[] => text.split(/\s+/);
@@ -26,6 +23,11 @@ const TABLE = `bar_chart bins column_chart compute denormalize from_csv from_jso
 
 const MEMBERS = new Map(
   Object.entries({
+    adapter: `convert_datetimes_to_strs convert_type describe_relation external_csv_null_string
+      external_csv_read_defaults external_csv_read_names external_read_location external_write_options
+      get_binding_char get_bq_table get_catalog_integration get_columns_in_table get_partitions_metadata
+      get_seed_file_path location_exists nest_column_data_types run_sql_for_tests store_relation upload_file
+      valid_incremental_strategies`,
     Relation: `${SERIALIZATION} create_ephemeral_from create_from create_from_source get_function_config
       get_function_macro_name get_materialized_view_config_change_collection items keys values
       materialized_view_config_changeset materialized_view_from_relation_config render_event_time_filtered
@@ -58,8 +60,3 @@ const MEMBERS = new Map(
     DateTime: `${DATA_TYPE} datetime_format locale timezone`,
   }).map(([owner, members]) => [owner, names(members)]),
 );
-
-const ADAPTER_METHODS = names(`describe_relation external_csv_null_string external_csv_read_defaults
-  external_csv_read_names external_read_location external_write_options get_bq_table get_catalog_integration
-  get_columns_in_table get_partitions_metadata location_exists nest_column_data_types run_sql_for_tests
-  store_relation upload_file valid_incremental_strategies convert_type`);

@@ -1,6 +1,6 @@
 import { schemaChangeCheck } from './rules/schemaChange';
 import type { Check } from './types';
-import { whyNoPlan } from '../analysis/plans/planning';
+import { isPlannedByChecks } from '../analysis/plans/planning';
 import { duplicateFindings } from './rules/duplicates';
 import { missingTableFindings } from './rules/missingTables';
 import { partitionChangeCheck } from './rules/partitions';
@@ -22,7 +22,7 @@ const planCheck: Check = {
     'uncommitted-write',
   ],
   ofNode(analysis, node) {
-    if (whyNoPlan(node) || analysis.project.configuration.fatalProblem) return [];
+    if (!isPlannedByChecks(node) || analysis.project.configuration.fatalProblem) return [];
     const runs = runsOf(analysis, node);
     return [
       duplicateFindings,

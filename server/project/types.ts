@@ -178,6 +178,8 @@ export interface Node {
   test?: GenericTest;
   /** For a function: the files of its overloads, each parsed as if it stood alone. They are not in the graph. */
   overloads?: readonly Node[];
+  /** dbt's `batch`, on the copy of a microbatch model that a plan makes for each batch. */
+  batch?: Dict;
   /** Why dbt would refuse this node. What was learnt before the fault is kept. */
   problems: readonly Problem[];
 }

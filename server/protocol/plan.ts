@@ -67,6 +67,8 @@ export interface PlanStep<Where = TextLocation> {
   location: Where;
   /** The macro that wrote the statement, after dispatch. */
   macro?: { name: string; location: Where };
+  /** The period of the batch that sends it, for a microbatch model. */
+  batch?: string;
   isDestructive: boolean;
   /** The statement that dbt calls `main`, and saves in target/run. */
   isMain: boolean;

@@ -50,8 +50,9 @@ const STATES: Record<RunState, string> = {
   'full-refresh': 'full refresh',
 };
 
-function marksOf({ isDestructive, isApiCall, isReached, isRolledBack }: PlanStep<unknown>): string {
+function marksOf({ batch, isDestructive, isApiCall, isReached, isRolledBack }: PlanStep<unknown>): string {
   const marks = [
+    batch && `batch ${batch}`,
     isDestructive && 'DESTRUCTIVE',
     isApiCall && 'sent as an API call',
     !isReached && 'not reached',

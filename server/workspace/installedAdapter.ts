@@ -17,11 +17,14 @@ export class InstalledAdapter {
 
   constructor(private readonly owner: AdapterOwner) {}
 
-  readonly python: AdapterPython = (adapterType, call, callback) => {
-    const { type, sandbox } = this.current;
-    if (sandbox && type === adapterType) return sandbox.call(call, callback);
-    const message = "The adapter's Python runs only in a trusted workspace, with profiles.yml saved.";
-    return { failure: { kind: 'setup', message } };
+  readonly python: AdapterPython = {
+    call: (adapterType, call, callback) => {
+      const { type, sandbox } = this.current;
+      if (sandbox && type === adapterType) return sandbox.call(call, callback);
+      const message = "The adapter's Python runs only in a trusted workspace, with profiles.yml saved.";
+      return { failure: { kind: 'setup', message } };
+    },
+    ready: () => this.current.sandbox?.prepare(),
   };
 
   /** Follows the profile, the project's settings and the installation. Settles when `facts` does. */
@@ -35,7 +38,7 @@ export class InstalledAdapter {
       : {};
     this.current = current;
     const sandbox = adapterOf(current.type ?? '').isWrittenOut ? undefined : current.sandbox;
-    if (this.owner.loadsEarly) sandbox?.prepare();
+    if (this.owner.loadsEarly) void sandbox?.prepare();
     return (current.described = this.describe(sandbox, current));
   }
 

@@ -59,6 +59,7 @@ function stepItem(step: PlanStep, number: string, open: OpenLocation): HTMLEleme
   const { sql, action, subject, macro, failure, isDestructive, isReached } = step;
   const classes = ['step', isDestructive && 'destructive', failure && 'failing', !isReached && 'unreached'];
   const badges = [
+    step.batch,
     step.isMain && l10n.t('main'),
     step.isApiCall && l10n.t('API call'),
     !isReached && l10n.t('not reached'),

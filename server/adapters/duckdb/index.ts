@@ -82,7 +82,6 @@ export const duckdb: Partial<AdapterRecord> = {
   keepsSizeInType: true,
   columnFields: ['fields'],
   methods: new Map([...INDEX_METHODS, ...METHODS]),
-  pureMethods: words('convert_datetimes_to_strs convert_type get_binding_char get_seed_file_path'),
   hiddenMethods: ['list_relations_without_caching'],
   hasQueryId: false,
   responseTo: () => ['OK', null, null],

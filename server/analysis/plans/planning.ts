@@ -70,22 +70,24 @@ export async function columnOptions(
   };
 }
 
+/** The plan of a seed or of batches waits for Python, on any adapter. */
+export function needsPython({ resourceType, config }: Node): boolean {
+  return resourceType === 'seed' || config.get('incremental_strategy') === 'microbatch';
+}
+
+export function isPlannedByChecks(node: Node): boolean {
+  return !whyNoPlan(node) && !needsPython(node);
+}
+
 export function whyNoPlan(node: Node): string | undefined {
   const { name, resourceType } = node;
-  if (resourceType === 'seed')
-    return `${name} is a seed. dbt makes its statements from the file's rows, and they are not planned here.`;
   if (resourceType === 'test' || resourceType === 'unit_test')
-    return `${name} is a test. It sends the query in its compiled preview, and only models and snapshots have a plan.`;
-  if (resourceType !== 'model' && resourceType !== 'snapshot') return `dbt builds nothing for ${name}.`;
+    return `${name} is a test. It sends the query in its compiled preview, and only models, snapshots and seeds have a plan.`;
+  if (!['model', 'snapshot', 'seed'].includes(resourceType)) return `dbt builds nothing for ${name}.`;
   if (!node.enabled) return `${name} is disabled, so dbt does not build it.`;
   if (isEphemeral(node))
     return `${name} is ephemeral. dbt sends nothing for it, and puts its SQL into the models that refer to it.`;
   if (node.language === 'python')
     return `${name} is a Python model. What it sends is decided by its code while it runs.`;
-  if (
-    node.config.get('materialized') === 'incremental' &&
-    node.config.get('incremental_strategy') === 'microbatch'
-  )
-    return `${name} is built in microbatches. dbt repeats its statements for each, and they are not planned here.`;
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { warningAt } from '../../project';
 import type { Check } from '../types';
 import { placeInModel } from '../../analysis/plans/places';
-import { askPlanner, whyNoPlan } from '../../analysis/plans/planning';
+import { askPlanner, isPlannedByChecks } from '../../analysis/plans/planning';
 import { showPlanFix } from '../plannedRuns';
 
 /** BigQuery cannot replace a table with one that is laid out differently, so dbt drops it first. */
@@ -10,7 +10,7 @@ export const partitionChangeCheck: Check = {
   async inDepth(analysis, node, asking) {
     const { project } = analysis;
     const materialized = node.config.get('materialized');
-    if (!project.configuration.adapter.methods.has('is_replaceable') || whyNoPlan(node)) return [];
+    if (!project.configuration.adapter.methods.has('is_replaceable') || !isPlannedByChecks(node)) return [];
     if (materialized !== 'table' && materialized !== 'incremental') return [];
     if ((await askPlanner(analysis, node, asking, (planner) => planner.isReplaceable())) !== false) return [];
     const outcome =

@@ -2,6 +2,7 @@ import { Builtin, JinjaError, str, textOf, truthy, typeName, Undefined } from '.
 import type { Kwargs, Value } from '../../jinja';
 import { DbtError, describeUnresolved, isEphemeral, ProblemError, refLabel } from '../../project';
 import type { CallKind, Node, RefCall, Resolution } from '../../project';
+import { withinBatch } from './adapter/eventTime';
 import { referenceTo, relationOf } from './adapter/nodeRelation';
 import { Attributes, Unknowable } from '../../base/objects';
 import { Relation } from './adapter/relation';
@@ -24,7 +25,7 @@ export function refCall(context: Context): Builtin {
     if (!context.trustsRefs) checkSeenWhileParsing(context, call, target);
     const other = context.options.relationFor?.(context, target);
     if (other === undefined && isEphemeral(target)) context.ephemerals.add(target);
-    return other ?? referenceTo(context.adapter, target, false);
+    return withinBatch(context.node, target, other ?? referenceTo(context.adapter, target, false));
   });
 }
 
@@ -37,12 +38,10 @@ export function sourceCall(context: Context): Builtin {
     if (!context.database)
       return note(context, context.options.captured?.sources, { source, table, place: context.place });
     const resolution = context.indexes.graph.source(context.packageName, source, table);
+    const target = found('source', `${source}.${table}`, resolution);
     // Since 1.9 a source is quoted by its own settings and the adapter's, whatever the project says.
-    return referenceTo(
-      context.adapter,
-      found('source', `${source}.${table}`, resolution),
-      context.configuration.isAtLeast('1.9'),
-    );
+    const relation = referenceTo(context.adapter, target, context.configuration.isAtLeast('1.9'));
+    return withinBatch(context.node, target, relation);
   });
 }
 

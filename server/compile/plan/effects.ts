@@ -35,6 +35,8 @@ export interface Effect {
   /** It has `if exists` or `if not exists`. */
   isConditional: boolean;
   renamedTo?: Name;
+  /** The table that trades its name with the target. */
+  swappedWith?: Name;
   /** What a table or view is created from. */
   query?: string;
   /** The list in brackets after a new table's name. Empty if it takes columns from another table. */
@@ -125,6 +127,7 @@ class Reader {
     if (this.take('create')) return this.create();
     if (this.take('drop')) return this.drop();
     if (this.take('alter')) return this.alter();
+    if (this.take('rename', 'exchange')) return this.renameOrExchange();
     if (this.take('use')) return { usedSchema: this.used() };
     if (this.take('set', 'reset')) return { usedSchema: this.searchPath() };
     if (this.word(0) === 'with' || (this.word(0) === 'explain' && this.has(/^analy[sz]e$/)))
@@ -275,6 +278,7 @@ class Reader {
   private alter(): Partial<Effect> {
     const subject = this.subject(1);
     const start = this.at;
+    if (this.take('swap') && this.take('with')) return { verb: 'rename', ...subject, swappedWith: this.name() };
     if (this.take('rename') && this.take('to')) {
       const name = this.name() ?? [];
       // A bare new name stays in the same schema.
@@ -292,6 +296,14 @@ class Reader {
     }
     const removesRows = this.has(/^(drop|truncate)$/) && this.has(/^(partition|columns)$/);
     return { verb: 'alter', ...subject, columnChanges, removesRows };
+  }
+
+  /** `rename table a to b` and `exchange tables a and b`. A list of several is not followed. */
+  private renameOrExchange(): Partial<Effect> {
+    const subject = { ...this.subject(1), objectType: 'table' };
+    const key = this.word(this.at++) === 'and' ? 'swappedWith' : 'renamedTo';
+    const other = this.name();
+    return other && this.word(this.at) !== ',' ? { verb: 'rename', ...subject, [key]: other } : {};
   }
 
   /** Reads up to the next comma. */

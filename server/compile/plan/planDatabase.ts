@@ -198,7 +198,13 @@ export class PlanDatabase extends Database {
       drop_schema: `drop schema if exists ${str(first)} cascade`,
     }[method];
     if (equivalent) this.recording.write(equivalent, { isApiCall: true });
-    else this.recording.writeCall(describeCall(method, args), /delete|drop|clean_up|expire/.test(method));
+    else {
+      this.recording.writeCall(describeCall(method, args), /delete|drop|clean_up|expire/.test(method));
+      // A call that loads or copies rows may make the node's table.
+      const own = this.nameOf(this.build.own);
+      if (/load|copy/.test(method) && !this.recording.tables.stateOf(own).exists)
+        this.recording.tables.assume(own, undefined);
+    }
     return null;
   }
 

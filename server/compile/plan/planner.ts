@@ -1,16 +1,21 @@
-import { type Dict, JinjaError, NO_KWARGS, str, Tuple } from '../../jinja';
-import { define, errorAt, listify, placeOf, ProblemError, textAt } from '../../project';
+import { type Dict, NO_KWARGS, str } from '../../jinja';
+import { asDict, define, errorAt, listAt, listify, placeOf, ProblemError, textAt } from '../../project';
 import type { Indexes, Invocation, Node } from '../../project';
 import { isHiddenFromCache } from '../context/adapter/database';
 import { relationOf } from '../context/adapter/nodeRelation';
-import { Unknowable } from '../../base/objects';
+import type { Adapter } from '../context/adapter/adapter';
+import { Relation } from '../context/adapter/relation';
+import { callPython, delegatesToPython } from '../context/adapter/sandbox';
 import type { AnswerLink } from '../answers';
 import { Compilation } from '../compileNode';
 import { Context } from '../context/context';
+import { Batches, isBuiltInBatches } from './batches';
 import { ColumnFaults } from './columnFaults';
 import { nameIn } from './effects';
 import { hooksWithOrigins, Origins } from './origins';
 import { type Build, namesOf, PlanDatabase } from './planDatabase';
+import { type ProjectHookKind, projectHooks, runProjectHook } from './projectHooks';
+import { loadSeed } from './seed';
 import { type Ending, Recording } from './recording';
 import { Tables } from './tables';
 import type { Origin, Plan, PlanOptions } from './types';
@@ -21,6 +26,7 @@ export class Planner {
   private readonly recording: Recording;
   private readonly build: Build;
   private sqlDependsOnWarehouse = false;
+  private batches: Batches | undefined;
   private stop: Pick<Plan, 'problem' | 'stepsBeforeProblem'> | undefined;
 
   constructor(
@@ -51,8 +57,8 @@ export class Planner {
     });
     if (!problem && isWholeRun) this.followRun(exists);
     else if (!problem) this.followNode(exists);
-    const { sqlDependsOnWarehouse } = this;
-    return { steps: this.recording.steps, exists, sql: this.build.sql, sqlDependsOnWarehouse, ...this.stop };
+    const { sqlDependsOnWarehouse, batches, build, recording } = this;
+    return { steps: recording.steps, exists, sql: build.sql, sqlDependsOnWarehouse, batches, ...this.stop };
   }
 
   /** The names of the columns of the node's table. Undefined if it is none, or the warehouse does not say. */
@@ -96,12 +102,44 @@ export class Planner {
   }
 
   private followNode(exists: boolean | undefined, isSkipped = false): Ending {
+    const { node, options } = this;
+    if (options.extent !== 'hooks' && isBuiltInBatches(this.indexes, node))
+      return this.followBatches(exists, isSkipped);
     return this.onConnection({ isCleared: false }, () => {
       if (isSkipped) this.recording.skipRest();
-      const context = this.contextFor(this.node);
-      if (this.options.extent === 'hooks') this.runOnlyHooks(context);
-      else this.runMaterialization(context, this.compile(exists));
+      const context = this.contextFor(node);
+      if (options.extent === 'hooks') this.runOnlyHooks(context);
+      else this.runMaterialization(context, node.resourceType === 'seed' ? '' : this.compile(exists));
     });
+  }
+
+  /** Each batch has a connection of its own. dbt skips the others only when the first fails. */
+  private followBatches(exists: boolean | undefined, isSkipped: boolean): Ending {
+    const { node, recording } = this;
+    const isIncremental = exists === true && !(node.config.get('full_refresh') ?? this.options.fullRefresh);
+    const endings: Ending[] = [];
+    const follow = (batches: Batches, index: number): void => {
+      if (isSkipped || endings[0]?.fails) recording.skipRest();
+      recording.batch = batches.label(index);
+      const context = this.contextFor(batches.nodeFor(node, index));
+      const sql = this.compile(exists || index > 0, index > 0 || undefined, context.node);
+      if (isIncremental || index > 0) {
+        context.set('is_incremental', define('is_incremental()', () => true));
+        context.set('should_full_refresh', define('should_full_refresh()', () => false));
+      }
+      this.runMaterialization(context, sql);
+    };
+    endings.push(
+      this.onConnection({ isCleared: false }, () => {
+        this.batches = new Batches(node, isIncremental, this.invocation.startedAt);
+        follow(this.batches, 0);
+      }),
+    );
+    const { batches } = this;
+    for (const index of batches && !endings[0]?.problem ? batches.shown.slice(1) : [])
+      endings.push(this.onConnection({ isCleared: false }, () => follow(batches as Batches, index)));
+    recording.batch = undefined;
+    return endings.find(({ fails, problem }) => fails || problem) ?? { fails: false };
   }
 
   private onConnection(how: { isCleared: boolean }, work: () => void): Ending {
@@ -138,51 +176,21 @@ export class Planner {
     );
   }
 
-  /** @param built At the end of a run, the nodes that succeeded. */
-  private runProjectHooks(kind: 'on-run-start' | 'on-run-end', built?: readonly Node[]): void {
-    const { configuration, nodes } = this.indexes;
-    const packages = configuration.packages
-      .filter((owner) => owner.kind === 'installed')
-      .toSorted((a, b) => (a.name < b.name ? -1 : 1));
-    const hooks = [...packages, configuration.root]
-      .filter((owner) => listify(owner.values.get(kind)).length > 0)
-      .flatMap((owner) => nodes.inFile(owner.file))
-      .filter((hook) => hook.resourceType === 'operation' && hook.enabled && hook.tags.includes(kind));
-    for (const hook of hooks) {
+  private runProjectHooks(kind: ProjectHookKind, built?: readonly Node[]): void {
+    for (const hook of projectHooks(this.indexes, kind)) {
       this.origins.during(
         () => ({ kind, place: placeOf(hook) }),
-        () => this.runProjectHook(hook, built),
+        () => runProjectHook(this.recording, this.contextFor(hook), hook, built),
       );
-    }
-  }
-
-  private runProjectHook(hook: Node, built: readonly Node[] | undefined): void {
-    const context = this.contextFor(hook);
-    if (built) {
-      context.set(
-        'schemas',
-        built.map(({ schema }) => schema),
-      );
-      context.set(
-        'database_schemas',
-        built.map(({ database, schema }) => new Tuple([database, schema])),
-      );
-      context.set('results', new Unknowable("the run's results"));
-    }
-    try {
-      this.recording.write(sqlOfHook(context.render(hook.rawCode)));
-    } catch (error) {
-      if (!(error instanceof JinjaError) || error.kind !== 'unsupported') throw error;
-      const needs = error.message.replace(/^Headwater does not support /, '');
-      this.recording.guess(`This hook uses ${needs}, so what it sends cannot be known in advance.`);
     }
   }
 
   private compile(
     exists: boolean | undefined,
     isAssumed = this.options.assumeExists !== undefined || exists === undefined,
+    node = this.node,
   ): string {
-    const { indexes, link, invocation, node, options, recording } = this;
+    const { indexes, link, invocation, options, recording } = this;
     const [sentBefore, unansweredBefore] = [link.sent.length, link.unanswered.length];
     const compiled = new Compilation(indexes, link, invocation, {
       ...options,
@@ -221,7 +229,9 @@ export class Planner {
     context.set('sql', sql);
     context.set('compiled_code', sql);
     const model = context.builtin('model') as Dict;
-    model.set('compiled', true).set('compiled_code', sql).set('compiled_sql', sql);
+    if (this.node.resourceType === 'seed')
+      context.set('load_agate_table', define('load_agate_table()', () => loadSeed(context, this.node)));
+    else model.set('compiled', true).set('compiled_code', sql).set('compiled_sql', sql);
     context.set(
       'write',
       define('write(payload)', () => {
@@ -233,7 +243,23 @@ export class Planner {
       const place = context.run.callSite ? { file: macro.file, ...context.run.callSite } : macro.nameSpan;
       return { kind: 'materialization', name, place };
     };
-    this.origins.during(origin, () => context.bind(macro).call([], NO_KWARGS));
+    const run = (): void => {
+      const result = context.bind(macro).call([], NO_KWARGS);
+      for (const relation of listAt(asDict(result), 'relations'))
+        if (relation instanceof Relation) context.database?.updateCache(undefined, relation);
+    };
+    const isWholeRun = (this.options.extent ?? 'run') === 'run';
+    this.origins.during(origin, () => (isWholeRun ? this.withModelHooks(context, run) : run()));
+  }
+
+  /** An adapter may send statements of its own around a node, as to switch to the node's warehouse. */
+  private withModelHooks(context: Context, run: () => void): void {
+    const { adapter } = context;
+    if (!delegatesToPython(adapter)) return run();
+    const [config = null, host] = [context.builtin('config'), context.builtin('adapter') as Adapter];
+    const state = callPython(adapter, 'headwater', 'pre_model_hook', [config], NO_KWARGS, host);
+    run();
+    callPython(adapter, 'headwater', 'post_model_hook', [config, state], NO_KWARGS, host);
   }
 
   private columnFaults(database: PlanDatabase, sql: string): ColumnFaults | undefined {
@@ -273,7 +299,7 @@ export class Planner {
       connect: (own) => new PlanDatabase(own, this.build),
       aroundMacro: origins.aroundMacro,
     });
-    if (node === this.node) context.set('render', origins.renderFunction(context, this.hooks));
+    if (node.id === this.node.id) context.set('render', origins.renderFunction(context, this.hooks));
     return context;
   }
 
@@ -286,11 +312,3 @@ export class Planner {
   }
 }
 
-/** A hook may render to JSON, as `after_commit` does. dbt ignores its `transaction` in a hook of the run. */
-function sqlOfHook(rendered: string): string {
-  try {
-    return String((JSON.parse(rendered) as { sql?: unknown }).sql ?? '');
-  } catch {
-    return rendered;
-  }
-}

@@ -26,6 +26,7 @@ export class Recording implements Link {
   /** dbt saves a model's main statement to a file just before it sends it. */
   nextIsMain = false;
   columnFaults: ColumnFaults | undefined;
+  batch: Step['batch'];
   private connection: Connection;
   /** An answer was made up, so dbt may have sent other statements than those recorded. */
   private hasGuessed = false;
@@ -198,6 +199,7 @@ export class Recording implements Link {
     const step: Step = {
       effect: NO_EFFECT,
       origin: this.origins.current,
+      batch: this.batch,
       isMain: this.nextIsMain,
       isApiCall: false,
       qualifiedTargets: [],

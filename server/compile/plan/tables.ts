@@ -37,7 +37,7 @@ export class Tables {
     return this.states.get(this.keyOf(name)) ?? { exists: undefined, shape: { kind: 'stored', name } };
   }
 
-  assume(name: Name, exists: boolean): void {
+  assume(name: Name, exists: boolean | undefined): void {
     this.set(name, { exists, shape: { kind: 'stored', name } });
   }
 
@@ -104,7 +104,8 @@ export class Tables {
     if (!isOnRelation(effect)) return;
     for (const name of effect.targets) {
       const before = this.stateOf(name);
-      const after = this.after(step, before);
+      const after = effect.swappedWith ? this.stateOf(effect.swappedWith) : this.after(step, before);
+      if (effect.swappedWith) this.set(effect.swappedWith, { ...before, changedBy: step });
       if (after !== before) this.set(name, { ...after, changedBy: step });
       if (effect.renamedTo && before.exists !== false)
         this.set(effect.renamedTo, {

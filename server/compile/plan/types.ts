@@ -1,5 +1,6 @@
 import type { IndexedMacro, Place, Problem, Span } from '../../project';
 import type { CompileOptions } from '../types';
+import type { Batches } from './batches';
 import type { Effect, Name } from './effects';
 
 export type HookKind = 'pre-hook' | 'post-hook';
@@ -23,6 +24,7 @@ export interface Plan {
   sql?: string;
   /** `sql` was made with empty answers in place of the warehouse's. */
   sqlDependsOnWarehouse: boolean;
+  batches?: Batches;
   /** Why the plan ends early: dbt would stop there too, or we cannot follow it further. */
   problem?: Problem;
   /** How many steps come before the problem. The on-run-end hooks may follow it. */
@@ -36,6 +38,8 @@ export interface Step {
   origin: Origin;
   /** The macro that wrote the statement, after dispatch. */
   macro?: IndexedMacro;
+  /** The period of the batch that sends it, for a microbatch model. */
+  batch?: string;
   /** The statement that dbt calls `main`. */
   isMain: boolean;
   /** `sql` only describes a call that the adapter makes to the warehouse's API. */

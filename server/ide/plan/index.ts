@@ -6,7 +6,7 @@ import { hasLatestVersionPointer } from '../../project/nodes/versions';
 import type { BuildPlan, RunState } from '../../protocol/plan';
 import { deferOptions } from '../../analysis/defer';
 import type { Analysis } from '../../analysis';
-import { type Asking, columnOptions, whyNoPlan, withPlanner } from '../../analysis/plans/planning';
+import { type Asking, columnOptions, needsPython, whyNoPlan, withPlanner } from '../../analysis/plans/planning';
 
 export interface PlanRequest extends Asking {
   state: RunState;
@@ -64,6 +64,7 @@ async function planInState(
     ...(await columnOptions(analysis, node)),
   };
   const notes = adapter.isVerified ? [] : [`Plans for ${adapter.type} have not been compared with dbt.`];
+  if (needsPython(node) || !adapter.isWrittenOut) await adapter.python?.ready?.();
   let plan = await withPlanner(analysis, node, options, request, (planner) => planner.plan());
   if (plan.problem?.code === 'warehouse-unavailable' && state !== 'now') {
     notes.push(`This plan was made offline: ${analysis.project.redact(plan.problem.message)}`);
@@ -71,9 +72,17 @@ async function planInState(
   }
   if (plan.exists === undefined && !plan.problem)
     notes.push('The warehouse has not said whether the table exists, so this is the plan of a first run.');
+  if (plan.batches) notes.push(describeBatches(plan.batches));
   if (options.fullRefresh && node.config.get('full_refresh') === false)
     notes.push('The config sets full_refresh to false, so dbt ignores a full refresh.');
   if (hasLatestVersionPointer(analysis.project.configuration, node))
     notes.push('dbt then also creates a view that points to this latest version. The plan leaves that out.');
   return { plan, notes };
+}
+
+function describeBatches(batches: NonNullable<Plan['batches']>): string {
+  const { count, size, shown } = batches;
+  const whole = `dbt builds one batch for each ${size} from ${batches.label(0)} to ${batches.label(count - 1)}, in UTC: ${count} in all.`;
+  const left = count - shown.length;
+  return left === 0 ? whole : `${whole} The ${left} that follow the second repeat its statements, and are not listed.`;
 }

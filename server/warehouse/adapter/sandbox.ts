@@ -51,7 +51,7 @@ export class Sandbox {
     for (const [call, answer] of JSON.parse(stored ?? '[]') as [string, string][])
       this.answers.set(call, answer);
     if (!this.answers.has(FACTS)) {
-      await this.start().child.started();
+      await this.prepare();
       const failure = this.load()?.failure;
       if (failure) throw new Error(failure.message);
       await this.save();
@@ -61,8 +61,8 @@ export class Sandbox {
   }
 
   /** Starts Python now, so that the first call that needs it does not keep every request waiting. */
-  prepare(): void {
-    this.start();
+  async prepare(): Promise<void> {
+    if (!this.setupFailure) await this.start().child.started();
   }
 
   call(call: AdapterCall, callback: Callback): PythonReply {
@@ -135,9 +135,9 @@ export class Sandbox {
   private async save(): Promise<void> {
     if (!this.hasNewAnswers) return;
     this.hasNewAnswers = false;
-    // Python runs what a pickle says, so none is read from a file.
+    // Python runs what a pickle says, so none is read from a file. A table holds the user's data.
     const lasting = [...this.answers].filter(
-      ([request, answer]) => request.length < LONGEST_STORED && !answer.includes('"pickle"'),
+      ([request, answer]) => request.length < LONGEST_STORED && !/"(pickle|\$table)"/.test(answer),
     );
     const text = JSON.stringify(lasting);
     if (this.options.redact(this.key + text) === this.key + text)

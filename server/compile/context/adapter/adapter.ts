@@ -25,7 +25,7 @@ import type { Database } from './database';
 import { expectRelation, type Part, PARTS, Relation, RelationClass } from './relation';
 import { type CallHost, callPython, delegatesToPython, pythonMember } from './sandbox';
 import { EMPTY_TABLE } from './table';
-import { unwrittenMethod } from '../../../base/unwritten';
+import { isUnwritten } from '../../../base/unwritten';
 
 /** Jinja's `adapter`. With no database, as while parsing, each question has a fixed empty answer. */
 export class Adapter extends PyObject implements AdapterHost, CallHost {
@@ -93,18 +93,20 @@ export class Adapter extends PyObject implements AdapterHost, CallHost {
     if (name === 'Column' && !context.configuration.isAtLeast('1.5')) return new ColumnClass(adapter);
     if (name === 'config') return new RuntimeConfig(context);
     if (name === 'behavior') return new Behavior(context);
-    const isInRecord = name === 'quote' ? adapter.isVerified : name === 'build_catalog_relation' && !this.database;
-    const isInPython = delegatesToPython(adapter)
-      ? !NEVER_IN_PYTHON.includes(name) && !isInRecord
-      : adapter.python && adapter.pureMethods.includes(name);
-    if (isInPython) return pythonMember(adapter, this.inPython, name, this);
+    const isInRecord =
+      name === 'quote' ? adapter.isVerified : name === 'build_catalog_relation' && !this.database;
+    if (delegatesToPython(adapter) && !NEVER_IN_PYTHON.includes(name) && !isInRecord)
+      return pythonMember(adapter, this.inPython, name, this);
     if (adapter.hiddenMethods.includes(name)) return undefined;
     const table = [METHODS, INHERITED_METHODS, BUILDING_METHODS].find((each) => each.has(name));
     if (table) return boundMethod<Adapter>(table, this, name);
     if (WAREHOUSE_METHODS.has(name) || adapter.readingMethods.includes(name))
       return this.warehouseMethod(name);
-    if (adapter.isWrittenOut) return unwrittenMethod(name);
-    return new Builtin(name, () => (this.database ? this.callOwn(name, []) : null));
+    if (adapter.isWrittenOut && !isUnwritten('adapter', name)) return undefined;
+    // Looking a method up, as in `adapter.x is defined`, does not start Python.
+    return new Builtin(name, (args, kwargs) =>
+      this.database || adapter.python ? callPython(adapter, this.inPython, name, args, kwargs, this) : null,
+    );
   }
 
   /** dbt gives templates another wrapper of the adapter while it parses. */

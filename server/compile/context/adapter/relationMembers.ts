@@ -1,6 +1,6 @@
 /** The members of dbt's Relation that are written here, and when the adapter's Python answers in their place. */
 import type { AdapterRecord } from '../../../adapters';
-import { Attributes } from '../../../base/objects';
+import { Attributes, Unknowable } from '../../../base/objects';
 import { refuseUnwritten } from '../../../base/unwritten';
 import { Builtin, call, Dict, methodTable, str, textOf, truthy, type Value } from '../../../jinja';
 import { define, type QuotingPolicy } from '../../../project';
@@ -124,7 +124,8 @@ export const ATTRIBUTES = new Map<string, (self: Relation) => Value | undefined>
       maxNameLength === undefined
         ? undefined
         : define('relation_max_name_length()', () => BigInt(maxNameLength)),
-    event_time_filter: () => null,
+    event_time_filter: ({ fields }: Relation) =>
+      fields.own?.event_time_filter ? new Unknowable("a batch's event_time_filter") : null,
   }),
 );
 

@@ -51,7 +51,7 @@ export function callPython(
 function ask(adapter: AdapterRecord, call: AdapterCall, host?: CallHost, onWrite?: () => void): Json {
   if (!adapter.python) throw unsupported(`'${call.name}' without dbt-${adapter.type} installed`);
   const thrown: unknown[] = [];
-  const { result = null, failure } = adapter.python(adapter.type, call, (callback) => {
+  const { result = null, failure } = adapter.python.call(adapter.type, call, (callback) => {
     try {
       return { result: toPython(answer(adapter, callback, host)) };
     } catch (error) {

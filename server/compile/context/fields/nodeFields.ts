@@ -127,7 +127,7 @@ const FIELDS = new Map(
     patch_path: patchPathOf,
     build_path: () => null,
     compiled_path: () => null,
-    batch: () => null,
+    batch: ({ node }) => node.batch ?? null,
     defer_relation: ({ isDeferred }) => (isDeferred ? new Unknowable("a node's defer_relation field") : null),
     defer_function: ({ isDeferred }) => (isDeferred ? new Unknowable("a node's defer_function field") : null),
     _event_status: () => new Dict(),

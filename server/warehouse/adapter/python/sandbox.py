@@ -190,6 +190,12 @@ class Functions:
     def behavior(self, name: str) -> bool:
         return bool(getattr(self._adapter.behavior, name).no_warn)
 
+    def pre_model_hook(self, config: Any) -> Any:
+        return self._adapter.pre_model_hook(config)
+
+    def post_model_hook(self, config: Any, state: Any) -> None:
+        self._adapter.post_model_hook(config, state)
+
     def strategy_macro(self, strategy: str) -> str:
         return self._adapter.get_incremental_strategy_macro(MacroNames(), strategy)
 

@@ -11,6 +11,7 @@ import datetime
 import decimal
 import enum
 import functools
+import io
 import json
 import pickle
 import types
@@ -108,13 +109,14 @@ def policy_of(policy: Any) -> dict[str, bool]:
 
 
 @functools.lru_cache(maxsize=1)
-def read_seed(path: str, _digest: str, text_columns: tuple[str, ...], delimiter: str) -> Any:
-    """The digest of the file's text keeps an edited seed from being taken from the cache."""
+def read_seed(text: str, text_columns: tuple[str, ...], delimiter: str) -> Any:
     try:
-        from dbt_common.clients.agate_helper import from_csv
+        from dbt_common.clients import agate_helper
     except ImportError:
-        from dbt.clients.agate_helper import from_csv
-    return from_csv(path, text_columns, *([] if delimiter == "," else [delimiter]))
+        from dbt.clients import agate_helper
+    # dbt's reader takes only a path, and the text may not have been saved.
+    agate_helper.open = lambda *_, **__: io.StringIO(text, newline=None)
+    return agate_helper.from_csv("", text_columns, *([] if delimiter == "," else [delimiter]))
 
 
 def _describe_object(value: Any) -> dict[str, Any]:

@@ -4,4 +4,4 @@
 {% for name in ['a b', 'A"b', 'a`b', 'a.b', '"a"', '`a`', "it's", '船'] -%}
 {{ adapter.quote(name) }} {{ this.quoted(name) }} {{ this.replace_path(identifier=name) }}
 {% endfor -%}
-{{ ref('Passing') }} {{ source('Quoted', 'Kept') }} {{ source('Quoted', 'Bare') }}
+{{ ref('Fleeting') }} {{ source('Quoted', 'Kept') }} {{ source('Quoted', 'Bare') }}
