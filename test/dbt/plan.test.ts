@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../support';
 import {
-  COMMON_FILES,
+  batchedFiles, COMMON_FILES, NEED_PYTHON,
   incremental,
   planAll,
   plannedWrites,
@@ -15,6 +15,7 @@ import {
 
 const root = temporaryFolder({
   ...COMMON_FILES,
+  ...batchedFiles(),
   'dbt_project.yml': `name: shop
 profile: shop
 on-run-start: create table if not exists runs (id integer)
@@ -48,5 +49,5 @@ test.each(RUNS)('on DuckDB, the plans of a %s are what dbt then sends', async (s
   // Offline, neither the indexes to drop nor the columns of these tables are known.
   const unknowable = { indexed: undefined, history: undefined, custom: undefined };
   const skipped = state === 'first-run' ? {} : unknowable;
-  expect({ ...offline, ...skipped }).toEqual({ ...writes, [RUN]: hooksOfRun, ...skipped });
+  expect({ ...offline, ...skipped, ...NEED_PYTHON }).toEqual({ ...writes, [RUN]: hooksOfRun, ...skipped, ...NEED_PYTHON });
 });

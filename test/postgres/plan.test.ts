@@ -1,11 +1,12 @@
 import { afterAll, expect, test } from 'vitest';
 import { postgresPort, queryPostgres, temporaryFolder, uniqueName } from '../support';
-import { COMMON_FILES, planAll, plannedWrites, realRun, RUN, RUNS, sessionAt } from '../support/plans';
+import { batchedFiles, COMMON_FILES, NEED_PYTHON, planAll, plannedWrites, realRun, RUN, RUNS, sessionAt } from '../support/plans';
 
 const schema = uniqueName('plan');
 const target = `type: postgres, host: 127.0.0.1, port: ${postgresPort()}, user: postgres, password: '', dbname: postgres`;
 const root = temporaryFolder({
   ...COMMON_FILES,
+  ...batchedFiles("unique_key='id'"),
   'dbt_project.yml': 'name: shop\nprofile: shop\n',
   'profiles.yml': `shop: { target: dev, outputs: { dev: { ${target}, schema: ${schema} } } }`,
   'models/granted.sql': `{{ config(materialized='table', grants={'select': ['pg_monitor']}, indexes=[{'columns': ['id']}],
@@ -35,5 +36,5 @@ test.each(RUNS)('on Postgres, the plans of a %s are what dbt then sends', async 
   expect(now).toEqual(writes);
   // Offline, neither the schema nor the columns of this table are known.
   const skipped = { [RUN]: [], ...(state === 'table-exists' && { custom: [] }) };
-  expect({ ...offline, ...skipped }).toEqual({ ...writes, ...skipped });
+  expect({ ...offline, ...skipped, ...NEED_PYTHON }).toEqual({ ...writes, ...skipped, ...NEED_PYTHON });
 });

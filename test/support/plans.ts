@@ -43,7 +43,7 @@ export async function sessionAt(
   return workspace.sessionFor(root) as ProjectSession;
 }
 
-/** The plan of every model and snapshot, by name. */
+/** The plan of every model, snapshot and seed, by name. */
 export async function planAll(
   session: ProjectSession,
   state: RunState,
@@ -52,7 +52,7 @@ export async function planAll(
   const plans: Record<string, BuildPlan<Span>> = {};
   for (const node of session.project
     .nodes()
-    .filter(({ relationName, resourceType }) => relationName && resourceType !== 'seed')) {
+    .filter(({ relationName }) => relationName)) {
     plans[node.name] = await buildPlan(session.analysis, node, { state, mayAsk: true, ...request });
   }
   return plans;
@@ -104,8 +104,8 @@ export async function realRun(
     const { info, data } = JSON.parse(line) as DbtEvent;
     const { resource_type: type, node_name: name = '', node_status: status = '' } = data.node_info ?? {};
     if (info.name === 'MainEncounteredError') throw new Error(info.msg);
-    if (type === 'seed' || type === 'test') continue;
-    const isOfNode = type === 'model' || type === 'snapshot';
+    if (type === 'test') continue;
+    const isOfNode = type === 'model' || type === 'snapshot' || type === 'seed';
     if (info.name === 'NodeFinished' && isOfNode && data.node_info?.materialized !== 'ephemeral')
       run.statuses[name] = status;
     if (info.name !== 'SQLQuery') continue;
@@ -182,6 +182,23 @@ export const COMMON_FILES = {
       - { name: name, data_type: varchar }
 `,
 };
+
+const today = new Date();
+const TWO_MONTHS_AGO = new Date(Date.UTC(today.getUTCFullYear(), today.getUTCMonth() - 2, 9)).toISOString();
+
+/** An untrusted workspace has no plan for these. */
+export const NEED_PYTHON = { ports: undefined, batched: undefined };
+
+/** A seed and a microbatch model, whose plans need the adapter's Python. */
+export function batchedFiles(config = '', time = "timestamp '2024-06-01 09:30:00'") {
+  return {
+    'seeds/ports.csv': '\ufeffid,name,depth,is_open,since\r\n1,港,1.50,true,2024-06-01\r\n2,"a, b",,false,2024-06-02\r\n',
+    'models/events.sql': `{{ config(materialized='view', event_time='seen') }} select 1 as id, ${time} as seen`,
+    'models/batched.sql': `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='seen',
+        batch_size='month', begin='${TWO_MONTHS_AGO.slice(0, 10)}', concurrent_batches=false, ${config}) }}
+      select id, seen from {{ ref('events') }} where '{{ model.batch.id }}' <> '{{ is_incremental() }}'`,
+  };
+}
 
 export function incremental(config: string, columns = 'id, name'): string {
   return `{{ config(materialized='incremental', ${config}) }}

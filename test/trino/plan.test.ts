@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { queryTrino, temporaryFolder, treasureData, trinoUrl, uniqueName, writeFiles } from '../support';
 import {
-  COMMON_FILES,
+  batchedFiles, COMMON_FILES, NEED_PYTHON,
   incremental,
   planAll,
   plannedWrites,
@@ -51,6 +51,7 @@ async function columnsIn(name: string): Promise<Record<string, string[]>> {
 describe('materializations', () => {
   const root = projectIn(schema, {
     ...COMMON_FILES,
+  ...batchedFiles(),
     'models/dropping.sql': "{{ config(materialized='table', on_table_exists='drop') }} select 1 as id",
     'models/replacing.sql': "{{ config(materialized='table', on_table_exists='replace') }} select 1 as id",
     // Its staging table stores 'one' as a varchar with no length, as the table itself does.
@@ -74,7 +75,7 @@ describe('materializations', () => {
       expect(now).toEqual(writes);
       // Offline, neither the schema nor the columns of this table are known.
       const skipped = { [RUN]: [], ...(state === 'table-exists' && { custom: [] }) };
-      expect({ ...offline, ...skipped }).toEqual({ ...writes, ...skipped });
+      expect({ ...offline, ...skipped, ...NEED_PYTHON }).toEqual({ ...writes, ...skipped, ...NEED_PYTHON });
     },
     180_000,
   );
