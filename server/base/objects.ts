@@ -7,7 +7,7 @@ export class Attributes extends PyObject {
   constructor(
     readonly typeName: string,
     readonly fields: Readonly<Record<string, Value>>,
-    private readonly text?: string,
+    readonly text?: string,
   ) {
     super();
   }

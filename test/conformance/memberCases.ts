@@ -7,7 +7,7 @@ const ROWS = `(values
 ) as t(k, n, d, day, at_time, b)`;
 
 /** Objects that only a call gives. Each may use those before it. */
-export const SUBJECTS: Record<string, string> = {
+const SUBJECTS: Record<string, string> = {
   referred: "ref('ships')",
   ephemeral: "ref('passing')",
   sourced: "source('registry', 'owners')",
@@ -36,7 +36,7 @@ export const SUBJECTS: Record<string, string> = {
 };
 
 /** Each must render as in dbt, or fail where dbt fails. None may be refused. */
-export const EXPRESSIONS = `
+const EXPRESSIONS = `
 referred.replace(limit=0)
 referred.incorporate(limit=3)
 referred.incorporate(limit=3).render()
@@ -157,3 +157,45 @@ config.model.depends_on.nodes
 `
   .trim()
   .split('\n');
+
+export const ON_A_DATABASE = { subjects: SUBJECTS, expressions: EXPRESSIONS, flags: [] as string[], leastCompared: 10_000 };
+export type Cases = typeof ON_A_DATABASE;
+
+/** For any adapter's own classes, with no connection. The project needs only the model `members`. */
+export const OFFLINE: Cases = {
+  subjects: {
+    created: "api.Relation.create(schema='Mixed', identifier='Case', type='view')",
+    stored: "this.incorporate(type='table', path={'identifier': 'a b'})",
+    limited: 'created.incorporate(limit=3)',
+    text: "api.Column.create('a b', 'string')",
+    sized: "api.Column('price', 'decimal', none, 8, 2)",
+    described: "api.Column.from_description('note', 'varchar(12)')",
+  },
+  expressions: `
+    created.include(database=true, schema=false)
+    created.quote(identifier=false).render()
+    created.information_schema('tables')
+    created.without_identifier()
+    created.matches(identifier='Case')
+    created == created.incorporate()
+    created.incorporate(type='nothing')
+    api.Relation.create('other', 'b', 'c')
+    stored.type == 'table'
+    stored.can_be_renamed
+    limited
+    text.can_expand_to(described)
+    described.literal('x')
+    api.Column.string_type(5)
+    api.Column.numeric_type('numeric', 28, 6)
+    adapter.quote('a b')
+    adapter.quote_as_configured('a', 'identifier')
+    adapter.quote_seed_column('a', none)
+    adapter.render_raw_model_constraints([{'type': 'unique', 'columns': ['a']}])
+    adapter.render_raw_columns_constraints({'a': {'name': 'a', 'data_type': 'int', 'constraints': [{'type': 'not_null'}]} })
+    adapter.build_catalog_relation(config.model)
+    adapter.no_such_method()`
+    .trim()
+    .split(/\n\s*/),
+  flags: ['--no-populate-cache', '--no-introspect'],
+  leastCompared: 1000,
+};

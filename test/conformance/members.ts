@@ -8,7 +8,7 @@ import { JinjaError, PyObject, str, Undefined, type Value } from '../../server/j
 import { DbtError, define } from '../../server/project';
 import { warmPythonPath, repository, runOrThrow, temporaryFolder, type DbtName } from '../support';
 import { sessionAt } from '../support/plans';
-import { EXPRESSIONS, SUBJECTS } from './memberCases';
+import { type Cases, ON_A_DATABASE } from './memberCases';
 
 /** A value as list_members.py describes it. A member that is null is one that dbt hides. */
 interface Tree {
@@ -29,10 +29,11 @@ type Contexts = Record<string, { names: Record<string, Tree>; rendered: Record<s
  *
  * @param select Compiles only this model and its tests, which is quicker, in place of the whole project.
  */
-export async function expectSameMembers(root: string, select?: string, dbt: DbtName = 'dbt') {
+export async function expectSameMembers(root: string, select?: string, dbt: DbtName = 'dbt', cases: Cases = ON_A_DATABASE) {
   const flags = { select: select ? [`${select}.sql`] : [] };
-  const contexts = await contextsOfDbt(root, select ? ['--select', ...flags.select] : [], dbt);
-  const { project, compiler } = (await sessionAt(root, { dbt })).analysis;
+  const contexts = await contextsOfDbt(root, select ? ['--select', ...flags.select] : [], dbt, cases);
+  const { analysis } = await sessionAt(root, { dbt });
+  const { project, compiler } = analysis;
   const { answers } = compiler;
   const selected = select ? project.nodesNamed(select) : project.nodes();
   const walks: Walk[] = [];
@@ -42,7 +43,7 @@ export async function expectSameMembers(root: string, select?: string, dbt: DbtN
       const connect = (own: Context) => new Database(own, link);
       const context = new Context(project.indexes, { node, connect, selected, flags });
       const walk = new Walk();
-      if (node?.name === 'members') addSubjects(context);
+      if (node?.name === 'members') addSubjects(context, cases);
       for (const [name, tree] of Object.entries(names))
         walk.compare(`${id}: ${name}`, tree, () => context.lookup(name));
       for (const [expression, text] of Object.entries(rendered)) walk.render(context, expression, text);
@@ -51,21 +52,22 @@ export async function expectSameMembers(root: string, select?: string, dbt: DbtN
     walks.push(walk);
   }
   const all = (part: 'differences' | 'refused') => walks.flatMap((walk) => walk[part]);
-  expect(walks.reduce((sum, walk) => sum + walk.count, 0)).toBeGreaterThan(10_000);
+  expect(walks.reduce((sum, walk) => sum + walk.count, 0)).toBeGreaterThan(cases.leastCompared);
   expect(all('differences')).toEqual([]);
   expect(all('refused').filter((path) => NEVER_REFUSED.test(path))).toEqual([]);
+  return analysis;
 }
 
-async function contextsOfDbt(root: string, flags: string[], dbt: DbtName): Promise<Contexts> {
+async function contextsOfDbt(root: string, flags: string[], dbt: DbtName, cases: Cases): Promise<Contexts> {
   const output = join(temporaryFolder(), 'contexts.json');
   const script = join(repository, 'test/conformance/list_members.py');
-  const args = [script, output, JSON.stringify(SUBJECTS), JSON.stringify(EXPRESSIONS), ...flags];
+  const args = [script, output, JSON.stringify(cases.subjects), JSON.stringify(cases.expressions), ...flags, ...cases.flags];
   await runOrThrow(warmPythonPath(dbt), args, { cwd: root, env: { ...process.env, DO_NOT_TRACK: '1' } });
   return JSON.parse(readFileSync(output, 'utf8'));
 }
 
-function addSubjects(context: Context) {
-  for (const [name, expression] of Object.entries(SUBJECTS)) {
+function addSubjects(context: Context, { subjects }: Cases) {
+  for (const [name, expression] of Object.entries(subjects)) {
     context.set(
       'keep',
       define('keep(value)', (value = null) => (context.set(name, value), null)),

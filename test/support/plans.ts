@@ -108,9 +108,11 @@ export async function realRun(
     const isOfNode = type === 'model' || type === 'snapshot' || type === 'seed';
     if (info.name === 'NodeFinished' && isOfNode && data.node_info?.materialized !== 'ephemeral')
       run.statuses[name] = status;
-    if (info.name !== 'SQLQuery') continue;
+    // dbt-clickhouse logs its statements as plain messages. It, and the statements of a seed, end in dots.
+    const sql = info.name === 'SQLQuery' ? data.sql : /^On \S+: (.*)\.\.\.$/s.exec(data.base_msg ?? '')?.[1];
+    if (sql === undefined) continue;
     const statements = splitStatements(
-      data.sql.replace(/\/\* \{"app": "dbt".*?\*\//, ''),
+      sql.replace(/\/\* \{"app": "dbt".*?\*\//s, '').replace(/\.\.\.$/, ''),
       adapterOf(adapterType).dialect,
     );
     (run.writes[isOfNode ? name : RUN] ??= []).push(
@@ -122,7 +124,7 @@ export async function realRun(
 
 interface DbtEvent {
   info: { name: string; msg: string };
-  data: { sql: string; node_info?: Record<string, string> };
+  data: { sql: string; base_msg?: string; node_info?: Record<string, string> };
 }
 
 /** With the transactions that dbt's connection opens and closes by itself, which it spells in capitals. */
@@ -130,7 +132,7 @@ const READ = /^(?:\s*--.*\n)*\s*(?:[sS][eE][lL][eE][cC][tT]|with|show|describe|D
 
 function normalized(sql: string): string {
   return sql
-    .replace(/(?<=__dbt_tmp)\w+/g, '')
+    .replace(/(?<=__dbt_tmp|__dbt_new_data)\w+/g, '')
     .replace(/\b[\da-f]{32}\b/g, 'generated_name')
     .replace(/\s+/g, ' ')
     .trim();

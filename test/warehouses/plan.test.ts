@@ -38,7 +38,10 @@ const CASES: Record<string, [() => Promise<engines.Engine>, Record<string, strin
   ],
   redshift: [
     engines.startRedshift,
-    { ...batchedFiles(), 'models/deleting.sql': incremental("unique_key='id', incremental_strategy='delete+insert'") },
+    { ...batchedFiles(),
+      // Postgres 15 needs an alias on the subquery that filters a parent, and Redshift does not.
+      'models/events.sql': "select 1 as id, timestamp '2024-06-01 09:30:00' as seen",
+      'models/deleting.sql': incremental("unique_key='id', incremental_strategy='delete+insert'") },
   ],
   clickhouse: [
     engines.startClickHouse,
@@ -75,6 +78,7 @@ describe.each(Object.entries(CASES))('on %s', (type, [start, files]) => {
     const session = await sessionAt(root, { dbt: 'warehouses' });
     for (const [state, args] of RUNS) {
       const planned = plannedWrites(await planAll(session, 'now', { fullRefresh: state === 'full-refresh' }));
+      console.log(type, state, 'planned', new Date());
       const { writes, statuses } = await realRun(root, type, args, 'warehouses');
       expect.soft(Object.entries(statuses).filter(([, status]) => status !== 'success'), state).toEqual([]);
       expect.soft(planned, state).toEqual(writes);

@@ -51,7 +51,7 @@ export class OperationPlanner {
     const build: Build = {
       recording: this.recording,
       own,
-      cache: new Map(),
+      cache: new Map(), compiled: [],
       options: {},
       isCacheFilled: false,
     };

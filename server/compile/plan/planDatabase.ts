@@ -16,7 +16,8 @@ export interface Build {
   own: Relation;
   /** dbt's relation cache, where it differs from the warehouse now. A hook's SQL does not change it. */
   cache: Map<string, Relation | null>;
-  sql?: string;
+  /** The model's SQL, last the one that is now being built. Each batch has its own. */
+  compiled: string[];
   /** The columns of the relation that holds the model's rows, once a macro has asked for them. */
   stagedColumns?: Column[];
   options: Pick<PlanOptions, 'columns' | 'prefersColumns'>;
@@ -174,8 +175,7 @@ export class PlanDatabase extends Database {
 
   /** Those that the materialization was given, if it asked. A query is sent only when no list is at hand. */
   modelColumns(): string[] | undefined {
-    const { stagedColumns, sql = '' } = this.build;
-    const columns = stagedColumns ?? this.listedColumns() ?? this.queryColumns({ sql });
+    const columns = this.build.stagedColumns ?? this.listedColumns() ?? this.queryColumns({ sql: this.modelSql });
     return columns && namesOf(columns);
   }
 
@@ -234,8 +234,7 @@ export class PlanDatabase extends Database {
 
   /** A table that is only assumed to be there is taken to be what the model would have made. */
   private assumedColumns(): Column[] | undefined {
-    const { sql = '', own } = this.build;
-    const columns = this.queryColumns({ sql, table: this.nameOf(own) }) ?? this.listedColumns();
+    const columns = this.queryColumns({ sql: this.modelSql, table: this.nameOf(this.build.own) }) ?? this.listedColumns();
     if (columns) this.recording.noteUnknown("The existing table is taken to have the model's columns.");
     return columns;
   }
@@ -264,7 +263,11 @@ export class PlanDatabase extends Database {
 
   private isModel(query: string): boolean {
     const bare = (sql: string): string => sql.replace(/[\s();]/g, '');
-    return this.build.sql !== undefined && bare(query) === bare(this.build.sql);
+    return this.build.compiled.some((sql) => bare(query) === bare(sql));
+  }
+
+  private get modelSql(): string {
+    return this.build.compiled.at(-1) ?? '';
   }
 
   private nameOf(relation: Relation): Name {

@@ -41,7 +41,7 @@ export class Planner {
     const tables = new Tables(indexes.configuration);
     this.origins = new Origins(() => ({ kind: 'model', place: placeOf(node) }));
     this.recording = new Recording(link, adapter, tables, this.origins, nameIn(own.str(), adapter.dialect));
-    this.build = { recording: this.recording, own, cache: new Map(), options, isCacheFilled: true };
+    this.build = { recording: this.recording, own, cache: new Map(), compiled: [], options, isCacheFilled: true };
   }
 
   plan(): Plan {
@@ -58,7 +58,7 @@ export class Planner {
     if (!problem && isWholeRun) this.followRun(exists);
     else if (!problem) this.followNode(exists);
     const { sqlDependsOnWarehouse, batches, build, recording } = this;
-    return { steps: recording.steps, exists, sql: build.sql, sqlDependsOnWarehouse, batches, ...this.stop };
+    return { steps: recording.steps, exists, sql: build.compiled.at(-1), sqlDependsOnWarehouse, batches, ...this.stop };
   }
 
   /** The names of the columns of the node's table. Undefined if it is none, or the warehouse does not say. */
@@ -213,7 +213,9 @@ export class Planner {
       recording.noteUnknownAtMain(
         "The model's SQL depends on the warehouse, and was made with empty answers.",
       );
-    return (this.build.sql = compiled.sql ?? '');
+    const { sql = '' } = compiled;
+    this.build.compiled.push(sql);
+    return sql;
   }
 
   private runMaterialization(context: Context, sql: string): void {

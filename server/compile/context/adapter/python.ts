@@ -43,7 +43,8 @@ export function toPython(value: Value): Json {
   if (value instanceof Tuple) return { $tuple: value.items.map(toPython) };
   if (value instanceof PySet) return { $set: iterate(value).map(toPython) };
   if (value instanceof Decimal) return { $decimal: str(value) };
-  if (value instanceof Attributes) return { $attributes: toPython(Dict.of(value.fields)) };
+  if (value instanceof Attributes) 
+    return { $attributes: toPython([value.typeName, value.text ?? null, Dict.of(value.fields)]) };
   if (/^datetime\.date(time)?$/.test(value.typeName))
     return { [value.typeName.replace('datetime.', '$')]: str(value) };
   const text = textOf(value);
@@ -89,6 +90,10 @@ export function fromPython(adapter: AdapterRecord, json: Json): Value {
     case '$table': {
       const [names, types, data] = items(content) as [string[], string[], Value[][]];
       return new Table({ names, types, data });
+    }
+    case '$attributes': {
+      const [name, text, fields] = items(content) as [string, string | null, Dict];
+      return new Attributes(name, Object.fromEntries(fields.entries()), text ?? undefined);
     }
     case '$object':
       return pythonObject(adapter, content as DescribedObject);

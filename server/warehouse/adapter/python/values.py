@@ -14,7 +14,6 @@ import functools
 import io
 import json
 import pickle
-import types
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
@@ -38,6 +37,13 @@ class Unknown:
         raise Unsupported("it uses a value that only dbt has")
 
     __bool__ = __eq__ = __iter__ = __repr__ = _refuse
+
+
+class Attributes:
+    """One of dbt's plain objects, such as the response to a statement, as Headwater has made it."""
+
+    def __init__(self, class_name: str, text: str | None, fields: dict[str, Any]) -> None:
+        vars(self).update(fields, _parts=[class_name, text, fields])
 
 
 def encode(value: Any) -> Any:
@@ -69,6 +75,8 @@ def encode(value: Any) -> Any:
     if isinstance(value, agate.Table):
         kinds = [type(each).__name__.replace("ISO", "") for each in value.column_types]
         return {"$table": [list(value.column_names), kinds, [encode(list(row)) for row in value.rows]]}
+    if isinstance(value, Attributes):
+        return {"$attributes": encode(value._parts)}
     if isinstance(value, Unknown):
         return {"$unknown": None}
     return {"$object": _describe_object(value)}
@@ -90,7 +98,7 @@ def decode(adapter: Any, value: Any) -> Any:
         "$tuple": lambda items: tuple(inner(items)),
         "$set": lambda items: set(inner(items)),
         "$dict": lambda pairs: dict(inner(pairs)),
-        "$attributes": lambda fields: types.SimpleNamespace(**inner(fields)),
+        "$attributes": lambda parts: Attributes(*inner(parts)),
         "$unknown": lambda _: Unknown(),
         "$object": lambda fields: pickle.loads(base64.b64decode(fields["pickle"])),
         "$relation": lambda fields: _relation(adapter, fields),
