@@ -128,10 +128,11 @@ interface DbtEvent {
 }
 
 /** With the transactions that dbt's connection opens and closes by itself, which it spells in capitals. */
-const READ = /^(?:\s*--.*\n)*\s*(?:[sS][eE][lL][eE][cC][tT]|with|show|describe|DESCRIBE|BEGIN|COMMIT)\b/;
+export const READ = /^(?:\s*--.*\n)*\s*(?:[sS][eE][lL][eE][cC][tT]|with|show|SHOW|describe|DESCRIBE|BEGIN|COMMIT)\b/;
 
-function normalized(sql: string): string {
+export function normalized(sql: string): string {
   return sql
+    .replace(/\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/g, 'generated_id')
     .replace(/(?<=__dbt_tmp|__dbt_new_data)\w+/g, '')
     .replace(/\b[\da-f]{32}\b/g, 'generated_name')
     .replace(/\s+/g, ' ')
@@ -198,7 +199,7 @@ export function batchedFiles(config = '', time = "timestamp '2024-06-01 09:30:00
     'models/events.sql': `{{ config(materialized='view', event_time='seen') }} select 1 as id, ${time} as seen`,
     'models/batched.sql': `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='seen',
         batch_size='month', begin='${TWO_MONTHS_AGO.slice(0, 10)}', concurrent_batches=false, ${config}) }}
-      select id, seen from {{ ref('events') }} where '{{ model.batch.id }}' <> '{{ is_incremental() }}'`,
+      select id, seen from {{ ref('events') }} where '{{ model.batch.id if model.batch }}' <> '{{ is_incremental() }}'`,
   };
 }
 

@@ -91,5 +91,4 @@ export const clickhouse: Partial<AdapterRecord> = {
   quoteIdentifier: quoted,
   responseTo: () => ['OK', null, null],
   appendsByDefault: 'without-key',
-  storedColumn: (column) => column,
 };

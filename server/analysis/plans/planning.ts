@@ -54,19 +54,19 @@ export function offlinePlan({ project, compiler }: Analysis, node: Node, options
   return compiler.scheduler.limit(CHECK_BUDGET_MS, () => planner.plan());
 }
 
-/** What an incremental model's SQL says of its columns. No other plan needs that. */
+/** What a model's SQL says of its columns. Of the adapters that are written out, only incremental models need that. */
 export async function columnOptions(
   analysis: Analysis,
   node: Node,
 ): Promise<Pick<PlanOptions, 'columns' | 'readFromThis'>> {
-  if (node.config.get('materialized') !== 'incremental') return {};
+  const isIncremental = node.config.get('materialized') === 'incremental';
+  if (!isIncremental && analysis.project.configuration.adapter.isWrittenOut) return {};
   const { columns, incomplete, analysis: resolved } = await analysis.columns.graph().resolve(node);
   const inputs = resolved?.references.flatMap(({ column }) => column.value.inputs) ?? [];
+  const ofThis = inputs.flatMap(({ table, column }) => (table === node.id && column !== ROWS ? column : []));
   return {
     columns: incomplete === undefined ? columns.map(({ name }) => name) : undefined,
-    readFromThis: [
-      ...new Set(inputs.flatMap(({ table, column }) => (table === node.id && column !== ROWS ? column : []))),
-    ],
+    readFromThis: isIncremental ? [...new Set(ofThis)] : undefined,
   };
 }
 

@@ -142,6 +142,7 @@ class Reader {
   }
 
   tablesRead(): Name[] {
+    if (['describe', 'desc', 'show'].includes(this.word(0))) return this.describedTables();
     const names: Name[] = [];
     const ctes = new Set<string>();
     const callers: string[] = [];
@@ -169,6 +170,16 @@ class Reader {
       this.at++;
     } while (this.take('.'));
     return parts;
+  }
+
+  private describedTables(): Name[] {
+    const names: Name[] = [];
+    for (this.at = 1; this.at < this.tokens.length; ) {
+      const name = this.name();
+      if (!name) this.at++;
+      else if (name.length > 1) names.push(name);
+    }
+    return names;
   }
 
   private used(): Name | undefined {
