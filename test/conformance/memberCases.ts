@@ -158,8 +158,15 @@ config.model.depends_on.nodes
   .trim()
   .split('\n');
 
-export const ON_A_DATABASE = { subjects: SUBJECTS, expressions: EXPRESSIONS, flags: [] as string[], leastCompared: 10_000 };
-export type Cases = typeof ON_A_DATABASE;
+export interface Cases {
+  subjects: Record<string, string>;
+  expressions: string[];
+  flags: string[];
+  leastCompared: number;
+  ignored?: RegExp;
+}
+
+export const ON_A_DATABASE: Cases = { subjects: SUBJECTS, expressions: EXPRESSIONS, flags: [], leastCompared: 10_000 };
 
 /** For any adapter's own classes, with no connection. The project needs only the model `members`. */
 export const OFFLINE: Cases = {
@@ -198,4 +205,6 @@ export const OFFLINE: Cases = {
     .split(/\n\s*/),
   flags: ['--no-populate-cache', '--no-introspect'],
   leastCompared: 1000,
+  // Only dbt has the two flags. It keeps a set's items in the order of their hashes, and copies a set as a tuple.
+  ignored: /^\S+ \S+\.(introspect|populate_cache|to_msgpack\(\)|\w+able_relations \(type\))\n/i,
 };

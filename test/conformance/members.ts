@@ -32,7 +32,9 @@ type Contexts = Record<string, { names: Record<string, Tree>; rendered: Record<s
 export async function expectSameMembers(root: string, select?: string, dbt: DbtName = 'dbt', cases: Cases = ON_A_DATABASE) {
   const flags = { select: select ? [`${select}.sql`] : [] };
   const contexts = await contextsOfDbt(root, select ? ['--select', ...flags.select] : [], dbt, cases);
-  const { analysis } = await sessionAt(root, { dbt });
+  const session = await sessionAt(root, { dbt });
+  await session.learnAdapter();
+  const { analysis } = session;
   const { project, compiler } = analysis;
   const { answers } = compiler;
   const selected = select ? project.nodesNamed(select) : project.nodes();
@@ -53,7 +55,7 @@ export async function expectSameMembers(root: string, select?: string, dbt: DbtN
   }
   const all = (part: 'differences' | 'refused') => walks.flatMap((walk) => walk[part]);
   expect(walks.reduce((sum, walk) => sum + walk.count, 0)).toBeGreaterThan(cases.leastCompared);
-  expect(all('differences')).toEqual([]);
+  expect(all('differences').filter((each) => !cases.ignored?.test(each))).toEqual([]);
   expect(all('refused').filter((path) => NEVER_REFUSED.test(path))).toEqual([]);
   return analysis;
 }

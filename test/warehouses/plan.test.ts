@@ -20,7 +20,8 @@ const CASES: Record<string, [() => Promise<engines.Engine>, Record<string, strin
     engines.startSnowflake,
     {
       ...batchedFiles(),
-      'models/merging.sql': incremental("unique_key='id'"),
+      // fakesnow cannot run dbt's merge.
+      'models/deleting.sql': incremental("unique_key='id', incremental_strategy='delete+insert'"),
       'models/overwriting.sql': model("materialized='incremental', incremental_strategy='insert_overwrite'"),
       'models/dynamic.sql': model("materialized='dynamic_table', target_lag='1 hour', snowflake_warehouse='small'"),
     },
@@ -53,7 +54,7 @@ const CASES: Record<string, [() => Promise<engines.Engine>, Record<string, strin
   ],
   spark: [
     engines.startSpark,
-    { ...SEED, 'models/overwriting.sql': model("materialized='incremental', incremental_strategy='insert_overwrite', partition_by='name'") },
+    { ...SEED, 'models/overwriting.sql': model("materialized='incremental', incremental_strategy='insert_overwrite', partition_by='name', file_format='parquet'") },
   ],
   databricks: [
     engines.startDatabricks,

@@ -3,6 +3,7 @@ import { type Plan, Planner, type PlanOptions } from '../../compile/plan';
 import { JinjaError } from '../../jinja';
 import { isEphemeral, type Node, ProblemError } from '../../project';
 import { ROWS } from '../../sql';
+import type { Column } from '../../sql/types';
 import type { Analysis } from '../analysis';
 
 /** A plan cannot pass between threads, so in the editor one that takes longer is given up. */
@@ -63,9 +64,11 @@ export async function columnOptions(
   if (!isIncremental && analysis.project.configuration.adapter.isWrittenOut) return {};
   const { columns, incomplete, analysis: resolved } = await analysis.columns.graph().resolve(node);
   const inputs = resolved?.references.flatMap(({ column }) => column.value.inputs) ?? [];
+  const { uppercases } = analysis.project.configuration.adapter.dialect;
+  const storedName = ({ name, isQuoted }: Column): string => (uppercases && !isQuoted ? name.toUpperCase() : name);
   const ofThis = inputs.flatMap(({ table, column }) => (table === node.id && column !== ROWS ? column : []));
   return {
-    columns: incomplete === undefined ? columns.map(({ name }) => name) : undefined,
+    columns: incomplete === undefined ? columns.map(storedName) : undefined,
     readFromThis: isIncremental ? [...new Set(ofThis)] : undefined,
   };
 }

@@ -1,5 +1,5 @@
 import type { AdapterRecord } from '../../adapters';
-import { Dict, PyObject, Run, Template, type Kwargs, type Scope, type Value } from '../../jinja';
+import { PyObject, Run, Template, type Kwargs, type Scope, type Value } from '../../jinja';
 import {
   baseMember,
   baseMemberNames,
@@ -21,7 +21,6 @@ import {
 } from '../../project';
 import type { Database } from './adapter/database';
 import { LazyDict } from '../../base/objects';
-import { graphView } from './fields/graphView';
 import { MEMBERS } from './members';
 
 export interface ContextOptions {
@@ -105,9 +104,7 @@ export class Context implements Scope {
   builtin(name: string): Value | undefined {
     if (!this.builtins.has(name)) {
       const member = MEMBERS.get(name);
-      const value = member ? member(this) : baseMember(name, this.base);
-      const isChanged = value instanceof Dict && this.configuration.isAtLeast('1.12');
-      this.builtins.set(name, isChanged ? this.asSince112(name, value) : value);
+      this.builtins.set(name, member ? member(this) : baseMember(name, this.base));
     }
     return this.builtins.get(name);
   }
@@ -139,16 +136,6 @@ export class Context implements Scope {
     if (!node) return startOf(this.configuration.root.file);
     if (node.codeOffset === undefined || !run.callSite) return placeOf(node);
     return { file: node.file, start: run.callSite.start, end: run.callSite.end };
-  }
-
-  /** dbt 1.12 makes `graph` a view, and has one more record in a model's config. */
-  private asSince112(name: string, member: Dict): Dict {
-    if (name === 'graph' && this.database) return graphView(this.indexes, member);
-    const config = name === 'model' ? member.get('config') : undefined;
-    const pointer = config instanceof Dict && config.get('latest_version_pointer');
-    if (pointer instanceof Dict)
-      for (const [key, value] of pointer.entries()) if (value === null) pointer.delete(key);
-    return member;
   }
 
   private namespace(packageName: string): Value {

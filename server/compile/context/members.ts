@@ -12,6 +12,7 @@ import { refuseUnwritten } from '../../base/unwritten';
 import { ConfigObject } from './configObject';
 import { builtinNames, type Context } from './context';
 import { exceptions } from './exceptions';
+import { graphView } from './fields/graphView';
 import { graphDict, modelDict, NodeObject, withoutNones } from './nodeDicts';
 import { functionCall, metricCall, refCall, sourceCall } from './references';
 import { selectedResources } from './selection';
@@ -44,7 +45,11 @@ export const MEMBERS = new Map<string, (context: Context) => Value | undefined>(
     api: ({ adapter }) => Dict.of({ Relation: new RelationClass(adapter), Column: new ColumnClass(adapter) }),
     column: ({ adapter }) => new ColumnClass(adapter),
     model: (context) => (context.node ? modelDict(context, context.node) : new Dict()),
-    graph: (context) => (context.database ? graphDict(context) : new Dict()),
+    graph: (context) => {
+      if (!context.database) return new Dict();
+      const graph = graphDict(context);
+      return context.configuration.isAtLeast('1.12') ? graphView(context.indexes, graph) : graph;
+    },
     exceptions,
     builtins: (context) => new LazyDict((name) => context.builtin(name), builtinNames),
     context: (context) =>

@@ -139,6 +139,7 @@ const RECORDS: readonly Value[] = [
   'pre-hook',
   'post-hook',
   'snapshot_meta_column_names',
+  'latest_version_pointer',
 ];
 
 const graphs = new WeakMap<Indexes, MemoMap<Dict>>();

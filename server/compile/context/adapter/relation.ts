@@ -15,7 +15,7 @@ import {
 import { type Json, type QuotingPolicy } from '../../../project';
 import { PARTS, SETTINGS } from './relationFields';
 import type { Path, RelationFields, Setting } from './relationFields';
-import { refuseUnwritten } from '../../../base/unwritten';
+import { isUnwritten, refuseUnwritten } from '../../../base/unwritten';
 import { fromPython, toPython, type Transferable } from './python';
 import { ATTRIBUTES, chooseMember, classAttribute, creator, METHODS } from './relationMembers';
 import { callPython, delegatesToPython, pythonMember, rendersInPython } from './sandbox';
@@ -175,6 +175,8 @@ export class Relation extends PyObject implements Transferable {
 
   override getAttr(name: string): Value | undefined {
     const { adapter } = this;
+    if (adapter.python && name.includes('materialized_view') && isUnwritten('Relation', name))
+      return pythonMember(adapter, this.toPython(), name);
     if (name === 'get' || !delegatesToPython(adapter)) return this.writtenMember(name);
     const isEnum = name === 'type' && adapter.relationTypeMethods.length > 0;
     return chooseMember(adapter, name, !isEnum, {

@@ -130,14 +130,13 @@ def read_seed(text: str, text_columns: tuple[str, ...], delimiter: str) -> Any:
 def _describe_object(value: Any) -> dict[str, Any]:
     try:
         pickled = base64.b64encode(pickle.dumps(value)).decode()
+        shown = {"str": str(value), "repr": repr(value), "isTrue": bool(value)}
     except Exception:
         raise Unsupported(f"it gives a {type(value).__name__}, which cannot leave Python") from None
     return {
         "pickle": pickled,
         "type": type(value).__name__,
-        "str": str(value),
-        "repr": repr(value),
-        "isTrue": bool(value),
+        **shown,
         "isMapping": isinstance(value, Mapping),
         "text": str.__str__(value) if isinstance(value, str) else None,
         "protocols": [name for name in PROTOCOLS if hasattr(type(value), name)],
