@@ -74,6 +74,16 @@ test('the cursor on either side highlights what it matches on the other, through
   await editor.runCommand('File: Revert File');
 });
 
+test('while it is not connected it says so, and a click connects', async () => {
+  await editor.openFile('models/marts/daily_revenue.sql');
+  await editor.runCommand('Headwater: Disconnect from the Warehouse');
+  await editor.statusItem('Not connected').waitFor();
+  await notice(/not connected/).waitFor();
+  await notice(/not connected/).click();
+  await editor.statusItem('Not connected').waitFor({ state: 'hidden' });
+  await expect.poll(() => notice(/May differ|Asking/).count()).toBe(0);
+});
+
 test('it follows the active model, and switches incremental branch', async () => {
   await editor.openFile('models/marts/daily_revenue.sql');
   await expectPreview('sum(amount) as revenue');
