@@ -3,6 +3,7 @@ import { type Diagnostic, MessageType, ShowMessageNotification } from 'vscode-la
 import type { Finding } from '../checks';
 import { groupBy } from '../project';
 import { asText } from '../protocol/text';
+import { MAY_NOT_ASK } from '../warehouse/cache';
 import type { ProjectSession } from '../workspace/session';
 import { WarehouseWatcher } from '../workspace/warehouseWatcher';
 import { SEVERITIES } from './convert';
@@ -29,6 +30,7 @@ function watch(server: Server, session: ProjectSession): WarehouseWatcher {
       diagnostics.replace(source, new Map(byFile.map(([file, inFile]) => [file, inFile.map(toDiagnostic)])));
     },
     onOutage(error) {
+      if (error.message === MAY_NOT_ASK) return;
       // That dbt is missing has a notice of its own.
       if (session.dbt.kind !== 'python' && error.message.includes('pip install')) return;
       const reason = workspace.redact(error.message);

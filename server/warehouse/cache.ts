@@ -10,6 +10,8 @@ import type { AdapterCall, QueryResult, Warehouse } from './types';
 /** How long an answer stays fresh if nothing expires it sooner. */
 export const ANSWER_LIFETIME_MS = 30_000;
 export const MAX_ANSWER_ROWS = 100_000;
+/** The failure of a question that was on its way when the user disconnected. */
+export const MAY_NOT_ASK = 'The warehouse may not be asked.';
 
 /** `describe` is a statement that reads no row. No template asks one, so its answers emit no `changed`. */
 export type Question = { sql: string } | { call: AdapterCall } | { describe: string; header?: string };
@@ -190,7 +192,7 @@ async function answerOf(
   question: Question,
   signal?: AbortSignal,
 ): Promise<Answer> {
-  if (!warehouse) throw new Error('The warehouse may not be asked.');
+  if (!warehouse) throw new Error(MAY_NOT_ASK);
   try {
     if ('call' in question) return { value: await warehouse.callAdapter(question.call) };
     const [sql, header] = 'sql' in question ? [question.sql] : [question.describe, question.header];

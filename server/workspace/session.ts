@@ -43,10 +43,14 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
   readonly project: Project;
   readonly analysis: Analysis;
   readonly runner: DbtRunner;
-  readonly consent = new Consent({
+  readonly consent: Consent = new Consent({
     profile: () => (this.options.needsConsent ? readableProfile(this.project) : undefined),
     autoConnect: () => this.settings.autoConnect,
-    onChange: () => this.noteChange('options'),
+    onChange: () => {
+      // An outage from before the change says nothing of the next attempt.
+      this.analysis.warehouseCache.expire();
+      this.noteChange('options');
+    },
   });
   dbt: FoundDbt;
   private connection: { key: unknown; warehouse: Warehouse } | undefined;

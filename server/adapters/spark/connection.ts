@@ -8,6 +8,9 @@ export const SPARK_CONNECTION: Partial<AdapterRecord> = {
   validationPrefix: 'describe query\n',
 };
 
+/** A server sends these as text. In a session, structs reach dbt as lists, and floats widened. */
+const IN_SESSION: Partial<AdapterRecord> = { unknowableTypes: /struct<|float/ };
+
 export const CONNECTION: Partial<AdapterRecord> = {
   ...SPARK_CONNECTION,
   // The other two methods reach a Databricks cluster, which starts on demand.
@@ -17,8 +20,7 @@ export const CONNECTION: Partial<AdapterRecord> = {
     locksFile: ({ method }) => method === 'session',
     holdsUntilExit: true,
   },
-  // Only a session names the types inside these. Its structs reach dbt as lists, and its floats widened.
-  unknowableTypes: /struct<|<.*float/,
+  configure: ({ profile }) => (profile.credentials.method === 'session' ? IN_SESSION : {}),
   wrappedError:
     /^(?:\w+ Error\s+)*(?:(?:\[[\w.]+] )?org\.apache\.[\w.]+: (?:Error running query: )?)+(.*?)(?:\n\s*at [\w.$]+\(.*)?$/s,
 };
