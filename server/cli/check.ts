@@ -4,6 +4,7 @@ import { usableCatalog } from '../analysis/columns/catalogFile';
 import { outdatedCatalogFindings } from '../checks/rules/catalog';
 import { Checker, type Finding } from '../checks';
 import { uncheckedNodes, type UncheckedNodes, warehouseFindings } from '../checks/rules/warehouse';
+import { isRepeat } from '../checks/secondOpinion';
 import { dottedName, groupBy, isCompilable, type Project } from '../project';
 import { WarehouseError } from '../warehouse';
 import { type Call, type Command, UsageError } from './command';
@@ -92,18 +93,9 @@ function whyNotAsked({ session }: Call, outage: string | undefined): string | un
   return outage === undefined ? undefined : 'the warehouse cannot be reached';
 }
 
-/** Where both find an error on one line, the offline check's is kept: it may have a fix. */
-function withoutRepeats(
-  project: Project,
-  verdicts: readonly Finding[],
-  offline: readonly Finding[],
-): Finding[] {
-  const lineOf = ({ place }: Finding): string => {
-    const { file, start } = project.locate(place);
-    return `${file}:${project.files.read(file)?.lastIndexOf('\n', start - 1)}`;
-  };
-  const marked = new Set(offline.filter(({ severity }) => severity === 'error').map(lineOf));
-  return verdicts.filter((finding) => !marked.has(lineOf(finding)));
+function withoutRepeats(project: Project, verdicts: readonly Finding[], offline: readonly Finding[]): Finding[] {
+  const errors = groupBy(toRows(project, offline.filter(({ severity }) => severity === 'error')), ({ file }) => file);
+  return verdicts.filter((finding) => !toRows(project, [finding]).some((row) => isRepeat(row, errors.get(row.file) ?? [])));
 }
 
 function describeUnchecked(groups: readonly UncheckedNodes[]): string {

@@ -1,4 +1,5 @@
 import { type Connection, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
+import { isRepeat, type Mark } from '../checks/secondOpinion';
 import type { Converter } from './convert';
 
 /** LSP has one list of diagnostics for each file. This merges it from several named sources. */
@@ -6,7 +7,7 @@ export class Diagnostics {
   private readonly sources = new Map<string, Map<string, readonly Diagnostic[]>>();
   /** Says which codes the user has turned off for a file. */
   ignoredIn: (file: string) => readonly unknown[] = () => [];
-  /** The sources whose diagnostic is left out on a line where another source has an error. */
+  /** The sources whose diagnostic is left out where it repeats another source's error. */
   readonly secondOpinions = new Set<string>();
   private readonly published = new Map<string, { uri: string; json: string }>();
 
@@ -40,13 +41,13 @@ export class Diagnostics {
   private publish(file: string): void {
     const ignored = this.ignoredIn(file);
     const byIdentity = new Map<string, Diagnostic>();
-    const markedLines = [...this.sources]
+    const errors = [...this.sources]
       .flatMap(([source, byFile]) => (this.secondOpinions.has(source) ? [] : (byFile.get(file) ?? [])))
       .filter(({ severity, code }) => severity === DiagnosticSeverity.Error && !ignored.includes(code))
-      .map(({ range }) => range.start.line);
+      .map(markOf);
     for (const [source, byFile] of this.sources) {
       for (const diagnostic of byFile.get(file) ?? []) {
-        if (this.secondOpinions.has(source) && markedLines.includes(diagnostic.range.start.line)) continue;
+        if (this.secondOpinions.has(source) && isRepeat(markOf(diagnostic), errors)) continue;
         if (ignored.includes(diagnostic.code)) continue;
         const message =
           typeof diagnostic.message === 'string' ? diagnostic.message : diagnostic.message.value;
@@ -67,4 +68,8 @@ export class Diagnostics {
   private send(uri: string, diagnostics: Diagnostic[]): void {
     void this.connection.sendDiagnostics({ uri, diagnostics });
   }
+}
+
+function markOf({ range, code }: Diagnostic): Mark {
+  return { line: range.start.line, code };
 }

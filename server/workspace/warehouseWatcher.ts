@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { type DescribedTable, isDescribable } from '../analysis/describe';
+import { type DescribedTable, hasContract, isDescribable } from '../analysis/describe';
 import { Restartable } from '../base/restartable';
 import type { Finding } from '../checks';
 import { outdatedCatalogFindings, outdatedSources } from '../checks/rules/catalog';
 import { warehouseFindings } from '../checks/rules/warehouse';
-import { dictAt, type Node, Pacer } from '../project';
+import { type Node, Pacer } from '../project';
 import { relativesOf } from '../project/relatives';
 import type { Change } from '../runs/host';
 import { WarehouseError } from '../warehouse';
@@ -166,10 +166,7 @@ export class WarehouseWatcher {
     const contracted = project
       .nodes()
       .filter(
-        ({ config, properties }) =>
-          properties &&
-          files.includes(properties.place.file) &&
-          dictAt(config, 'contract').get('enforced') === true,
+        (node) => hasContract(node) && files.includes(node.properties?.place.file ?? ''),
       );
     const own = files.flatMap((file) => project.nodesInFile(file));
     return [...own, ...contracted].filter((node) => node.enabled && isDescribable(node));

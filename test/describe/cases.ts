@@ -34,11 +34,15 @@ const SHARED = {
     {% if is_incremental() %} where «dya» > (select max(day) from {{ this }}) {% endif %}`,
   'models/kept.sql': `select id, cast('a' as varchar(3)) as code from {{ ref('staged') }}`,
   'models/bad_contract.sql': `select day as id from {{ ref('staged') }}`,
+  'models/bad_names.sql': `«select» id as other from {{ ref('staged') }}`,
   'models/properties.yml': `sources: [{ name: landed, schema: '{{ target.schema }}', tables: [{ name: raw }] }]
 models:
   - name: kept
     config: { materialized: table, contract: { enforced: true } }
     columns: [{ name: code, data_type: string }, { name: id, data_type: int }]
+  - name: bad_names
+    config: { contract: { enforced: true } }
+    columns: [{ name: id, data_type: int }]
   - name: bad_contract
     config: { contract: { enforced: true } }
     columns: [{ name: id, «data_type»: int }]

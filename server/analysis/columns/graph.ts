@@ -235,9 +235,9 @@ export class ColumnGraph {
   private inStoredCase(node: Node, own: NodeColumns, path: Path): Promise<NodeColumns['columns']> {
     const read = async (): Promise<[NodeLineage, NodeColumns]> => [await this.lineage(node, path), own];
     return this.memos.storedCase.get(node, read, ([{ columns }]) =>
-      own.columns.map((column, index) => ({
+      own.columns.map((column) => ({
         ...column,
-        name: comparedName(columns[index] ?? column, this.dialect),
+        name: comparedName(columns.find(({ name }) => name === column.name) ?? { ...column, isQuoted: true }, this.dialect),
       })),
     );
   }

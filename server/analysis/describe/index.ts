@@ -1,2 +1,3 @@
 export { Describer, isDescribable } from './describer';
+export { hasContract } from './tables';
 export type * from './types';

@@ -1,8 +1,8 @@
 import { errorAt, isEphemeral, type Node, type Problem, textAt } from '../../project';
-import { Code, findCtes, queryForCte } from '../../sql';
+import { Code, columnsNamed, findCtes, queryForCte } from '../../sql';
 import type { TableColumn } from '../../warehouse/tableColumns';
 import type { Analysis } from '../analysis';
-import { mayChangeColumns } from '../columns/materializations';
+import { hasQueryMaterialization, mayChangeColumns } from '../columns/materializations';
 import { tablePath } from '../standIns';
 import { type Inquiry, Unchecked } from './inquiry';
 import { dataCaveat, type Input, placeInSql, QueryCheck } from './query';
@@ -71,6 +71,7 @@ export class NodeCheck {
     const problems = [
       ...this.storageProblems(compiled, columns),
       ...check.planProblems(),
+      ...(contract ? this.contractNameProblems(compiled, columns, contract) : []),
       ...(hasContract(node) ? contractProblems(analysis, inquiry, node, columns, contract) : []),
     ];
     const caveat = compiled.readsData
@@ -107,6 +108,16 @@ export class NodeCheck {
   private render(inputs: readonly Input[], assumeExists: boolean): Rendered {
     const knownTables = inputs.flatMap(({ node, table }) => (table ? { node, columns: table.columns } : []));
     return render(this.analysis, this.inquiry, this.node, { assumeExists, knownTables });
+  }
+
+  private contractNameProblems(compiled: Rendered, given: readonly TableColumn[], contract: readonly TableColumn[]): Problem[] {
+    const { name: model } = this.node;
+    const without = (some: readonly TableColumn[], others: readonly TableColumn[]): string[] =>
+      some.flatMap(({ name }) => (columnsNamed(others, name).length > 0 ? [] : name));
+    return [
+      ...without(given, contract).map((name) => `The contract of ${model} has no column "${name}".`),
+      ...without(contract, given).map((name) => `The contract of ${model} has a column "${name}", which its SQL does not give.`),
+    ].map((message) => errorAt(placeInSql(this.analysis, compiled, undefined), 'contract-mismatch', message));
   }
 
   /** What a query may have, and a table or view may not. */
@@ -154,12 +165,9 @@ export class NodeCheck {
   }
 
   private get isBuiltIn(): boolean {
-    return BUILT_IN.includes(this.materialized);
+    return hasQueryMaterialization(this.node);
   }
 }
-
-const BUILT_IN =
-  'view table incremental ephemeral materialized_view dynamic_table external snapshot test'.split(' ');
 
 function whyUnsure({ code }: Problem): string {
   return code === 'missing-source-table'

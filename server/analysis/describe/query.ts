@@ -128,11 +128,17 @@ export class QueryCheck {
   /** A table has what its stand-in lacks: keys, hidden columns, and the columns that earlier builds gave it. */
   private overBuiltTables(): TableColumn[] | undefined {
     const { inquiry } = this;
-    const standing = this.inputs.filter(({ node, table }) => table && node.id !== this.compiled.node.id);
+    const standing = this.inputs.filter(({ table }) => table);
     inquiry.foresee(standing.map(({ node }) => node));
-    const built = standing.filter(({ node, table }) =>
-      isDeepStrictEqual(inquiry.builtColumns(node), table?.columns),
-    );
+    const keepsOldColumns = (node: Node): boolean =>
+      node.id === this.compiled.node.id ||
+      node.resourceType === 'snapshot' ||
+      textAt(node.config, 'on_schema_change') === 'append_new_columns';
+    const built = standing.filter(({ node, table }) => {
+      const columns = inquiry.builtColumns(node);
+      const hasAll = table?.columns.every((wanted) => columns.some((column) => isDeepStrictEqual(column, wanted)));
+      return keepsOldColumns(node) ? hasAll : isDeepStrictEqual(columns, table?.columns);
+    });
     if (built.length === 0) return undefined;
     return this.describe(this.inputs.filter((input) => !built.includes(input))).columns;
   }

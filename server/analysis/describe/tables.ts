@@ -1,6 +1,6 @@
 import { quote } from '../../adapters';
 import { translateType } from '../../compile/context/adapter/column';
-import { dictAt, errorAt, type Node, type Problem, textAt } from '../../project';
+import { dictAt, errorAt, isEphemeral, type Node, type Problem, textAt } from '../../project';
 import { columnsNamed } from '../../sql';
 import type { TableColumn } from '../../warehouse/tableColumns';
 import type { Analysis } from '../analysis';
@@ -62,7 +62,7 @@ export function snapshotColumns(
 }
 
 export function hasContract(node: Node): boolean {
-  return dictAt(node.config, 'contract').get('enforced') === true;
+  return node.resourceType === 'model' && !isEphemeral(node) && dictAt(node.config, 'contract').get('enforced') === true;
 }
 
 /** The columns that a contract declares, as the warehouse spells them. Undefined if it cannot. */
