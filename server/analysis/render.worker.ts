@@ -81,7 +81,12 @@ function adapterPython(): never {
   report({ kind: 'untransferable' });
   process.exit();
 }
-const project = openProject(task.root, files, { ...task.options, adapterPython: { call: adapterPython } }, scheduler);
+const project = openProject(
+  task.root,
+  files,
+  { ...task.options, adapterPython: { call: adapterPython } },
+  scheduler,
+);
 const { id, file, rawCode } = task.node;
 // A render of the index is met on the way to its node.
 const node =

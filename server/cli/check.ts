@@ -93,9 +93,21 @@ function whyNotAsked({ session }: Call, outage: string | undefined): string | un
   return outage === undefined ? undefined : 'the warehouse cannot be reached';
 }
 
-function withoutRepeats(project: Project, verdicts: readonly Finding[], offline: readonly Finding[]): Finding[] {
-  const errors = groupBy(toRows(project, offline.filter(({ severity }) => severity === 'error')), ({ file }) => file);
-  return verdicts.filter((finding) => !toRows(project, [finding]).some((row) => isRepeat(row, errors.get(row.file) ?? [])));
+function withoutRepeats(
+  project: Project,
+  verdicts: readonly Finding[],
+  offline: readonly Finding[],
+): Finding[] {
+  const errors = groupBy(
+    toRows(
+      project,
+      offline.filter(({ severity }) => severity === 'error'),
+    ),
+    ({ file }) => file,
+  );
+  return verdicts.filter(
+    (finding) => !toRows(project, [finding]).some((row) => isRepeat(row, errors.get(row.file) ?? [])),
+  );
 }
 
 function describeUnchecked(groups: readonly UncheckedNodes[]): string {

@@ -165,9 +165,7 @@ export class WarehouseWatcher {
     const { project } = this.session;
     const contracted = project
       .nodes()
-      .filter(
-        (node) => hasContract(node) && files.includes(node.properties?.place.file ?? ''),
-      );
+      .filter((node) => hasContract(node) && files.includes(node.properties?.place.file ?? ''));
     const own = files.flatMap((file) => project.nodesInFile(file));
     return [...own, ...contracted].filter((node) => node.enabled && isDescribable(node));
   }

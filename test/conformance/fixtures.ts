@@ -22,7 +22,10 @@ export function fixtureProject(overlays: string[], target: Record<string, unknow
 }
 
 /** Every node has dbt's id, compiled code, relation name, dependencies and config. */
-export async function expectSameAsDbt(root: string, options: { dbt?: DbtName; offline?: boolean; env?: Record<string, string> } = {}) {
+export async function expectSameAsDbt(
+  root: string,
+  options: { dbt?: DbtName; offline?: boolean; env?: Record<string, string> } = {},
+) {
   const isWarm = options.dbt === 'warehouses';
   const subject = {
     root,

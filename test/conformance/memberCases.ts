@@ -166,7 +166,12 @@ export interface Cases {
   ignored?: RegExp;
 }
 
-export const ON_A_DATABASE: Cases = { subjects: SUBJECTS, expressions: EXPRESSIONS, flags: [], leastCompared: 10_000 };
+export const ON_A_DATABASE: Cases = {
+  subjects: SUBJECTS,
+  expressions: EXPRESSIONS,
+  flags: [],
+  leastCompared: 10_000,
+};
 
 /** For any adapter's own classes, with no connection. The project needs only the model `members`. */
 export const OFFLINE: Cases = {

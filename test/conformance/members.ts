@@ -29,7 +29,12 @@ type Contexts = Record<string, { names: Record<string, Tree>; rendered: Record<s
  *
  * @param select Compiles only this model and its tests, which is quicker, in place of the whole project.
  */
-export async function expectSameMembers(root: string, select?: string, dbt: DbtName = 'dbt', cases: Cases = ON_A_DATABASE) {
+export async function expectSameMembers(
+  root: string,
+  select?: string,
+  dbt: DbtName = 'dbt',
+  cases: Cases = ON_A_DATABASE,
+) {
   const flags = { select: select ? [`${select}.sql`] : [] };
   const contexts = await contextsOfDbt(root, select ? ['--select', ...flags.select] : [], dbt, cases);
   const session = await sessionAt(root, { dbt });
@@ -63,7 +68,14 @@ export async function expectSameMembers(root: string, select?: string, dbt: DbtN
 async function contextsOfDbt(root: string, flags: string[], dbt: DbtName, cases: Cases): Promise<Contexts> {
   const output = join(temporaryFolder(), 'contexts.json');
   const script = join(repository, 'test/conformance/list_members.py');
-  const args = [script, output, JSON.stringify(cases.subjects), JSON.stringify(cases.expressions), ...flags, ...cases.flags];
+  const args = [
+    script,
+    output,
+    JSON.stringify(cases.subjects),
+    JSON.stringify(cases.expressions),
+    ...flags,
+    ...cases.flags,
+  ];
   await runOrThrow(warmPythonPath(dbt), args, { cwd: root, env: { ...process.env, DO_NOT_TRACK: '1' } });
   return JSON.parse(readFileSync(output, 'utf8'));
 }

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../support';
 import {
-  batchedFiles, COMMON_FILES, NEED_PYTHON,
+  batchedFiles,
+  COMMON_FILES,
+  NEED_PYTHON,
   incremental,
   planAll,
   plannedWrites,
@@ -49,5 +51,10 @@ test.each(RUNS)('on DuckDB, the plans of a %s are what dbt then sends', async (s
   // Offline, neither the indexes to drop nor the columns of these tables are known.
   const unknowable = { indexed: undefined, history: undefined, custom: undefined };
   const skipped = state === 'first-run' ? {} : unknowable;
-  expect({ ...offline, ...skipped, ...NEED_PYTHON }).toEqual({ ...writes, [RUN]: hooksOfRun, ...skipped, ...NEED_PYTHON });
+  expect({ ...offline, ...skipped, ...NEED_PYTHON }).toEqual({
+    ...writes,
+    [RUN]: hooksOfRun,
+    ...skipped,
+    ...NEED_PYTHON,
+  });
 });

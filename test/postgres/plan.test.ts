@@ -1,6 +1,16 @@
 import { afterAll, expect, test } from 'vitest';
 import { postgresPort, queryPostgres, temporaryFolder, uniqueName } from '../support';
-import { batchedFiles, COMMON_FILES, NEED_PYTHON, planAll, plannedWrites, realRun, RUN, RUNS, sessionAt } from '../support/plans';
+import {
+  batchedFiles,
+  COMMON_FILES,
+  NEED_PYTHON,
+  planAll,
+  plannedWrites,
+  realRun,
+  RUN,
+  RUNS,
+  sessionAt,
+} from '../support/plans';
 
 const schema = uniqueName('plan');
 const target = `type: postgres, host: 127.0.0.1, port: ${postgresPort()}, user: postgres, password: '', dbname: postgres`;

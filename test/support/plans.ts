@@ -50,9 +50,7 @@ export async function planAll(
   request: Partial<PlanRequest> = {},
 ): Promise<Record<string, BuildPlan<Span>>> {
   const plans: Record<string, BuildPlan<Span>> = {};
-  for (const node of session.project
-    .nodes()
-    .filter(({ relationName }) => relationName)) {
+  for (const node of session.project.nodes().filter(({ relationName }) => relationName)) {
     plans[node.name] = await buildPlan(session.analysis, node, { state, mayAsk: true, ...request });
   }
   return plans;
@@ -128,7 +126,8 @@ interface DbtEvent {
 }
 
 /** With the transactions that dbt's connection opens and closes by itself, which it spells in capitals. */
-export const READ = /^(?:\s*--.*\n)*\s*(?:[sS][eE][lL][eE][cC][tT]|with|show|SHOW|describe|DESCRIBE|BEGIN|COMMIT)\b/;
+export const READ =
+  /^(?:\s*--.*\n)*\s*(?:[sS][eE][lL][eE][cC][tT]|with|show|SHOW|describe|DESCRIBE|BEGIN|COMMIT)\b/;
 
 export function normalized(sql: string): string {
   return sql
@@ -195,7 +194,8 @@ export const NEED_PYTHON = { ports: undefined, batched: undefined };
 /** A seed and a microbatch model, whose plans need the adapter's Python. */
 export function batchedFiles(config = '', time = "timestamp '2024-06-01 09:30:00'") {
   return {
-    'seeds/ports.csv': '\ufeffid,name,depth,is_open,since\r\n1,港,1.50,true,2024-06-01\r\n2,"a, b",,false,2024-06-02\r\n',
+    'seeds/ports.csv':
+      '\ufeffid,name,depth,is_open,since\r\n1,港,1.50,true,2024-06-01\r\n2,"a, b",,false,2024-06-02\r\n',
     'models/events.sql': `{{ config(materialized='view', event_time='seen') }} select 1 as id, ${time} as seen`,
     'models/batched.sql': `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='seen',
         batch_size='month', begin='${TWO_MONTHS_AGO.slice(0, 10)}', concurrent_batches=false, ${config}) }}

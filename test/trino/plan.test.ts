@@ -1,7 +1,9 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { queryTrino, temporaryFolder, treasureData, trinoUrl, uniqueName, writeFiles } from '../support';
 import {
-  batchedFiles, COMMON_FILES, NEED_PYTHON,
+  batchedFiles,
+  COMMON_FILES,
+  NEED_PYTHON,
   incremental,
   planAll,
   plannedWrites,
@@ -51,7 +53,7 @@ async function columnsIn(name: string): Promise<Record<string, string[]>> {
 describe('materializations', () => {
   const root = projectIn(schema, {
     ...COMMON_FILES,
-  ...batchedFiles(),
+    ...batchedFiles(),
     'models/dropping.sql': "{{ config(materialized='table', on_table_exists='drop') }} select 1 as id",
     'models/replacing.sql': "{{ config(materialized='table', on_table_exists='replace') }} select 1 as id",
     // Its staging table stores 'one' as a varchar with no length, as the table itself does.

@@ -10,7 +10,8 @@ const databricks = useEngine(startDatabricks);
 function projectFor(type: AdapterType) {
   const root = fixtureProject(['recent', 'adapters'], targetOf(type));
   const sources = join(root, 'models/sources.yml');
-  if (type === 'spark') writeFileSync(sources, readFileSync(sources, 'utf8').replace('    database: other\n', ''));
+  if (type === 'spark')
+    writeFileSync(sources, readFileSync(sources, 'utf8').replace('    database: other\n', ''));
   if (type === 'clickhouse' || type === 'databricks')
     for (const path of ['functions', 'models/tonnage.sql']) rmSync(join(root, path), { recursive: true });
   return root;

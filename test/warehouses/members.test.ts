@@ -16,8 +16,16 @@ const CONFIG_KEYS: Record<AdapterType, string> = {
   sqlserver: 'auto_provision_aad_principals',
 };
 
-test.each(Object.entries(CONFIG_KEYS))('on %s, every member of the context is as in dbt, or refused', async (type, key) => {
-  const root = projectOn({ target: targetOf(type as AdapterType) }, { 'models/members.sql': 'select 1 as id' });
-  const { project } = await expectSameMembers(root, 'members', 'warehouses', OFFLINE);
-  expect(configKeys(project, 'model')).toContainEqual(expect.objectContaining({ name: key, addedBy: type }));
-});
+test.each(Object.entries(CONFIG_KEYS))(
+  'on %s, every member of the context is as in dbt, or refused',
+  async (type, key) => {
+    const root = projectOn(
+      { target: targetOf(type as AdapterType) },
+      { 'models/members.sql': 'select 1 as id' },
+    );
+    const { project } = await expectSameMembers(root, 'members', 'warehouses', OFFLINE);
+    expect(configKeys(project, 'model')).toContainEqual(
+      expect.objectContaining({ name: key, addedBy: type }),
+    );
+  },
+);

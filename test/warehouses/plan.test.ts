@@ -1,6 +1,17 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import * as engines from '../support/engines';
-import { batchedFiles, incremental, normalized, planAll, plannedWrites, READ, realRun, RUN, RUNS, sessionAt } from '../support/plans';
+import {
+  batchedFiles,
+  incremental,
+  normalized,
+  planAll,
+  plannedWrites,
+  READ,
+  realRun,
+  RUN,
+  RUNS,
+  sessionAt,
+} from '../support/plans';
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -23,7 +34,9 @@ const CASES: Record<string, [() => Promise<engines.Engine>, Record<string, strin
       // fakesnow cannot run dbt's merge.
       'models/deleting.sql': incremental("unique_key='id', incremental_strategy='delete+insert'"),
       'models/overwriting.sql': model("materialized='incremental', incremental_strategy='insert_overwrite'"),
-      'models/dynamic.sql': model("materialized='dynamic_table', target_lag='1 hour', snowflake_warehouse='small'"),
+      'models/dynamic.sql': model(
+        "materialized='dynamic_table', target_lag='1 hour', snowflake_warehouse='small'",
+      ),
     },
   ],
   bigquery: [
@@ -38,10 +51,12 @@ const CASES: Record<string, [() => Promise<engines.Engine>, Record<string, strin
   ],
   redshift: [
     engines.startRedshift,
-    { ...batchedFiles(),
+    {
+      ...batchedFiles(),
       // Postgres 15 needs an alias on the subquery that filters a parent, and Redshift does not.
       'models/events.sql': "select 1 as id, timestamp '2024-06-01 09:30:00' as seen",
-      'models/deleting.sql': incremental("unique_key='id', incremental_strategy='delete+insert'") },
+      'models/deleting.sql': incremental("unique_key='id', incremental_strategy='delete+insert'"),
+    },
   ],
   clickhouse: [
     engines.startClickHouse,
@@ -54,7 +69,12 @@ const CASES: Record<string, [() => Promise<engines.Engine>, Record<string, strin
   ],
   spark: [
     engines.startSpark,
-    { ...SEED, 'models/overwriting.sql': model("materialized='incremental', incremental_strategy='insert_overwrite', partition_by='name', file_format='parquet'") },
+    {
+      ...SEED,
+      'models/overwriting.sql': model(
+        "materialized='incremental', incremental_strategy='insert_overwrite', partition_by='name', file_format='parquet'",
+      ),
+    },
   ],
   databricks: [
     engines.startDatabricks,
@@ -74,8 +94,9 @@ async function* plannedRuns(engine: engines.Engine, type: string, files: Record<
   for (const [state, args] of RUNS) {
     const plans = await planAll(session, 'now', { fullRefresh: state === 'full-refresh' });
     const { writes, statuses } = await realRun(root, type, args, 'warehouses');
-    if (process.env.KEEP) (await import('node:fs')).cpSync(root, `/tmp/hw/keep/${type}`, {recursive: true});
-    expect.soft(statuses, state).toEqual(Object.fromEntries(Object.keys(plans).map((name) => [name, 'success'])));
+    expect
+      .soft(statuses, state)
+      .toEqual(Object.fromEntries(Object.keys(plans).map((name) => [name, 'success'])));
     yield { state, plans, writes };
     session.analysis.warehouseCache.expire();
   }
@@ -100,13 +121,20 @@ describe('on athena', () => {
 
   // dbt-athena leaves some statements out of its log, and drops tables through Glue.
   test('the plans of each kind of run are what the connection then receives', async () => {
-    for await (const { state, plans } of plannedRuns(engine, 'athena', { ...SEED, 'models/merging.sql': merging })) {
+    for await (const { state, plans } of plannedRuns(engine, 'athena', {
+      ...SEED,
+      'models/merging.sql': merging,
+    })) {
       const planned = Object.values(plans)
         .flatMap(({ steps }) => steps)
         .flatMap(({ sql, isApiCall, action, subject }) =>
           isApiCall ? (action.startsWith('drop') ? `DeleteTable ${subject}` : []) : sql,
         );
-      const writes = (sent: string[]) => sent.filter((sql) => /\s/.test(sql) && !READ.test(sql) && !/^PUT /.test(sql)).map((sql) => normalized(sql).replace(/ ?;$/, '')).sort();
+      const writes = (sent: string[]) =>
+        sent
+          .filter((sql) => /\s/.test(sql) && !READ.test(sql) && !sql.startsWith('PUT '))
+          .map((sql) => normalized(sql).replace(/ ?;$/, ''))
+          .sort();
       expect.soft(writes(planned), state).toEqual(writes(engine.recording.sent.splice(0)));
     }
   });

@@ -76,7 +76,9 @@ export const bigquery: Partial<AdapterRecord> = {
   literal: (value, dtype) => `cast(${value} as ${dtype})`,
   hasNestedColumns: true,
   methods: METHODS,
-  readingMethods: words('describe_relation get_columns_in_select_sql get_dataset_location is_replaceable list_schemas'),
+  readingMethods: words(
+    'describe_relation get_columns_in_select_sql get_dataset_location is_replaceable list_schemas',
+  ),
   responseTo: (count) => ['OK', null, count],
   hiddenMethods: ['valid_incremental_strategies'],
   now: 'CURRENT_TIMESTAMP()',

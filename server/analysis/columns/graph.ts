@@ -237,7 +237,10 @@ export class ColumnGraph {
     return this.memos.storedCase.get(node, read, ([{ columns }]) =>
       own.columns.map((column) => ({
         ...column,
-        name: comparedName(columns.find(({ name }) => name === column.name) ?? { ...column, isQuoted: true }, this.dialect),
+        name: comparedName(
+          columns.find(({ name }) => name === column.name) ?? { ...column, isQuoted: true },
+          this.dialect,
+        ),
       })),
     );
   }

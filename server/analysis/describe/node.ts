@@ -110,13 +110,19 @@ export class NodeCheck {
     return render(this.analysis, this.inquiry, this.node, { assumeExists, knownTables });
   }
 
-  private contractNameProblems(compiled: Rendered, given: readonly TableColumn[], contract: readonly TableColumn[]): Problem[] {
+  private contractNameProblems(
+    compiled: Rendered,
+    given: readonly TableColumn[],
+    contract: readonly TableColumn[],
+  ): Problem[] {
     const { name: model } = this.node;
     const without = (some: readonly TableColumn[], others: readonly TableColumn[]): string[] =>
       some.flatMap(({ name }) => (columnsNamed(others, name).length > 0 ? [] : name));
     return [
       ...without(given, contract).map((name) => `The contract of ${model} has no column "${name}".`),
-      ...without(contract, given).map((name) => `The contract of ${model} has a column "${name}", which its SQL does not give.`),
+      ...without(contract, given).map(
+        (name) => `The contract of ${model} has a column "${name}", which its SQL does not give.`,
+      ),
     ].map((message) => errorAt(placeInSql(this.analysis, compiled, undefined), 'contract-mismatch', message));
   }
 

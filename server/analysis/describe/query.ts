@@ -136,7 +136,9 @@ export class QueryCheck {
       textAt(node.config, 'on_schema_change') === 'append_new_columns';
     const built = standing.filter(({ node, table }) => {
       const columns = inquiry.builtColumns(node);
-      const hasAll = table?.columns.every((wanted) => columns.some((column) => isDeepStrictEqual(column, wanted)));
+      const hasAll = table?.columns.every((wanted) =>
+        columns.some((column) => isDeepStrictEqual(column, wanted)),
+      );
       return keepsOldColumns(node) ? hasAll : isDeepStrictEqual(columns, table?.columns);
     });
     if (built.length === 0) return undefined;

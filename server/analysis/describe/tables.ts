@@ -62,7 +62,11 @@ export function snapshotColumns(
 }
 
 export function hasContract(node: Node): boolean {
-  return node.resourceType === 'model' && !isEphemeral(node) && dictAt(node.config, 'contract').get('enforced') === true;
+  return (
+    node.resourceType === 'model' &&
+    !isEphemeral(node) &&
+    dictAt(node.config, 'contract').get('enforced') === true
+  );
 }
 
 /** The columns that a contract declares, as the warehouse spells them. Undefined if it cannot. */

@@ -65,7 +65,8 @@ export async function columnOptions(
   const { columns, incomplete, analysis: resolved } = await analysis.columns.graph().resolve(node);
   const inputs = resolved?.references.flatMap(({ column }) => column.value.inputs) ?? [];
   const { uppercases } = analysis.project.configuration.adapter.dialect;
-  const storedName = ({ name, isQuoted }: Column): string => (uppercases && !isQuoted ? name.toUpperCase() : name);
+  const storedName = ({ name, isQuoted }: Column): string =>
+    uppercases && !isQuoted ? name.toUpperCase() : name;
   const ofThis = inputs.flatMap(({ table, column }) => (table === node.id && column !== ROWS ? column : []));
   return {
     columns: incomplete === undefined ? columns.map(storedName) : undefined,

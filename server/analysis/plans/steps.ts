@@ -7,7 +7,10 @@ import { locateOrigin } from './places';
 export function describeStep(analysis: Analysis, step: Step, steps: readonly Step[]): PlanStep<Span> {
   const { project } = analysis;
   const { effect, origin, macro, isMain, isApiCall, isDestructive, isReached, isRolledBack } = step;
-  const names = [effect.targets.map((name) => name.at(-1)).join(', '), (effect.renamedTo ?? effect.swappedWith)?.at(-1)];
+  const names = [
+    effect.targets.map((name) => name.at(-1)).join(', '),
+    (effect.renamedTo ?? effect.swappedWith)?.at(-1),
+  ];
   const qualified = [step.qualifiedTargets.map((name) => name.join('.')).join(', '), names[1]];
   const verb = ['other', 'read', 'transaction'].includes(effect.verb) ? effect.keyword : effect.verb;
   const failure = failureOf(step, steps);

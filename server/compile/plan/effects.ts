@@ -174,7 +174,7 @@ class Reader {
 
   private describedTables(): Name[] {
     const names: Name[] = [];
-    for (this.at = 1; this.at < this.tokens.length; ) {
+    for (this.at = 1; this.at < this.tokens.length;) {
       const name = this.name();
       if (!name) this.at++;
       else if (name.length > 1) names.push(name);
@@ -289,7 +289,8 @@ class Reader {
   private alter(): Partial<Effect> {
     const subject = this.subject(1);
     const start = this.at;
-    if (this.take('swap') && this.take('with')) return { verb: 'rename', ...subject, swappedWith: this.name() };
+    if (this.take('swap') && this.take('with'))
+      return { verb: 'rename', ...subject, swappedWith: this.name() };
     if (this.take('rename') && this.take('to')) {
       const name = this.name() ?? [];
       // A bare new name stays in the same schema.

@@ -51,7 +51,8 @@ export class OperationPlanner {
     const build: Build = {
       recording: this.recording,
       own,
-      cache: new Map(), compiled: [],
+      cache: new Map(),
+      compiled: [],
       options: {},
       isCacheFilled: false,
     };

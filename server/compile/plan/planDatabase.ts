@@ -175,7 +175,8 @@ export class PlanDatabase extends Database {
 
   /** Those that the materialization was given, if it asked. A query is sent only when no list is at hand. */
   modelColumns(): string[] | undefined {
-    const columns = this.build.stagedColumns ?? this.listedColumns() ?? this.queryColumns({ sql: this.modelSql });
+    const columns =
+      this.build.stagedColumns ?? this.listedColumns() ?? this.queryColumns({ sql: this.modelSql });
     return columns && namesOf(columns);
   }
 
@@ -234,7 +235,8 @@ export class PlanDatabase extends Database {
 
   /** A table that is only assumed to be there is taken to be what the model would have made. */
   private assumedColumns(): Column[] | undefined {
-    const columns = this.queryColumns({ sql: this.modelSql, table: this.nameOf(this.build.own) }) ?? this.listedColumns();
+    const columns =
+      this.queryColumns({ sql: this.modelSql, table: this.nameOf(this.build.own) }) ?? this.listedColumns();
     if (columns) this.recording.noteUnknown("The existing table is taken to have the model's columns.");
     return columns;
   }

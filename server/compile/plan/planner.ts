@@ -41,7 +41,14 @@ export class Planner {
     const tables = new Tables(indexes.configuration);
     this.origins = new Origins(() => ({ kind: 'model', place: placeOf(node) }));
     this.recording = new Recording(link, adapter, tables, this.origins, nameIn(own.str(), adapter.dialect));
-    this.build = { recording: this.recording, own, cache: new Map(), compiled: [], options, isCacheFilled: true };
+    this.build = {
+      recording: this.recording,
+      own,
+      cache: new Map(),
+      compiled: [],
+      options,
+      isCacheFilled: true,
+    };
   }
 
   plan(): Plan {
@@ -58,7 +65,14 @@ export class Planner {
     if (!problem && isWholeRun) this.followRun(exists);
     else if (!problem) this.followNode(exists);
     const { sqlDependsOnWarehouse, batches, build, recording } = this;
-    return { steps: recording.steps, exists, sql: build.compiled.at(-1), sqlDependsOnWarehouse, batches, ...this.stop };
+    return {
+      steps: recording.steps,
+      exists,
+      sql: build.compiled.at(-1),
+      sqlDependsOnWarehouse,
+      batches,
+      ...this.stop,
+    };
   }
 
   /** The names of the columns of the node's table. Undefined if it is none, or the warehouse does not say. */
@@ -124,8 +138,14 @@ export class Planner {
       const context = this.contextFor(batches.nodeFor(node, index));
       const sql = this.compile(exists || index > 0, index > 0 || undefined, context.node);
       if (isIncremental || index > 0) {
-        context.set('is_incremental', define('is_incremental()', () => true));
-        context.set('should_full_refresh', define('should_full_refresh()', () => false));
+        context.set(
+          'is_incremental',
+          define('is_incremental()', () => true),
+        );
+        context.set(
+          'should_full_refresh',
+          define('should_full_refresh()', () => false),
+        );
       }
       this.runMaterialization(context, sql);
     };
@@ -232,7 +252,10 @@ export class Planner {
     context.set('compiled_code', sql);
     const model = context.builtin('model') as Dict;
     if (this.node.resourceType === 'seed')
-      context.set('load_agate_table', define('load_agate_table()', () => loadSeed(context, this.node)));
+      context.set(
+        'load_agate_table',
+        define('load_agate_table()', () => loadSeed(context, this.node)),
+      );
     else model.set('compiled', true).set('compiled_code', sql).set('compiled_sql', sql);
     context.set(
       'write',
@@ -313,4 +336,3 @@ export class Planner {
     return textAt(this.node.config, 'materialized') ?? 'view';
   }
 }
-

@@ -18,26 +18,31 @@ export function projectHooks({ configuration, nodes }: Indexes, kind: ProjectHoo
 }
 
 /** @param built At the end of a run, the nodes that succeeded. */
-export function runProjectHook(recording: Recording, context: Context, hook: Node, built?: readonly Node[]): void {
-    if (built) {
-      context.set(
-        'schemas',
-        built.map(({ schema }) => schema),
-      );
-      context.set(
-        'database_schemas',
-        built.map(({ database, schema }) => new Tuple([database, schema])),
-      );
-      context.set('results', new Unknowable("the run's results"));
-    }
-    try {
-      recording.write(sqlOfHook(context.render(hook.rawCode)));
-    } catch (error) {
-      if (!(error instanceof JinjaError) || error.kind !== 'unsupported') throw error;
-      const needs = error.message.replace(/^Headwater does not support /, '');
-      recording.guess(`This hook uses ${needs}, so what it sends cannot be known in advance.`);
-    }
+export function runProjectHook(
+  recording: Recording,
+  context: Context,
+  hook: Node,
+  built?: readonly Node[],
+): void {
+  if (built) {
+    context.set(
+      'schemas',
+      built.map(({ schema }) => schema),
+    );
+    context.set(
+      'database_schemas',
+      built.map(({ database, schema }) => new Tuple([database, schema])),
+    );
+    context.set('results', new Unknowable("the run's results"));
   }
+  try {
+    recording.write(sqlOfHook(context.render(hook.rawCode)));
+  } catch (error) {
+    if (!(error instanceof JinjaError) || error.kind !== 'unsupported') throw error;
+    const needs = error.message.replace(/^Headwater does not support /, '');
+    recording.guess(`This hook uses ${needs}, so what it sends cannot be known in advance.`);
+  }
+}
 
 /** A hook may render to JSON, as `after_commit` does. dbt ignores its `transaction` in a hook of the run. */
 function sqlOfHook(rendered: string): string {
@@ -47,4 +52,3 @@ function sqlOfHook(rendered: string): string {
     return rendered;
   }
 }
-

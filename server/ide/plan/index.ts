@@ -6,7 +6,13 @@ import { hasLatestVersionPointer } from '../../project/nodes/versions';
 import type { BuildPlan, RunState } from '../../protocol/plan';
 import { deferOptions } from '../../analysis/defer';
 import type { Analysis } from '../../analysis';
-import { type Asking, columnOptions, needsPython, whyNoPlan, withPlanner } from '../../analysis/plans/planning';
+import {
+  type Asking,
+  columnOptions,
+  needsPython,
+  whyNoPlan,
+  withPlanner,
+} from '../../analysis/plans/planning';
 
 export interface PlanRequest extends Asking {
   state: RunState;
@@ -84,5 +90,7 @@ function describeBatches(batches: NonNullable<Plan['batches']>): string {
   const { count, size, shown } = batches;
   const whole = `dbt builds one batch for each ${size} from ${batches.label(0)} to ${batches.label(count - 1)}, in UTC: ${count} in all.`;
   const left = count - shown.length;
-  return left === 0 ? whole : `${whole} The ${left} that follow the second repeat its statements, and are not listed.`;
+  return left === 0
+    ? whole
+    : `${whole} The ${left} that follow the second repeat its statements, and are not listed.`;
 }

@@ -1,14 +1,5 @@
 import { setting } from '../../../adapters';
-import {
-  Dict,
-  getItem,
-  iterate,
-  JinjaError,
-  methodTable,
-  str,
-  truthy,
-  type Value,
-} from '../../../jinja';
+import { Dict, getItem, iterate, JinjaError, methodTable, str, truthy, type Value } from '../../../jinja';
 import { asDict, listAt } from '../../../project';
 import type { Adapter } from './adapter';
 import { catalogRelation } from './catalogs';

@@ -43,7 +43,7 @@ export function toPython(value: Value): Json {
   if (value instanceof Tuple) return { $tuple: value.items.map(toPython) };
   if (value instanceof PySet) return { $set: iterate(value).map(toPython) };
   if (value instanceof Decimal) return { $decimal: str(value) };
-  if (value instanceof Attributes) 
+  if (value instanceof Attributes)
     return { $attributes: toPython([value.typeName, value.text ?? null, Dict.of(value.fields)]) };
   if (/^datetime\.date(time)?$/.test(value.typeName))
     return { [value.typeName.replace('datetime.', '$')]: str(value) };
