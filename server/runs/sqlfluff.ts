@@ -99,6 +99,8 @@ class LintedSql {
     const start = this.toSource(at);
     if (start === undefined || (code === 'PRS' && this.compiled.unanswered.length > 0)) return undefined;
     const end = this.offsetOf(end_line_no, end_line_pos);
+    const isLiteral = this.source.startsWith(this.sql.slice(at, end), start);
+    if (!isLiteral && !TEMPLATE_RULES.includes(code)) return undefined;
     const isInText = this.toSource(at - 1) === start - 1 && this.toSource(end) === start + end - at;
     if (
       code.startsWith('LT') &&
@@ -148,3 +150,5 @@ const LINE_BREAK = /\r\n?|\n/g;
 const SPACING_RULE = 'LT01';
 const INDENT_RULE = 'LT02';
 const BLANK_LINE_RULES = ['LT08', 'LT12', 'LT13', 'LT15'];
+/** sqlfluff drops a finding that spans a Jinja tag, but for these. */
+const TEMPLATE_RULES = ['PRS', 'CV10', 'LT02', 'LT05', 'LT12', 'LT13'];

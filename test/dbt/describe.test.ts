@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { uncheckedNodes, warehouseFindings } from '../../server/checks/rules/warehouse';
 import { expectVerdictsOfDbt, SNAPSHOT } from '../describe/cases';
 import { temporaryFolder } from '../support';
+import { openSession } from '../columns/session';
 
 test('with nothing built, the errors and types are those of a build on DuckDB', async () => {
   await expectVerdictsOfDbt(
@@ -24,4 +26,26 @@ test('with nothing built, the errors and types are those of a build on DuckDB', 
     },
     ['row_ids', 'pivoted', 'hooked'],
   );
+});
+
+test('a source with no table is a warning, unless a hook creates it', async () => {
+  const session = openSession(
+    temporaryFolder({
+      'dbt_project.yml': `name: shop\nprofile: shop\non-run-start: create table main.loaded as select 1 as id`,
+      'profiles.yml': 'shop: { target: dev, outputs: { dev: { type: duckdb } } }',
+      'models/sources.yml': 'sources: [{ name: main, tables: [{ name: loaded }, { name: absent }] }]',
+      'models/reads_loaded.sql': "select id from {{ source('main', 'loaded') }}",
+      'models/reads_absent.sql': "select id from {{ source('main', 'absent') }}",
+    }),
+  );
+  onTestFinished(() => session.close());
+  const { analysis, project } = session;
+  await analysis.describer.describe(project.nodes());
+  expect(warehouseFindings(analysis, project.nodes())).toMatchObject([
+    { code: 'missing-source-table', severity: 'warning', message: expect.stringContaining('main.absent') },
+  ]);
+  expect(uncheckedNodes(analysis, project.nodes())).toContainEqual({
+    reason: expect.stringContaining('the build makes first'),
+    nodes: [expect.objectContaining({ name: 'reads_loaded' })],
+  });
 });

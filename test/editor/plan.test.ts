@@ -78,7 +78,7 @@ describe('the plan of a model that hooks update', () => {
   test('follows the model and its edits, and says where a build will fail', async () => {
     await editor.openFile('dbt/models/dataset_a/replace/customer_totals.sql');
     await chooseState('Table exists');
-    await editor.replaceText("{{ config(on_table_exists='rename') }}\nselect '<img src=x>' as markup");
+    await editor.replaceText("{{ config(on_table_exists='rename') }}\nselect '<img src=x>' as customer");
     const page = await plan();
     await page.getByText(/will fail at step \d: customer_totals has been dropped/).waitFor();
     await page.getByText("'<img src=x>'").waitFor();
@@ -152,6 +152,8 @@ test('on BigQuery, a changed partition_by is a warning, and a drop in the plan',
     'models/visits.sql': `{{ config(materialized='table', partition_by={'field': 'paid'}) }}\nselect current_date as paid\n`,
   });
   await editor.openFile('events/models/visits.sql');
+  await editor.statusItem('Not connected').waitFor();
+  await editor.runCommand('Headwater: Connect to the Warehouse');
   await expect.poll(problems).toContain('The next build drops the table first');
   await expect.poll(async () => (await titles())[0]).toMatch(/^drop table visits/);
   expect(bigQuery.writes).toEqual([]);

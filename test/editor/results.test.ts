@@ -265,11 +265,10 @@ test('profiles a model and estimates its cost', async () => {
 });
 
 test('a language server killed in mid-query is reported, and the next one stops the query', async () => {
-  const marker = uniqueName('endless');
-  const state = () =>
-    queryTrino(`select state from system.runtime.queries where query like '%' || 'as ${marker}' || ' from%'`);
+  const sql = `select max(comment) as ${uniqueName('endless')} from tpch.sf100000.lineitem`;
+  const state = () => queryTrino(`select state from system.runtime.queries where query = '${sql}'`);
   await tab('Table');
-  await execute(`select max(comment) as ${marker} from tpch.sf100000.lineitem`);
+  await execute(sql);
   await expect.poll(status).toContain('running');
   await expect.poll(state).toEqual([['RUNNING']]);
   process.kill(await languageServerId(), 'SIGKILL');

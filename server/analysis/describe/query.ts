@@ -31,6 +31,8 @@ export interface Input {
   table?: DescribedTable;
 }
 
+const BUILT_FIRST = 'it uses a table, function or type that the build makes first';
+
 export type QueryVerdict =
   { columns: TableColumn[]; problem?: undefined } | { columns?: undefined; problem: Problem };
 
@@ -63,7 +65,8 @@ export class QueryCheck {
     // A warehouse parses a query before it looks for any table, so the model's own text can be put to it.
     const own = isSyntax ? this.describe([]).refusal : undefined;
     if (own && SYNTAX_ERROR.test(own.message)) return { problem: this.problem(own.message, own.offset, []) };
-    const missing = isMissingObject(message) && this.missingSource(message);
+    const hooks = earlierStatements(this.analysis, this.compiled.node);
+    const missing = isMissingObject(message) && this.missingSource(message, hooks);
     if (missing) return { problem: missing };
     const overTables = this.overBuiltTables();
     if (overTables) return { columns: overTables };
@@ -72,9 +75,8 @@ export class QueryCheck {
     const mayLackColumn =
       this.inputs.some(({ table }) => table?.isPartial) && !/function|operator/i.test(subjectOf(message));
     if (mayLackColumn) throw new Unchecked(UNKNOWN_PARENT);
-    const hooks = earlierStatements(this.analysis, this.compiled.node);
     if (isMissingObject(message) && this.isBuiltFirst(message, hooks, substituted))
-      throw new Unchecked('it uses a table, function or type that the build makes first');
+      throw new Unchecked(BUILT_FIRST);
     if (this.inquiry.describing.ungroupedError?.test(message) && this.mayHaveKey(hooks))
       throw new Unchecked('it may group by the primary key of a table that is not built');
     const caveats = [
@@ -152,7 +154,7 @@ export class QueryCheck {
     return Boolean(describing.standInErrors?.test(message) || adapter.dialect.pseudoColumns?.test(column));
   }
 
-  private missingSource(message: string): Problem | undefined {
+  private missingSource(message: string, hooks: readonly string[]): Problem | undefined {
     const { project } = this.analysis;
     const { node: reader } = this.compiled;
     const { node } =
@@ -165,6 +167,7 @@ export class QueryCheck {
           this.inquiry.builtColumns(input).length === 0,
       ) ?? {};
     if (!node) return undefined;
+    if (mayDefine(hooks, new Set([node.alias.toLowerCase()]))) throw new Unchecked(BUILT_FIRST);
     const call = reader.sources.find(
       ({ source, table }) => project.resolveSource(reader, source, table) === node,
     );
