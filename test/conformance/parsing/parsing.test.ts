@@ -62,21 +62,17 @@ describe.skipIf(PARSING_DBT)('against dbt parse', () => {
   });
 });
 
-if (PARSING_DBT)
-  test('another dbt agrees on every case', { timeout: 600_000 }, async () => {
-    const found = findDbt({ projectRoot: temporaryFolder(), setting: PARSING_DBT, env: {} });
-    const trino = { type: 'trino', host: '127.0.0.1', port: 1, user: 'a', database: 'a', schema: 'a' };
-    const comparison = compareWith(
-      PARSING_DBT,
-      found.kind === 'python' && found.adapters.trino ? trino : undefined,
-    );
-    const outcomes = [`${(await comparison.compare({})).outcome}: no change`];
-    for (const [name, files] of Object.entries(CASES))
-      outcomes.push(`${(await comparison.compare(unmarked(files))).outcome}: ${name}`);
-    await comparison.close();
-    expect(outcomes[0]).toBe('both accept: no change');
-    expect(outcomes.filter((outcome) => !outcome.startsWith('both'))).toEqual([]);
-  });
+test.for(PARSING_DBT ? [PARSING_DBT] : [])('%s agrees on every case', { timeout: 600_000 }, async (dbt) => {
+  const found = findDbt({ projectRoot: temporaryFolder(), setting: dbt, env: {} });
+  const trino = { type: 'trino', host: '127.0.0.1', port: 1, user: 'a', database: 'a', schema: 'a' };
+  const comparison = compareWith(dbt, found.kind === 'python' && found.adapters.trino ? trino : undefined);
+  const outcomes = [`${(await comparison.compare({})).outcome}: no change`];
+  for (const [name, files] of Object.entries(CASES))
+    outcomes.push(`${(await comparison.compare(unmarked(files))).outcome}: ${name}`);
+  await comparison.close();
+  expect(outcomes[0]).toBe('both accept: no change');
+  expect(outcomes.filter((outcome) => !outcome.startsWith('both'))).toEqual([]);
+});
 
 test.skipIf(PARSING_DBT)('seeded mutations of the example get the verdict of dbt parse', async () => {
   const comparison = new Comparison({ root: copyProject('examples/shop'), dbt: plainDbtPath() });
