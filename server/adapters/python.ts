@@ -50,6 +50,8 @@ export interface AdapterFacts {
   relationTypeMethods: readonly string[];
   /** The connection keys of Jinja's `target`, with the adapter's defaults filled in, and secrets masked. */
   target: Record<string, Json>;
+  /** The keys of `target` that hold floats, which JSON cannot tell from integers. */
+  targetFloats: readonly string[];
 }
 
 /** The methods of every adapter that only read. They run on a real connection, and their answers expire. */

@@ -76,6 +76,8 @@ export class AdapterRecord {
   relationTypeMethods: readonly string[] = [];
   /** Which names match a relation's in any case. */
   ignoresCaseOf?: 'all' | 'unquoted';
+  /** `Relation.matches` raises nothing for a near match, or when given no name. */
+  matchesWithoutErrors?: boolean;
   /** The parts to include in a view's name, where each schema has an information schema of its own. */
   informationSchemaPolicy?: (view: string | null) => Partial<QuotingPolicy>;
   /** The SQL that stands for a source which is a file. `settings` is its meta and config. */
@@ -243,6 +245,11 @@ export interface TransactionRules {
 
 export function quote({ quoteCharacter: mark, doublesQuotes }: AdapterRecord, name: string): string {
   return mark + (doublesQuotes ? name.replaceAll(mark, mark + mark) : name) + mark;
+}
+
+/** `adapter.quote`, which on some adapters differs from how a relation quotes its parts. */
+export function adapterQuote(adapter: AdapterRecord, name: string): string {
+  return adapter.quoteIdentifier?.(name) ?? quote(adapter, name);
 }
 
 export function quoted(name: string): string {

@@ -93,6 +93,8 @@ export class Configuration {
       options.adapterFacts?.types[0] === adapterType ? options.adapterFacts : { target: undefined };
     const record = { ...adapterOf(adapterType), ...facts };
     this.target = targetOf(this.profile, record, described);
+    for (const key of (described && options.adapterFacts?.targetFloats) ?? [])
+      this.target.set(key, Number(described?.[key]));
     this.adapter = {
       ...record,
       doublesQuotes: this.adapterSourceHas('base/relation.py', 'quote_character * 2'),

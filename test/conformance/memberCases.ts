@@ -173,6 +173,8 @@ export const ON_A_DATABASE: Cases = {
   leastCompared: 10_000,
 };
 
+const TAKES_NO_SIZE = "target.type in ['bigquery', 'clickhouse']";
+
 /** For any adapter's own classes, with no connection. The project needs only the model `members`. */
 export const OFFLINE: Cases = {
   subjects: {
@@ -180,8 +182,8 @@ export const OFFLINE: Cases = {
     stored: "this.incorporate(type='table', path={'identifier': 'a b'})",
     limited: 'created.incorporate(limit=3)',
     text: "api.Column.create('a b', 'string')",
-    sized: "api.Column('price', 'decimal', none, 8, 2)",
-    described: "api.Column.from_description('note', 'varchar(12)')",
+    sized: `api.Column('price', 'Decimal(8, 2)') if ${TAKES_NO_SIZE} else api.Column('price', 'decimal', none, 8, 2)`,
+    described: `text if ${TAKES_NO_SIZE} else api.Column.from_description('note', 'varchar(12)')`,
   },
   expressions: `
     created.include(database=true, schema=false)
@@ -211,5 +213,7 @@ export const OFFLINE: Cases = {
   flags: ['--no-populate-cache', '--no-introspect'],
   leastCompared: 1000,
   // Only dbt has the two flags. It keeps a set's items in the order of their hashes, and copies a set as a tuple.
-  ignored: /^\S+ \S+\.(introspect|populate_cache|to_msgpack\(\)|\w+able_relations \(type\))\n/i,
+  // The class of an `include_policy` is the known difference in docs/compatibility.md.
+  ignored:
+    /^\S+ \S+\.(introspect|populate_cache|to_msgpack\(\)|\w+able_relations \(type\)|include_policy(\.(incorporate|replace|json_schema)\(\)\S*)?)\n/i,
 };

@@ -156,7 +156,7 @@ test('on BigQuery, a changed partition_by is a warning, and a drop in the plan',
   await editor.runCommand('Headwater: Connect to the Warehouse');
   await expect.poll(problems).toContain('The next build drops the table first');
   await expect.poll(async () => (await titles())[0]).toMatch(/^drop table visits/);
-  expect(bigQuery.writes).toEqual([]);
+  expect(bigQuery.writes.filter((sql) => !sql.startsWith('select'))).toEqual([]);
 });
 
 test('a dry run lists the schemas that a macro would drop, and the real run drops those', async () => {

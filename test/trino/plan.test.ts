@@ -100,10 +100,12 @@ describe.each(['dbt', 'dbt14'] as const)('the Treasure Data project under %s', (
       expect(await contentsOf(own)).toEqual(before);
       const offline = await planAll(await sessionAt(root, { dbt, trusted: false }), state);
 
-      const args = state === 'first-run' ? ['build', '--exclude', 'test_type:generic'] : ['run'];
+      const args = ['build', '--exclude', 'test_type:generic'];
       const { writes, statuses } = await realRun(root, 'trino', args, dbt);
       expect({ ...plannedWrites(plans), [RUN]: [] }).toEqual({ ...writes, [RUN]: [] });
-      expect(plannedWrites(offline)).toEqual({ ...writes, [RUN]: [] });
+      // An untrusted workspace has no plan for a seed.
+      const untrusted = { seed_sample: [expect.stringContaining('only in a trusted workspace')] };
+      expect(plannedWrites(offline)).toEqual({ ...writes, [RUN]: [], ...untrusted });
       const failing = Object.values(plans).filter(({ steps }) => steps.some(({ failure }) => failure));
       expect(failing.map(({ node }) => node.name)).toEqual(
         Object.keys(statuses).filter((key) => statuses[key] !== 'success'),

@@ -11,7 +11,7 @@ const CONFIG_KEYS: Record<AdapterType, string> = {
   redshift: 'sort_type',
   databricks: 'liquid_clustered_by',
   spark: 'clustered_by',
-  athena: 's3_data_naming',
+  athena: 'partitions_limit',
   clickhouse: 'sharding_key',
   sqlserver: 'auto_provision_aad_principals',
 };

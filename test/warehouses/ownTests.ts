@@ -158,10 +158,13 @@ const spark: Tests = (_, warehouse) => {
     const controller = new AbortController();
     const { signal } = controller;
     // It takes both of the engine's cores for minutes, so the next job runs only if this one has stopped.
-    const sql = "select max(reflect('java.lang.Thread', 'sleep', 100L)) from range(0, 10000, 1, 2)";
+    const sql =
+      "select count(*) from range(0, 10000, 1, 2) where reflect('java.lang.Thread', 'sleep', 100L) <> ''";
     const onProgress = ({ state }: { state: string }) =>
       state === 'RUNNING' && setTimeout(() => controller.abort(), 2000);
-    expect((await failureOf(warehouse().query(sql, { signal, onProgress }))).kind).toBe('cancelled');
+    expect(await failureOf(warehouse().query(sql, { signal, onProgress }))).toMatchObject({
+      kind: 'cancelled',
+    });
     expect((await warehouse().query('select count(*) from range(3)', READ)).rows).toEqual([[3]]);
   });
 };

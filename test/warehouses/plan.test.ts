@@ -93,7 +93,10 @@ async function* plannedRuns(engine: engines.Engine, type: string, files: Record<
   const session = await sessionAt(root, { dbt: 'warehouses' });
   for (const [state, args] of RUNS) {
     const plans = await planAll(session, 'now', { fullRefresh: state === 'full-refresh' });
-    const { writes, statuses } = await realRun(root, type, args, 'warehouses');
+    // fakesnow lists a dynamic table as a plain one, and then cannot replace it.
+    const excluded = state === 'first-run' ? [] : ['--exclude', 'dynamic'];
+    if (excluded.length > 0) delete plans.dynamic;
+    const { writes, statuses } = await realRun(root, type, [...args, ...excluded], 'warehouses');
     expect
       .soft(statuses, state)
       .toEqual(Object.fromEntries(Object.keys(plans).map((name) => [name, 'success'])));
@@ -109,7 +112,9 @@ describe.each(Object.entries(CASES))('on %s', (type, [start, files]) => {
     for await (const { state, plans, writes } of plannedRuns(engine, type, files)) {
       // These two make the schema without a statement in dbt's log.
       const unlogged = type === 'clickhouse' || type === 'bigquery' ? { [RUN]: [] } : {};
-      for (const plan of Object.values(plans)) plan.steps = plan.steps.filter(({ isApiCall }) => !isApiCall);
+      // dbt-snowflake sends a lone `begin` or `commit` as its own, in capitals, and `realRun` leaves those out.
+      for (const plan of Object.values(plans))
+        plan.steps = plan.steps.filter(({ isApiCall, sql }) => !isApiCall && !/^(begin|commit)$/.test(sql));
       expect.soft({ ...plannedWrites(plans), ...unlogged }, state).toEqual({ ...writes, ...unlogged });
     }
   });

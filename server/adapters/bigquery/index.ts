@@ -86,14 +86,17 @@ export const bigquery: Partial<AdapterRecord> = {
   appendsByDefault: 'without-key',
   keyedStrategy: 'merge',
   catalogRelation: () => ({
+    catalog_type: 'INFO_SCHEMA',
+    catalog_name: 'info_schema',
     table_format: 'default',
     file_format: 'default',
-    ...nulls('external_volume storage_uri'),
+    ...nulls('external_volume storage_uri catalog_database'),
   }),
   unsupportedConstraints: ['check', 'unique'],
   keySuffix: 'not enforced',
   changesThroughApi: true,
   hasWildcardTables: true,
+  matchesWithoutErrors: true,
   estimatesCost: true,
   hasSessions: false,
   // Written from BigQuery's reference. It has not been run against the service.

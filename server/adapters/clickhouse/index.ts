@@ -55,10 +55,10 @@ export const clickhouse: Partial<AdapterRecord> = {
     const isOnCluster =
       Boolean(credentials.cluster) && !/replicated/i.test(String(credentials.database_engine));
     return {
-      nodeRelationFields: (config): Record<string, boolean> =>
-        isOnCluster && textAt(config, 'disable_on_cluster')?.toLowerCase() !== 'true'
-          ? { can_on_cluster: true }
-          : {},
+      nodeRelationFields: (config) => ({
+        can_on_cluster:
+          (isOnCluster && textAt(config, 'disable_on_cluster')?.toLowerCase() !== 'true') || null,
+      }),
     };
   },
   aliases: {},

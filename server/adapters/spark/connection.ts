@@ -8,8 +8,14 @@ export const SPARK_CONNECTION: Partial<AdapterRecord> = {
   validationPrefix: 'describe query\n',
 };
 
-/** A server sends these as text. In a session, structs reach dbt as lists, and floats widened. */
-const IN_SESSION: Partial<AdapterRecord> = { unknowableTypes: /struct<|float/ };
+/** What reaches dbt differs with the way to connect. */
+const BY_METHOD: Record<string, Partial<AdapterRecord>> = {
+  // PyHive leaves a date as the server's text.
+  thrift: { textTypes: /^date$/ },
+  http: { textTypes: /^date$/ },
+  // Structs arrive as lists, and floats widened.
+  session: { unknowableTypes: /struct<|float/ },
+};
 
 export const CONNECTION: Partial<AdapterRecord> = {
   ...SPARK_CONNECTION,
@@ -20,7 +26,7 @@ export const CONNECTION: Partial<AdapterRecord> = {
     locksFile: ({ method }) => method === 'session',
     holdsUntilExit: true,
   },
-  configure: ({ profile }) => (profile.credentials.method === 'session' ? IN_SESSION : {}),
+  configure: ({ profile }) => BY_METHOD[String(profile.credentials.method)] ?? {},
   wrappedError:
     /^(?:\w+ Error\s+)*(?:(?:\[[\w.]+] )?org\.apache\.[\w.]+: (?:Error running query: )?)+(.*?)(?:\n\s*at [\w.$]+\(.*)?$/s,
 };

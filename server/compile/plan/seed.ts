@@ -16,7 +16,7 @@ export function loadSeed({ adapter, configuration }: Context, { file, config, na
     throw new JinjaError('limit', `${name} is over 1 MB, which is the most that a seed's plan reads.`);
   const textColumns = new Tuple(dictAt(config, 'column_types').keys().map(str));
   const source = { $seed: toPython([text, textColumns, textAt(config, 'delimiter') ?? ',']) };
-  const { fields } = callPython(adapter, 'headwater', 'identity', [
+  const { fields } = callPython(adapter, 'headwater', 'load_agate_table', [
     new SeedTable(EMPTY_TABLE.fields, source, file),
   ]) as Table;
   return new SeedTable(fields, source, file);

@@ -1,3 +1,4 @@
+import { adapterQuote } from '../../adapters';
 import { Dict, repr, str, truthy, type Value } from '../../jinja';
 import { md5, renderYamlScalar } from '../baseContext';
 import type { Configuration } from '../configuration';
@@ -156,8 +157,7 @@ function readDefinition(
 
 function columnNameOf({ adapter }: Configuration, target: TestTarget, column: Dict): string {
   const name = textAt(column, 'name') ?? '';
-  const quote = adapter.quoteCharacter;
-  return truthy(column.get('quote') ?? target.quotesColumns) ? quote + name + quote : name;
+  return truthy(column.get('quote') ?? target.quotesColumns) ? adapterQuote(adapter, name) : name;
 }
 
 function versionOf({ version }: TestTarget): string | undefined {

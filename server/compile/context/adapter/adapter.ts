@@ -1,4 +1,4 @@
-import { type AdapterHost, INHERITED_METHODS, quote } from '../../../adapters';
+import { type AdapterHost, INHERITED_METHODS, adapterQuote } from '../../../adapters';
 import {
   bind,
   boundMethod,
@@ -176,12 +176,11 @@ const METHODS = methodTable<Adapter>({
   'type()': ({ context }) => context.adapter.type,
   'dispatch(macro_name, macro_namespace?)': (self, [name = null, namespace = null]) =>
     dispatch(self, str(name), namespace),
-  'quote(identifier)': ({ context: { adapter } }, [name = null]) =>
-    adapter.quoteIdentifier?.(str(name)) ?? quote(adapter, str(name)),
+  'quote(identifier)': ({ context: { adapter } }, [name = null]) => adapterQuote(adapter, str(name)),
   'quote_as_configured(identifier, quote_key)': ({ context: { adapter } }, [name = null, part = null]) =>
-    adapter.quoting[str(part) as Part] === true ? quote(adapter, str(name)) : name,
+    adapter.quoting[str(part) as Part] === true ? adapterQuote(adapter, str(name)) : name,
   'quote_seed_column(column, quote_config)': ({ context }, [name = null, quotes]) =>
-    quotes === false ? name : quote(context.adapter, str(name)),
+    quotes === false ? name : adapterQuote(context.adapter, str(name)),
   'commit()': ({ database }) => database?.commit() ?? null,
 });
 

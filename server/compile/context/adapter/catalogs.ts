@@ -1,6 +1,5 @@
 /** `adapter.build_catalog_relation`, which dbt calls for the database of every node. */
 import type { AdapterRecord } from '../../../adapters';
-import { Attributes } from '../../../base/objects';
 import { getAttr, getItem, PyObject, str, truthy, unsupported, type Value } from '../../../jinja';
 import { delegatesToPython } from './sandbox';
 
@@ -10,13 +9,12 @@ const CATALOG_KEYS = ['catalog_name', 'catalog', 'table_format'];
 export function catalogRelation(adapter: AdapterRecord, model: Value, askPython: () => Value): Value {
   const config = getAttr(model, 'config');
   const fields = adapter.catalogRelation?.(model);
-  if (!delegatesToPython(adapter)) {
-    // A catalog integration from catalogs.yml can move a model to another database.
-    if (truthy(getItem(config, 'catalog_name'))) throw unsupported('the config catalog_name');
-    return fields ? new Attributes('CatalogRelation', fields as Record<string, Value>) : null;
-  }
-  if (!adapter.isVerified || CATALOG_KEYS.some((key) => truthy(getItem(config, key)))) return askPython();
-  return fields ? new DefaultCatalog(fields, askPython) : null;
+  const isWritten = !delegatesToPython(adapter);
+  // A catalog integration from catalogs.yml can move a model to another database.
+  if (isWritten && truthy(getItem(config, 'catalog_name'))) throw unsupported('the config catalog_name');
+  if (!isWritten && (!adapter.isVerified || CATALOG_KEYS.some((key) => truthy(getItem(config, key)))))
+    return askPython();
+  return fields ? new DefaultCatalog(fields, isWritten, askPython) : null;
 }
 
 class DefaultCatalog extends PyObject {
@@ -24,13 +22,15 @@ class DefaultCatalog extends PyObject {
 
   constructor(
     private readonly fields: Record<string, Value | undefined>,
+    private readonly hasEveryField: boolean,
     private readonly askPython: () => Value,
   ) {
     super();
   }
 
   override getAttr(name: string): Value | undefined {
-    return Object.hasOwn(this.fields, name) ? this.fields[name] : getAttr(this.askPython(), name);
+    if (Object.hasOwn(this.fields, name)) return this.fields[name];
+    return this.hasEveryField ? undefined : getAttr(this.askPython(), name);
   }
 
   override repr(): string {

@@ -167,16 +167,16 @@ export class Relation extends PyObject implements Transferable {
   }
 
   override equals(other: Value): boolean {
-    if (!(other instanceof Relation)) return false;
+    if (!(other instanceof Relation) || !this.toDict().equals(other.toDict())) return false;
     return (
-      this.toDict().equals(other.toDict()) && isDeepStrictEqual(this.fields.own ?? {}, other.fields.own ?? {})
+      isDeepStrictEqual(this.fields.own ?? {}, other.fields.own ?? {}) ||
+      truthy(callPython(this.adapter, 'headwater', 'equals', [this, other]))
     );
   }
 
   override getAttr(name: string): Value | undefined {
     const { adapter } = this;
-    if (adapter.python && name.includes('materialized_view') && isUnwritten('Relation', name))
-      return pythonMember(adapter, this.toPython(), name);
+    if (isLeftToPython(adapter, name)) return pythonMember(adapter, this.toPython(), name);
     if (name === 'get' || !delegatesToPython(adapter)) return this.writtenMember(name);
     const isEnum = name === 'type' && adapter.relationTypeMethods.length > 0;
     return chooseMember(adapter, name, !isEnum, {
@@ -225,6 +225,11 @@ export class Relation extends PyObject implements Transferable {
 
 const BASE_TRAITS = { requiresAlias: true, renameableTypes: [], replaceableTypes: [], relationFields: [] };
 
+/** Even an adapter that is written out leaves the configs of materialized views to its Python. */
+function isLeftToPython({ python }: AdapterRecord, name: string): boolean {
+  return python !== undefined && name.includes('materialized_view') && isUnwritten('Relation', name);
+}
+
 /** `api.Relation`, which applies the project's quoting to what it creates. */
 export class RelationClass extends PyObject {
   readonly typeName = 'RelationProxy';
@@ -235,6 +240,7 @@ export class RelationClass extends PyObject {
 
   override getAttr(name: string): Value | undefined {
     const { adapter } = this;
+    if (isLeftToPython(adapter, name)) return pythonMember(adapter, 'api.Relation', name);
     if (!delegatesToPython(adapter)) return this.writtenMember(name);
     return chooseMember(adapter, name, name === 'create', {
       written: () => this.writtenMember(name),

@@ -145,7 +145,8 @@ export function matches(relation: Relation, wanted: readonly (Value | undefined)
   const searched = PARTS.flatMap((part, index) =>
     (wanted[index] ?? null) === null ? [] : [{ part, name: str(wanted[index] ?? null) }],
   );
-  if (searched.length === 0)
+  const { matchesWithoutErrors } = relation.adapter;
+  if (searched.length === 0 && !matchesWithoutErrors)
     throw new JinjaError('raised', 'matches() needs a database, a schema or an identifier.');
   const isNear = ({ part, name }: (typeof searched)[number]): boolean =>
     path[part]?.toLowerCase() === name.toLowerCase();
@@ -154,7 +155,7 @@ export function matches(relation: Relation, wanted: readonly (Value | undefined)
       ? isNear(each)
       : sameName(relation.adapter, path[each.part], each.name),
   );
-  if (isExact || !searched.every(isNear)) return isExact;
+  if (isExact || matchesWithoutErrors || !searched.every(isNear)) return isExact;
   throw new JinjaError(
     'raised',
     `${relation.render()} matches only in another case, and dbt will not guess.`,

@@ -177,6 +177,9 @@ class Functions:
     def identity(self, value: Any) -> Any:
         return value
 
+    # An error names the function, and a seed's macros know this one.
+    load_agate_table = identity
+
     def equals(self, one: Any, other: Any) -> bool:
         return bool(one == other)
 
@@ -242,6 +245,7 @@ def describe(adapter: Any) -> dict[str, Any]:
         "overridesRendering": any(name in vars(each) for each in own_classes for name in RENDERING),
         "relationTypeMethods": [name for name, item in type_members if inspect.isfunction(item) and name[0] != "_"],
         "target": json.loads(json.dumps(target, default=str)),
+        "targetFloats": [key for key, value in target.items() if isinstance(value, float)],
     }
 
 

@@ -6,6 +6,7 @@ Whatever JSON lacks is an object with one key that names its kind. A dict is one
 from __future__ import annotations
 
 import base64
+import copyreg
 import dataclasses
 import datetime
 import decimal
@@ -15,6 +16,7 @@ import io
 import json
 import pickle
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NoReturn
 
 from .cells import LARGEST_EXACT_INTEGER
@@ -24,6 +26,9 @@ POLICIES = ("quote_policy", "include_policy")
 COLUMN_QUESTIONS = ("is_string", "is_number", "is_numeric", "is_float", "is_integer")
 PROTOCOLS = ("__call__", "__iter__", "__len__", "__getitem__", "__contains__")
 NODE_CLASSES = {"operation": "HookNode", "test": "SingularTestNode"}
+
+# An adapter's frozen configs hold read-only views of dicts, which pickle refuses.
+copyreg.pickle(MappingProxyType, lambda view: (dict, (dict(view),)))
 
 
 class Unsupported(BaseException):

@@ -8,7 +8,7 @@
 {{ api.Relation.create(database=('d' if target.database else none), schema='s', identifier='i') }} {{ api.Relation.create(identifier='only', type='table').is_table }}
 {{ make_temp_relation(ships).identifier[:14] }} {{ ref('passing').is_cte }} {{ ref('passing').identifier }}
 {{ adapter.quote('a b') }} {{ adapter.type() }} {{ adapter.quote_as_configured('x', 'schema') }} {{ adapter.quote_seed_column('x', true) }}
-{% set sized = [] if target.type == 'bigquery' else [api.Column('a', 'varchar', 10), api.Column('b', 'numeric', numeric_precision=8, numeric_scale=2)] -%}
+{% set sized = [] if target.type in ['bigquery', 'clickhouse'] else [api.Column('a', 'varchar', 10), api.Column('b', 'numeric', numeric_precision=8, numeric_scale=2)] -%}
 {% for column in sized + [api.Column.create('c', 'string'), api.Column('d', 'integer')] -%}
 {{ column }} {{ column.name }} {{ column.quoted }} {{ column.dtype }} {{ column.data_type }} {{ column.is_string() }} {{ column.is_number() }} {{ column.is_numeric() }} {{ column.is_float() }} {{ column.literal(1) }}
 {% endfor -%}
