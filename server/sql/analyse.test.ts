@@ -55,6 +55,8 @@ const CASES = {
     ['select id from t full join u using (id)', 'id ~t.id ~u.id, rows ?t.id ?u.id'],
     ['select x.a, u.c from (t x join u on x.b = u.d)', 'a =t.a, c =u.c, rows ?t.b ?u.d'],
     ['select a from t union all select c + 1 from u', 'a =t.a ~u.c'],
+    ["select '𠮷' k, b from (select * from t) union all select c, d from u", 'k =u.c, b =t.b =u.d'],
+    ['select a from t where b=(select id from u)union all select c from u', 'a =t.a =u.c, rows ?t.b ?u.id'],
     ['select a from t union select c from u', 'a =t.a =u.c, rows ?t.a ?u.c'],
     ['select a from t except select c from u', 'a =t.a, rows ?t.a ?u.c'],
     ['(select a from t) union all (select c from u) order by a limit 1', 'a =t.a =u.c, rows ?t.a ?u.c'],

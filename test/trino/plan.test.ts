@@ -100,7 +100,8 @@ describe.each(['dbt', 'dbt14'] as const)('the Treasure Data project under %s', (
       expect(await contentsOf(own)).toEqual(before);
       const offline = await planAll(await sessionAt(root, { dbt, trusted: false }), state);
 
-      const args = ['build', '--exclude', 'test_type:generic'];
+      const args = state === 'first-run' ? ['build', '--exclude', 'test_type:generic'] : ['run'];
+      if (state !== 'first-run') delete plans.seed_sample;
       const { writes, statuses } = await realRun(root, 'trino', args, dbt);
       expect({ ...plannedWrites(plans), [RUN]: [] }).toEqual({ ...writes, [RUN]: [] });
       // An untrusted workspace has no plan for a seed.

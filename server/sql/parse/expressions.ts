@@ -44,7 +44,7 @@ export class ExpressionReader {
   }
 
   item(tree: Tree): Item {
-    const alias = 'alias' in tree ? this.names.name(tree.alias.alias) : undefined;
+    const alias = 'alias' in tree ? this.names.alias(tree.alias.alias) : undefined;
     const listed = 'alias' in tree && tree.alias.column_aliases?.length;
     const columns = listed ? this.names.all(tree.alias.column_aliases) : undefined;
     return { kind: 'item', expression: this.expression(tree), alias, columns };

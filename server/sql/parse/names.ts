@@ -2,6 +2,7 @@ import type { Code } from '../code';
 import type { SqlDialect } from '../dialect';
 import type { Range } from '../types';
 import type { Identifier, Library, Tree } from './library';
+import { NO_ALIAS } from './subqueries';
 import type { Name, Unreadable } from './syntax';
 
 export interface ReadContext {
@@ -27,6 +28,10 @@ export class NameReader {
     const quoted = isMarked || (range !== undefined && code.sql[range.start] === dialect.nameQuote.mark);
     const lower = dialect.lowercases === 'all' || (dialect.lowercases === 'unquoted' && !quoted);
     return { text: lower ? name.toLowerCase() : name, quoted: quoted || undefined, range };
+  }
+
+  alias(identifier: Identifier | null | undefined): Name | undefined {
+    return identifier?.name && identifier.name !== NO_ALIAS ? this.name(identifier) : undefined;
   }
 
   all(identifiers: readonly Identifier[] | null | undefined): Name[] {

@@ -12,6 +12,7 @@ import type { Library, Tree } from './library';
 import { Outline, type Part, type Ranges } from './outline';
 import { QueryReader } from './queries';
 import { applyRewrites, type Rewrite, rewriteForParser } from './rewrite';
+import { separateLastSubqueries } from './subqueries';
 import type { Query } from './syntax';
 
 /** Plain JSON data, which depends on nothing but the SQL and the dialect. */
@@ -60,7 +61,7 @@ export class Parser {
       text.length > MAX_CODE_LENGTH / MAX_RETRIES ? text.replaceAll(/\s+/g, '').length : text.length;
     if (size > MAX_CODE_LENGTH) return unread(TOO_LONG);
     const outline = new Outline(code);
-    const first = this.attempt(text, dialect, []);
+    const first = this.attempt(text, code, dialect, []);
     const last = this.recover(first, outline, dialect, Math.min(MAX_RETRIES, MAX_CODE_LENGTH / size));
     const parseError = first.error && describeError(first.error, code);
     const found = grammarFaults(code, dialect);
@@ -110,7 +111,7 @@ export class Parser {
       const part = candidates.shift();
       if (!part) break;
       const rewrite = placeholderFor(part, outline.code);
-      const next = this.attempt(applyRewrites(current.text, [rewrite]), dialect, [
+      const next = this.attempt(applyRewrites(current.text, [rewrite]), outline.code, dialect, [
         ...current.placeholders,
         rewrite,
       ]);
@@ -121,9 +122,11 @@ export class Parser {
     return current;
   }
 
-  private attempt(text: string, dialect: SqlDialect, placeholders: readonly Range[]): Attempt {
-    const toOffset = codePointsToOffsets(text);
-    const result = this.library.parse(text, dialect.grammar as Polyglot.Dialect);
+  private attempt(text: string, code: Code, dialect: SqlDialect, placeholders: readonly Range[]): Attempt {
+    const separated = separateLastSubqueries(code, text);
+    const toUnits = codePointsToOffsets(separated.text);
+    const toOffset = (codePoints: number): number => separated.toOffset(toUnits(codePoints));
+    const result = this.library.parse(separated.text, dialect.grammar as Polyglot.Dialect);
     if (result.success) return { text, placeholders, toOffset, statements: result.ast };
     const offset = result.errorLine ? toOffset(result.errorStart ?? 0) : -1;
     return { text, placeholders, toOffset, statements: [], error: { message: result.error, offset } };

@@ -202,7 +202,7 @@ export class QueryReader {
     alias: TreeOf<'table'>['alias'] | undefined,
     columns: TreeOf<'table'>['column_aliases'] | undefined,
   ): { alias?: Name; columns: Name[] } {
-    return { alias: alias?.name ? this.names.name(alias) : undefined, columns: this.names.all(columns) };
+    return { alias: this.names.alias(alias), columns: this.names.all(columns) };
   }
 }
 
