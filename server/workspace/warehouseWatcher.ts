@@ -171,7 +171,9 @@ export class WarehouseWatcher {
   }
 
   private async publish(signal: AbortSignal): Promise<void> {
-    const { analysis } = this.session;
+    const { analysis, project } = this.session;
+    // A description reads every node's table, so after a macro's edit it would index the project in one stretch.
+    if (analysis.describer.hasBeenAsked) await project.index({ signal });
     const findings = await new Pacer(signal).flatMap(analysis.describer.askedNodes(), (node) => {
       const own = warehouseFindings(analysis, [node]);
       if (own.length > 0) this.failing.add(node.id);

@@ -50,6 +50,10 @@ export class Describer {
     return adapter.costOfQueries?.(profile.credentials) === undefined;
   }
 
+  get hasBeenAsked(): boolean {
+    return this.asked.size > 0;
+  }
+
   /** For keystrokes: what the answers at hand say. Undefined until `describe` has been asked for the node. */
   known(node: Node): Description | undefined {
     if (!this.isEnabled || !this.asked.has(node.id)) return undefined;
