@@ -1,4 +1,14 @@
-import { Memo, type Node, placeOf, problemFrom, type Project, unique, Pacer } from '../project';
+import {
+  isEphemeral,
+  isReferable,
+  Memo,
+  type Node,
+  placeOf,
+  problemFrom,
+  type Project,
+  unique,
+  Pacer,
+} from '../project';
 import type { StoredResults } from '../base/cache/results';
 import { isCancellation, markVolatile } from '../base/memo';
 import { callProblems } from '../project/graphProblems';
@@ -175,7 +185,14 @@ export class Checker {
     const suspects = (): Finding[] => this.ofNode(node).filter(({ restsOnAnswers }) => restsOnAnswers);
     if (suspects().length === 0) return [];
     await this.analysis.compiler.compileAsking(node, { signal: pacer.signal, reusesAnswers: true });
-    return this.explain(suspects(), pacer, false);
+    const findings = await this.explain(suspects(), pacer, false);
+    const parents = this.project.parents(node).filter((it) => isReferable(it) && !isEphemeral(it));
+    const { catalog } = this.analysis.columns;
+    if (findings.length > 0) await catalog.read(parents, pacer.signal);
+    const unbuilt = parents.find((parent) => !catalog.liveColumnsOf(parent));
+    if (!unbuilt) return findings;
+    const caveat = `A build may not meet this, as it makes ${unbuilt.name} first.`;
+    return findings.map((it) => ({ ...it, severity: 'warning', message: `${it.message}\n${caveat}` }));
   }
 
   private ofNode(node: Node): readonly Finding[] {

@@ -17,7 +17,7 @@ export interface WatcherHost {
 }
 
 /** After an edit, the open files are checked this much later, so that the preview goes first. */
-const HEAD_START_MS = 40;
+const HEAD_START_MS = 20;
 /** A file's findings wait this long for those of its SQL, so that a mark which stays does not blink. */
 const SQL_WAIT_MS = 60;
 /** The whole project is checked once typing has paused for this long. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { uncheckedNodes, warehouseFindings } from '../../server/checks/rules/warehouse';
 import { expectVerdictsOfDbt, SNAPSHOT } from '../describe/cases';
-import { temporaryFolder } from '../support';
+import { builtCli, dbtPath, run, runDbt, temporaryFolder, writeFiles } from '../support';
 import { openSession } from '../columns/session';
 
 test('with nothing built, the errors and types are those of a build on DuckDB', async () => {
@@ -48,4 +48,29 @@ test('a source with no table is a warning, unless a hook creates it', async () =
     reason: expect.stringContaining('the build makes first'),
     nodes: [expect.objectContaining({ name: 'reads_loaded' })],
   });
+});
+
+test('a template that needs its parent built has a warning until then, and its own syntax is checked', async () => {
+  const root = temporaryFolder({
+    'dbt_project.yml': 'name: shop\nprofile: shop',
+    'profiles.yml': 'shop: { target: dev, outputs: { dev: { type: duckdb, path: shop.duckdb } } }',
+    'models/parent.sql': 'select 1 as id',
+    'models/asking.sql': `{% set parent = ref('parent') %}
+      {% if execute and not load_relation(parent) %}{{ exceptions.raise_compiler_error('No table.') }}{% endif %}
+      select 1 as id`,
+  });
+  const check = async (...flags: string[]) => {
+    const args = [await builtCli(), 'check', '--json', '--dbt', dbtPath(), ...flags];
+    return JSON.parse((await run(process.execPath, args, { cwd: root })).stdout).diagnostics;
+  };
+  expect(await check()).toMatchObject([{ code: 'raised-by-template', severity: 'warning' }]);
+  await runDbt(root, ['build']);
+  expect(await check()).toEqual([]);
+
+  const answer = "{{ run_query('select 1')[0][0] if execute and run_query('select 1') | length }}";
+  writeFiles(root, {
+    'models/sound.sql': `select 1 + ${answer} as id, 2 as n`,
+    'models/unsound.sql': `select 1 as a b c, ${answer} as id`,
+  });
+  expect(await check('--offline')).toMatchObject([{ code: 'sql-syntax', file: 'models/unsound.sql' }]);
 });

@@ -2,6 +2,7 @@ import type { Compiled } from '../../compile';
 import {
   analyse,
   type Analysis,
+  codeTokens,
   type Column,
   columnsNamed,
   CONSTANT,
@@ -12,6 +13,7 @@ import {
   type Range,
   type Reference,
   type Relation,
+  type SqlDialect,
   STAND_IN_TYPE,
   type TableLookup,
   unreadAnalysis,
@@ -86,7 +88,9 @@ export async function resolveNode(inputs: NodeInputs, parents: readonly NodeTabl
     : [];
   const isVariable = ({ range }: Fault): boolean =>
     range !== undefined && mayBeVariable(compiled?.sql?.slice(range.start, range.end) ?? '', inputs);
-  const faults = compiled && !whyUncertain(compiled) ? analysis.faults.filter((it) => !isVariable(it)) : [];
+  const isCertain = (fault: Fault): boolean =>
+    compiled !== undefined && (!whyUncertain(compiled) || isInWrittenText(fault, compiled, dialect));
+  const faults = analysis.faults.filter((fault) => isCertain(fault) && !isVariable(fault));
   const { unusedCtes } = analysis;
   return {
     ...inputs,
@@ -124,6 +128,21 @@ function whyUncertain({ asksWarehouse, readStandInType, sql }: Compiled): string
   if (asksWarehouse) return ASKS_WAREHOUSE;
   // A type that is only written into a cast decides nothing. One that was read and not written may have.
   return readStandInType && !sql?.includes(STAND_IN_TYPE) ? ASKS_TYPES : undefined;
+}
+
+/** A syntax error is the template's own, whatever the warehouse answers, if no tag stands near it. */
+function isInWrittenText(
+  { kind, range }: Fault,
+  { sql = '', sourceMap }: Compiled,
+  dialect: SqlDialect,
+): boolean {
+  const stretch = sourceMap.find((it) => range && it.outputStart <= range.start && range.end <= it.outputEnd);
+  if (kind !== 'syntax' || !range || stretch?.kind !== 'text') return false;
+  const count = (start: number, end?: number): number => codeTokens(sql.slice(start, end), dialect).length;
+  return (
+    (count(stretch.outputStart, range.start) >= 2 || count(0, stretch.outputStart) === 0) &&
+    (count(range.end, stretch.outputEnd) >= 1 || count(stretch.outputEnd) === 0)
+  );
 }
 
 /** A header may declare a variable, which the query reads as if it were a column. */
