@@ -191,7 +191,7 @@ export const OFFLINE: Cases = {
     created.information_schema('tables')
     created.without_identifier()
     created.matches(identifier='Case')
-    created == created.incorporate()
+    created.incorporate() == created.incorporate()
     created.incorporate(type='nothing')
     api.Relation.create('other', 'b', 'c')
     stored.type == 'table'

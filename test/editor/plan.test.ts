@@ -63,11 +63,10 @@ describe('the plan of a model that hooks update', () => {
     await editor.clickTitleButton('Build Plan');
     const page = await plan();
     await page.getByText('it does not exist yet').waitFor();
-    expect((await titles()).slice(1, 3)).toEqual([
-      'drop table daily_payments',
-      'create table daily_payments',
-    ]);
-    expect(await page.locator('.step.destructive').count()).toBe(5);
+    await expect
+      .poll(async () => (await titles()).slice(1, 3))
+      .toEqual(['drop table daily_payments', 'create table daily_payments']);
+    await expect.poll(() => page.locator('.step.destructive').count()).toBe(5);
 
     await page.getByRole('button', { name: 'project pre-hook' }).first().click();
     await editor.group(0).locator('.tab.active', { hasText: 'dbt_project.yml' }).waitFor();

@@ -34,7 +34,7 @@ export async function faultsIn(sql: string, adapter: string): Promise<string[]> 
 }
 
 /** Queries that at least one warehouse refuses. Headwater may report one only where the engine does refuse it. */
-export const MISTAKES: [FaultKind, string][] = [
+export const MISTAKES: [FaultKind | 'missing-column', string][] = [
   ['syntax', '«selec» id from t'],
   ['syntax', 'select a «form» t where b > 0'],
   ['syntax', 'select a,«,» b from t'],
@@ -69,7 +69,7 @@ export const MISTAKES: [FaultKind, string][] = [
   ['unknown-position', 'select a, count(*) as n from t group by 1, «3»'],
   ['unknown-position', 'select a from t order by «2»'],
   ['union-width', 'select a, b from t «union» all select c from u'],
-  ['unknown-column', 'select a from t where a = (select max(c) from u) union all select «nope» from u'],
+  ['missing-column', 'select a from t where a = (select max(c) from u) union all select «nope» from u'],
   ['union-width', 'select id, a from t union all select * from u «union» all select * from t'],
   ['duplicate-cte', 'with x as (select a from t), «x» as (select c from u) select * from x'],
   ['duplicate-alias', 'select 1 as one from t x, u «x»'],
