@@ -2,8 +2,10 @@ import * as vscode from 'vscode';
 import { ActiveFiles } from './active';
 import * as authoring from './authoring';
 import * as build from './build';
+import * as changes from './changes';
 import * as checks from './checks';
 import * as columns from './columns';
+import * as compare from './compare';
 import * as connection from './connection';
 import * as defer from './defer';
 import * as freshness from './freshness';
@@ -34,6 +36,8 @@ const features = [
   columns,
   lineage,
   results,
+  compare,
+  changes,
   build,
   history,
   testing,

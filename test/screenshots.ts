@@ -4,8 +4,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { install } from '../scripts/toolchain/install';
-import { builtShop, repository } from './support';
+import { builtShop, repository, writeFiles } from './support';
 import { openEditor } from './support/editor';
+import { commitAll } from './support/git';
 import { setup as installEditor } from './support/setup/editor';
 
 /** Each sets the window up for docs/images/NAME.png, starting from a window with no editor open. */
@@ -45,6 +46,23 @@ const scenes: Record<string, () => Promise<void>> = {
     await raisePanel(340);
     const panel = await editor.webview('.wire.derived');
     await panel.getByRole('button', { name: 'Fit to View' }).click();
+  },
+
+  async changes() {
+    const file = 'models/staging/stg_payments.sql';
+    writeFiles(shop, { '.gitignore': 'target\nlogs\n*.duckdb*\n' });
+    await commitAll(shop);
+    await editor.openFile(file);
+    await editor.replaceText(readFileSync(join(shop, file), 'utf8').replace('as amount', '* 2 as amount'));
+    await editor.runCommand('Headwater: Review Changes');
+    for (const title of ['Docs', 'Tests', 'Parents', 'Children'])
+      await editor.page.locator('.sidebar .pane-header.expanded', { hasText: title }).click();
+    const row = editor.page.locator('.sidebar .monaco-list-row', { hasText: /^stg_payments\s*1 column/ });
+    await row.click();
+    await row.locator('.monaco-tl-twistie').click();
+    await editor.runCommand('Headwater: Show Changes in Lineage');
+    await raisePanel(430);
+    await (await editor.webview('.card')).getByRole('button', { name: 'Fit to View' }).click();
   },
 
   async 'schema-change'() {

@@ -15,6 +15,8 @@ export function activate(context: Context): void {
     return panel.show(file && (await subjectOf(context, file)));
   });
 
+  context.command('headwater.showChangesLineage', () => panel.showChanges());
+
   context.command('headwater.showColumnLineage', async () => {
     const editor = vscode.window.activeTextEditor;
     const cursor = editor && {

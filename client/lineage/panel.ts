@@ -10,6 +10,7 @@ import type {
   ToLineagePage,
 } from '../../server/protocol/lineage';
 import { type DbtFile, editorOf } from '../active';
+import { chosenRef, onDidChooseRef } from '../changes/base';
 import type { Context } from '../context';
 import { PanelView } from '../webview';
 import { runAction, saveExport } from './actions';
@@ -51,6 +52,7 @@ export class LineagePanel {
     });
     this.activity = new Activity(context, () => this.view.post(this.activity.message()));
     extension.subscriptions.push(
+      onDidChooseRef(() => this.refreshAfterEdit()),
       active.onDidChange((file) => this.follow(file)),
       vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
       server.onNotification('headwater/projectChanged', () => this.refreshAfterEdit()),
@@ -65,11 +67,17 @@ export class LineagePanel {
       this.query = {
         ...this.query,
         selector: undefined,
+        showsChanges: undefined,
         trace: column === undefined ? undefined : { nodeId, column },
       };
     }
     await this.view.show({ preserveFocus: false });
     await this.refresh();
+  }
+
+  async showChanges(): Promise<void> {
+    this.query = { ...this.query, showsChanges: true, selector: undefined, trace: undefined, expansions: [] };
+    await this.show(undefined);
   }
 
   private get graph(): LineageGraph | undefined {
@@ -161,7 +169,7 @@ export class LineagePanel {
     }
     // Opening the nodes on a column's path, one after the other, must leave that path on the screen.
     if (action === 'focus' || (action === 'open' && !this.pinned && !this.query.trace)) {
-      if (action === 'focus') this.query = { ...this.query, selector: undefined };
+      if (action === 'focus') this.query = { ...this.query, selector: undefined, showsChanges: undefined };
       this.moveTo({ root, focusId: nodeId });
       await this.refresh();
     }
@@ -199,7 +207,7 @@ export class LineagePanel {
     try {
       return await this.context.server.request(
         'headwater/lineage',
-        { ...subject, query, waitForIndex },
+        { ...subject, query, waitForIndex, ref: chosenRef(subject.root) },
         token,
       );
     } catch (error) {

@@ -1,5 +1,10 @@
 import * as vscode from 'vscode';
-import type { ExecuteOutcome, ExecuteSubject, QueryDescription } from '../../server/protocol/execute';
+import type {
+  ExecuteOutcome,
+  ExecuteSubject,
+  InlineParents,
+  QueryDescription,
+} from '../../server/protocol/execute';
 import type { ToResultsPage } from '../../server/protocol/results';
 import { type ServerConnection, ServerStoppedError } from '../server';
 
@@ -22,6 +27,7 @@ export class Execution {
     private readonly server: ServerConnection,
     private readonly subject: ExecuteSubject,
     readonly limit: number,
+    readonly inlineParents: InlineParents,
     private readonly onMessage: (message: ToResultsPage) => void,
   ) {}
 
@@ -49,9 +55,13 @@ export class Execution {
   }
 
   private async request(): Promise<ExecuteOutcome> {
-    const { runId, subject, limit } = this;
+    const { runId, subject, limit, inlineParents } = this;
     const { token } = this.cancellation;
-    const answer = await this.server.request('headwater/execute', { runId, subject, limit }, token);
+    const answer = await this.server.request(
+      'headwater/execute',
+      { runId, subject, limit, inlineParents },
+      token,
+    );
     if (answer.status !== 'unconfirmed') return answer;
     if (token.isCancellationRequested || !(await confirmWrite(answer.query))) return { status: 'cancelled' };
     return this.server.request('headwater/executeConfirmed', { runId }, token);

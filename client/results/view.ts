@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import {
-  DEFAULT_RESULT_ROWS,
   type ExecuteSubject,
+  type InlineParents,
   MAX_RESULT_ROWS,
   type Table,
 } from '../../server/protocol/execute';
@@ -14,6 +14,7 @@ import { ErrorMarker } from './errorMarker';
 import { Execution } from './execution';
 import { askWhichRows, copyTable, copyText, saveTable } from './export';
 import { QueryHistory } from './history';
+import { configuredInlining, configuredLimit } from './settings';
 import { fixedSource, type QuerySource } from './source';
 
 const FETCH_MORE_FACTOR = 10;
@@ -41,8 +42,8 @@ export class ResultsView {
     );
   }
 
-  async execute(source: QuerySource, limit?: number): Promise<void> {
-    await this.run(source, await source.subject(), limit);
+  async execute(source: QuerySource, limit?: number, inlineParents?: InlineParents): Promise<void> {
+    await this.run(source, await source.subject(), limit, inlineParents);
   }
 
   cancel(): void {
@@ -54,15 +55,22 @@ export class ResultsView {
     source: QuerySource,
     subject: ExecuteSubject,
     limit = configuredLimit(subject),
+    inlineParents = configuredInlining(subject),
   ): Promise<Execution> {
     if (this.current?.query?.writes && !this.current.outcome) {
       throw new Error(vscode.l10n.t('SQL that writes is still running. Wait for it, or cancel it.'));
     }
     this.cancel();
     this.errorMarker.clear();
-    const execution: Execution = new Execution(this.context.server, subject, limit, (message) => {
-      if (this.current === execution) this.panel.post(message);
-    });
+    const execution: Execution = new Execution(
+      this.context.server,
+      subject,
+      limit,
+      inlineParents,
+      (message) => {
+        if (this.current === execution) this.panel.post(message);
+      },
+    );
     this.current = execution;
     this.source = source;
     void this.panel.show({ preserveFocus: true });
@@ -73,8 +81,8 @@ export class ResultsView {
     return execution;
   }
 
-  private async runAgain(limit: number): Promise<void> {
-    if (this.source) await this.execute(this.source, limit);
+  private async runAgain(limit: number, inlineParents = this.current?.inlineParents): Promise<void> {
+    if (this.source) await this.execute(this.source, limit, inlineParents);
   }
 
   private async receive(message: FromResultsPage): Promise<void> {
@@ -86,6 +94,10 @@ export class ResultsView {
         return current && this.runAgain(current.limit);
       case 'fetchMore':
         return current && this.runAgain(Math.min(current.limit * FETCH_MORE_FACTOR, MAX_RESULT_ROWS));
+      case 'inlineParents':
+        return current && this.runAgain(current.limit, 'always');
+      case 'readTables':
+        return current && this.runAgain(current.limit, 'never');
       case 'runPast': {
         const subject = this.history.entries().find(({ id }) => id === message.id)?.replay;
         return subject && this.execute(fixedSource(subject));
@@ -118,7 +130,12 @@ export class ResultsView {
       return saveTable(table, format, query?.label ?? 'results', isDone && !outcome.cut);
     }
     // The rows are those of the result on screen, even if the model has been edited since.
-    const all = await this.run(source, query?.replay ?? (await source.subject()), MAX_RESULT_ROWS);
+    const all = await this.run(
+      source,
+      query?.replay ?? (await source.subject()),
+      MAX_RESULT_ROWS,
+      current?.inlineParents,
+    );
     if (this.current === all && all.outcome?.status === 'done')
       this.panel.post({ kind: 'exportShown', format });
   }
@@ -136,11 +153,4 @@ export class ResultsView {
   private postHistory(): void {
     this.panel.post({ kind: 'history', entries: this.history.entries() });
   }
-}
-
-function configuredLimit(subject: ExecuteSubject): number {
-  const place = 'uri' in subject ? subject.uri : subject.root;
-  const scope = place.startsWith('file:') ? vscode.Uri.parse(place) : vscode.Uri.file(place);
-  const limit = vscode.workspace.getConfiguration('headwater', scope).get('rowLimit');
-  return typeof limit === 'number' && limit >= 1 ? Math.floor(limit) : DEFAULT_RESULT_ROWS;
 }

@@ -15,6 +15,7 @@ import { trino } from './trino';
 export { type AdapterHost, INHERITED_METHODS, setting } from './methods';
 export type { SqlFunction } from './functionLists';
 export * from './python';
+export type { Comparing } from './comparing';
 export type { Describing, SeedKind } from './describing';
 export * from './record';
 export { describeWindow, sameWindow, timeFiltersIn, type TimeWindow } from './trino/treasureData';

@@ -2,6 +2,7 @@ import type { Json } from '../base/values';
 import type { Dict, Value } from '../jinja';
 import type { ResultColumn } from '../protocol/execute';
 import { GENERIC } from '../sql/dialect';
+import type { Comparing } from './comparing';
 import type { Describing } from './describing';
 import type { FunctionList } from './functionLists';
 import type { Methods } from './methods';
@@ -158,6 +159,8 @@ export class AdapterRecord {
   keySuffix?: string;
   omitsDatabaseInForeignKey?: boolean;
   transactions: TransactionRules = {};
+  /** dbt drops a relation with `cascade` when it rebuilds it, which drops the views over it. */
+  dropsDependentViews?: boolean;
   /** It drops and renames through the warehouse's API, with no SQL. */
   changesThroughApi?: boolean;
   /** The session starts in the target's database and schema, so a shorter name means a table there. */
@@ -189,6 +192,10 @@ export class AdapterRecord {
   validationPrefix?: string;
   /** Without it, the warehouse is not asked for the errors and types of unbuilt models. */
   describing?: Describing;
+  /** Without it, Compare Data is refused. */
+  comparing?: Comparing;
+  /** A query can read `(values …) as t(a, b)`. Otherwise a seed's rows are inlined with `union all`. */
+  hasValuesLists?: boolean;
   estimatesCost?: boolean;
   /** Without sessions, a header and its query are sent as one script. */
   hasSessions = true;

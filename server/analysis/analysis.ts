@@ -23,6 +23,8 @@ export interface AnalysisInputs {
   /** The built `render.worker.ts`. Without it, a slow render keeps this thread busy. */
   renderWorker?: URL;
   cacheFolder?: CacheFolder;
+  /** Takes this one's clock and what the warehouse told it, so that the two can be compared. */
+  sharesAnswersWith?: Analysis;
 }
 
 /** What one project means. It knows no editor and starts no dbt, so several can be open on one folder. */
@@ -38,6 +40,7 @@ export class Analysis {
   private readonly branches = new MemoMap((id) => this.chosenBranches.get(id));
   readonly deferSettings: () => DeferSettings;
   readonly isTrusted: () => boolean;
+  readonly openedAt = Date.now();
 
   constructor(
     root: string,
@@ -50,16 +53,24 @@ export class Analysis {
       isOneCommand,
       renderWorker,
       cacheFolder,
+      sharesAnswersWith,
     }: AnalysisInputs,
   ) {
     this.renderThreads = renderWorker && new ThreadScheduler(renderWorker, this);
     this.project = openProject(root, files, options, this.renderThreads, cacheFolder);
-    this.warehouseCache = new WarehouseCache({
-      warehouse,
-      connection: () => this.project.configuration.profile,
-      isSnapshot: isOneCommand,
-    });
-    this.compiler = new Compiler(this.project, this.warehouseCache, this.renderThreads);
+    this.warehouseCache =
+      sharesAnswersWith?.warehouseCache ??
+      new WarehouseCache({
+        warehouse,
+        connection: () => this.project.configuration.profile,
+        isSnapshot: isOneCommand,
+      });
+    this.compiler = new Compiler(
+      this.project,
+      this.warehouseCache,
+      this.renderThreads,
+      sharesAnswersWith?.compiler.answers,
+    );
     this.columns = new Columns(this);
     this.describer = new Describer(this);
     this.deferSettings = deferSettings;

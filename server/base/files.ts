@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { opendirSync, readFileSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { basename, dirname, extname, join, sep } from 'node:path';
@@ -25,12 +26,12 @@ export interface ListedFile {
 /** The disk, with open buffers laid over it. Whatever reads through here follows later changes. */
 export class Files {
   private readonly buffers = new Map<string, string>();
-  private readonly saved = new MemoMap(readFromDisk, sameContents);
+  private readonly saved = new MemoMap((path) => this.readFile(path), sameContents);
   private readonly current = new MemoMap((path): FileContents => {
     const text = this.buffers.get(path);
     return text === undefined ? this.saved.get(path) : { text };
   }, sameContents);
-  private readonly trees = new MemoMap(listTree, isDeepStrictEqual);
+  private readonly trees = new MemoMap((folder) => this.listFolder(folder), isDeepStrictEqual);
   private readonly subfolders = new MemoMap(listFolders, isDeepStrictEqual);
 
   read(path: string): string | undefined {
@@ -70,6 +71,11 @@ export class Files {
     inputs.add('folders', () => this.subfolders);
   }
 
+  /** Whether the file's buffer differs from the disk. */
+  isUnsaved(path: string): boolean {
+    return this.buffers.has(path) && this.buffers.get(path) !== this.saved.get(path).text;
+  }
+
   /** A copy, for another `Files` that is to see the same project. */
   openBuffers(): Map<string, string> {
     return new Map(this.buffers);
@@ -100,6 +106,14 @@ export class Files {
 
   real(path: string): string {
     return realPath(path);
+  }
+
+  protected readFile(path: string): FileContents {
+    return readFromDisk(path);
+  }
+
+  protected listFolder(folder: string): ListedFile[] {
+    return listTree(folder);
   }
 }
 
@@ -174,28 +188,30 @@ export function entriesOf(folder: string): Dirent[] {
   return entries;
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+const utf8 = new TextDecoder();
+const TOO_LARGE = `The file is larger than ${PROJECT_LIMITS.fileBytes / 1024 / 1024} MB, the limit.`;
 
 function readFromDisk(path: string): FileContents {
-  let bytes: Buffer | undefined;
-  // Without its zero bytes, ASCII in UTF-16 reads as itself.
-  const refused = (fault: string): FileContents => ({
-    fault,
-    roughText: bytes?.toString().replaceAll('\0', ''),
-  });
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) return {};
-    if (stats.size <= 2 * PROJECT_LIMITS.fileBytes) bytes = readFileSync(path);
-    if (!bytes || stats.size > PROJECT_LIMITS.fileBytes)
-      return refused(`The file is larger than ${PROJECT_LIMITS.fileBytes / 1024 / 1024} MB, the limit.`);
-    return { text: utf8.decode(bytes), hasByteOrderMark: bytes[0] === 0xef && bytes[1] === 0xbb };
+    return stats.size > 2 * PROJECT_LIMITS.fileBytes ? { fault: TOO_LARGE } : contentsOf(readFileSync(path));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    if (code === 'ENOTDIR') return {};
-    const isEncoding = code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    return refused(isEncoding ? 'The file is not UTF-8, which dbt requires. Save it as UTF-8.' : message);
+    return code === 'ENOTDIR' ? {} : { fault: message };
   }
+}
+
+export function contentsOf(bytes: Buffer): FileContents {
+  // Without its zero bytes, ASCII in UTF-16 reads as itself.
+  const refused = (fault: string): FileContents => ({
+    fault,
+    roughText: bytes.toString().replaceAll('\0', ''),
+  });
+  if (bytes.length > 2 * PROJECT_LIMITS.fileBytes) return { fault: TOO_LARGE };
+  if (bytes.length > PROJECT_LIMITS.fileBytes) return refused(TOO_LARGE);
+  if (!isUtf8(bytes)) return refused('The file is not UTF-8, which dbt requires. Save it as UTF-8.');
+  return { text: utf8.decode(bytes), hasByteOrderMark: bytes[0] === 0xef && bytes[1] === 0xbb };
 }
 
 export function sameContents(a: FileContents, b: FileContents): boolean {

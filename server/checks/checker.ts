@@ -74,6 +74,13 @@ export class Checker {
     return mergeFindings(project, inFile, pacer);
   }
 
+  /** All that can be found in one node without the whole index. It asks the warehouse nothing. */
+  async node(node: Node, signal: AbortSignal): Promise<Finding[]> {
+    const own = [...node.problems, ...callProblems(this.project.indexes.graph, node), ...this.offline(node)];
+    const explained = await this.explain(own, new Pacer(signal), true);
+    return [...explained, ...(await this.inDepth([node], { mayAsk: false, signal }, true))];
+  }
+
   /** Everything, in short slices. It asks the warehouse nothing. */
   async all(signal: AbortSignal): Promise<Finding[]> {
     const { project, analysis } = this;

@@ -16,6 +16,10 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<{ command: Com
   source: { summary: "Print the YAML of a source for a schema's tables", load: () => import('./source') },
   plan: { summary: 'Print the statements that a build would send', load: () => import('./plan') },
   check: { summary: 'Print the problems of the project', load: () => import('./check') },
+  diff: {
+    summary: 'Print what differs from a git revision, and what to rebuild',
+    load: () => import('./diff'),
+  },
 };
 
 const COMMON_FLAGS: Record<string, Flag> = {

@@ -3,6 +3,7 @@ import { prepareQuery, QueryError, runQuery, type RunResult, type Subject } from
 import { DEFAULT_RESULT_ROWS, MAX_RESULT_ROWS } from '../protocol/execute';
 import { exportTable } from '../protocol/resultExport';
 import { type Call, type Command, nodeNamed, UsageError } from './command';
+import { parentNotes } from './parentNotes';
 import { textTable } from './showTable';
 
 const FORMATS: Record<string, (result: RunResult, call: Call) => string> = {
@@ -17,7 +18,7 @@ const FORMATS: Record<string, (result: RunResult, call: Call) => string> = {
 };
 
 export const command: Command = {
-  usage: 'NAME | --inline SQL [--limit N] [--output table|csv|json] [--raw]',
+  usage: 'NAME | --inline SQL [--limit N] [--output table|csv|json] [--raw] [--inline-parents]',
   flags: {
     inline: { value: 'SQL', help: 'Run this SQL, which may hold Jinja, in place of a node' },
     limit: {
@@ -26,13 +27,20 @@ export const command: Command = {
     },
     output: { value: 'FORMAT', help: 'table (the default), csv or json' },
     raw: { help: 'In CSV, leave text that a spreadsheet would run as a formula as it is' },
+    'inline-parents': { help: 'Run over the SQL of edited and unbuilt parents, in place of their tables' },
   },
   async run(call) {
     const format = formatOf(call);
     const limit = limitOf(call);
     const { session, signal } = call;
     try {
-      const query = await prepareQuery(session, subjectOf(call), { fullRefresh: call.fullRefresh, signal });
+      const inlineParents = call.isSet('inline-parents') ? 'always' : undefined;
+      const query = await prepareQuery(session, subjectOf(call), {
+        fullRefresh: call.fullRefresh,
+        inlineParents,
+        signal,
+      });
+      for (const line of parentNotes(query.description)) call.log(line);
       for (const sql of query.description.heldBack) call.log(`Not sent, because it writes: ${sql}`);
       for (const question of query.description.unanswered)
         call.log(`The warehouse did not answer: ${question}`);

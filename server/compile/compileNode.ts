@@ -172,6 +172,7 @@ export class Compilation {
         new AssumingDatabase(context, link, {
           assumeExists: isOwn ? options.assumeExists : undefined,
           knownTables: options.knownTables,
+          rewriteQuery: options.rewriteQuery,
           onStandInType: () => (this.readStandInType = true),
         }),
       aroundMacro:
@@ -186,6 +187,7 @@ export class Compilation {
         return other;
       },
       deferRelationOf: options.deferRelationOf,
+      onMacro: options.onMacro,
       selected: options.selected ?? this.named,
     };
     const context = new Context(this.indexes, settings);

@@ -17,16 +17,14 @@ export interface AskingOptions extends CompileOptions {
 
 /** Gives dbt's `compiled_code` for the nodes of a project. It never sends a statement that writes. */
 export class Compiler {
-  readonly answers: Answers;
   private readonly compiled = new WeakMap<Node, { memo: Memo<Compiled>; invocation: Invocation }>();
 
   constructor(
     readonly project: Project,
     cache: WarehouseCache,
     readonly scheduler: Scheduler = IN_PLACE,
-  ) {
-    this.answers = new Answers(cache);
-  }
+    readonly answers: Answers = new Answers(cache),
+  ) {}
 
   /** For keystrokes: uses the answers that are known. With no options, an unchanged result is the same object. */
   compile(node: Node, options: CompileOptions = {}): Compiled {
@@ -60,18 +58,15 @@ export class Compiler {
     { invocation = this.answers.invocation, needsSameClock = false } = {},
   ): Compiled {
     const { indexes } = this.project;
+    // Another thread could not rewrite the template's queries.
+    const scheduler = options.rewriteQuery ? IN_PLACE : this.scheduler;
     try {
-      return this.scheduler.run(
+      return scheduler.run(
         { node, part: 'sql', compile: { options, link, invocation, needsSameClock } },
         () =>
-          new Compilation(
-            indexes,
-            link,
-            invocation,
-            options,
-            node.file === INLINE_FILE,
-            this.scheduler,
-          ).compile(node),
+          new Compilation(indexes, link, invocation, options, node.file === INLINE_FILE, scheduler).compile(
+            node,
+          ),
       );
     } catch (error) {
       const problem = problemFrom(error, placeOf(node));

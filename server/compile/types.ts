@@ -15,8 +15,11 @@ export interface CompileOptions {
   select?: readonly string[];
   relationFor?: ContextOptions['relationFor'];
   deferRelationOf?: ContextOptions['deferRelationOf'];
+  onMacro?: ContextOptions['onMacro'];
   /** Answers for these tables in the warehouse's place. For analysis only: the SQL may not be dbt's. */
   knownTables?: readonly KnownTable[];
+  /** Changes each query that the template itself sends, so that it can read parents that are inlined. */
+  rewriteQuery?(sql: string): string;
   /** Leaves out the CTEs of ephemeral parents. For analysis only, which reads those as tables. */
   withoutEphemerals?: boolean;
   /** More names for the node's own template, through which a caller can watch it render. */

@@ -26,7 +26,7 @@ export function listed(items: readonly string[], limit: number): string {
 }
 
 /** Longer than any run of backticks in the text, so that the text cannot close it. */
-function fenceFor(text: string, shortest: number): string {
+export function fenceFor(text: string, shortest: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return '`'.repeat(Math.max(shortest, longest + 1));
 }

@@ -43,9 +43,9 @@ function serveEditing(server: Server): void {
     return found && [convert.toLink(found.origin, found.target)];
   });
   providers.references.push(async (cursor, { context }, signal) => {
-    const graph = graphFor(cursor, signal);
-    const spans = graph && (await referencesAt(graph, cursor, context.includeDeclaration));
-    return spans?.map((span) => convert.toLocation(span));
+    const graph = cursor.session.analysis.columns.graph(signal);
+    const spans = await referencesAt(graph, cursor, context.includeDeclaration);
+    return spans.map((span) => convert.toLocation(span));
   });
 }
 

@@ -5,6 +5,7 @@ import { followNode } from '../project/testsByNode';
 import {
   estimateQuery,
   type PreparedQuery,
+  type PrepareOptions,
   prepareQuery,
   QueryError,
   runQuery,
@@ -20,10 +21,10 @@ export function register(server: Server): void {
   let unconfirmed:
     { runId: number; limit: number; subject: ExecuteSubject; query: PreparedQuery } | undefined;
 
-  server.onRequest('headwater/execute', async ({ runId, subject, limit }, signal) => {
+  server.onRequest('headwater/execute', async ({ runId, subject, limit, inlineParents }, signal) => {
     unconfirmed = undefined;
     try {
-      const query = await prepare(server, subject, signal);
+      const query = await prepare(server, subject, { inlineParents, signal });
       if (!query.description.writes) return await run(server, runId, query, { limit, signal });
       unconfirmed = { runId, limit, subject, query };
       return { status: 'unconfirmed', query: query.description };
@@ -48,40 +49,45 @@ export function register(server: Server): void {
     return null;
   });
 
-  server.onRequest('headwater/estimateCost', async ({ subject }, signal) => {
-    const query = await prepare(server, subject, signal);
+  server.onRequest('headwater/estimateCost', async ({ subject, inlineParents }, signal) => {
+    const query = await prepare(server, subject, { inlineParents, signal });
     return { label: query.description.label, ...(await estimateQuery(query, signal)) };
   });
 }
 
-async function prepare(server: Server, subject: ExecuteSubject, signal: AbortSignal): Promise<PreparedQuery> {
+async function prepare(
+  server: Server,
+  subject: ExecuteSubject,
+  options: PrepareOptions,
+): Promise<PreparedQuery> {
   const session = sessionOf(server, subject);
   // Finding a CTE asks the warehouse before the query does.
   session.consent.give();
   if ('uri' in subject) {
     const top = { line: 0, character: 0 };
     const span = server.convert.toSpan(subject.uri, subject.range ?? { start: top, end: top });
-    return prepareQuery(session, { kind: 'file', span }, { signal });
+    return prepareQuery(session, { kind: 'file', span }, options);
   }
   if ('documentUri' in subject) {
     const { documentUri: file, name, text, range } = subject;
     const lines = lineIndex(text);
     const span = { file, start: lines.offsetAt(range.start), end: lines.offsetAt(range.end) };
-    return prepareQuery(session, { kind: 'text', name, text, span }, { signal });
+    return prepareQuery(session, { kind: 'text', name, text, span }, options);
   }
-  if ('cte' in subject) return prepare(server, await cteQuery(session.analysis, subject.cte, signal), signal);
+  if ('cte' in subject)
+    return prepare(server, await cteQuery(session.analysis, subject.cte, options.signal), options);
   const node = subject.nodeId === undefined ? undefined : followNode(session.project, subject.nodeId);
   const missing = (): QueryError => new QueryError(`${subject.nodeId} is no longer in the project.`);
   if (!('sql' in subject)) {
     if (!node) throw missing();
-    return prepareQuery(session, { kind: 'node', node }, { signal });
+    return prepareQuery(session, { kind: 'node', node }, options);
   }
   const { label, sql, target, nodeId } = subject;
   if (nodeId !== undefined && !node) throw missing();
   if (target !== undefined && target !== session.project.profile().targetName) {
     throw new QueryError(`This SQL was compiled for the target "${target}". Switch to it to run it again.`);
   }
-  return prepareQuery(session, { kind: 'sql', label, sql, node }, { signal });
+  return prepareQuery(session, { kind: 'sql', label, sql, node }, options);
 }
 
 function sessionOf(server: Server, subject: ExecuteSubject): ProjectSession {

@@ -1,12 +1,17 @@
 import { nodeColumnAt } from '../ide/columns/symbols';
 import { detailsOf, lineageOf, readCatalog, searchNodes } from '../ide/lineage';
+import { changesOf } from '../workspace/changes';
 import { sessionAt } from './build';
 import type { Server } from './server';
 
 export function register(server: Server): void {
-  server.onRequest('headwater/lineage', (params, signal) =>
-    lineageOf(sessionAt(server, params.root).analysis, params, signal),
-  );
+  server.onRequest('headwater/lineage', async (params, signal) => {
+    const session = sessionAt(server, params.root);
+    const comparison = params.query.showsChanges
+      ? await changesOf(session).compare({ ref: params.ref, signal })
+      : undefined;
+    return lineageOf(session.analysis, params, signal, comparison);
+  });
   server.onRequest('headwater/lineageSearch', ({ root, text }, signal) =>
     searchNodes(sessionAt(server, root).project, text, signal),
   );

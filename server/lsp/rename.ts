@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { type FileRename, type TextDocumentPositionParams, type WorkspaceEdit } from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
-import { followMove, type Leftover, RenameRefusal, type Renaming, subjectAt } from '../ide/rename';
+import { followMove, type Leftover, RenameRefusal, type Renaming, subjectAtCursor } from '../ide/rename';
 import { groupBy } from '../project';
 import type { Server } from './server';
 
@@ -11,12 +11,15 @@ export function register(server: Server): void {
   /** The moves in our last rename, which the editor reports just like the user's own. */
   let ownMoves = new Map<string, string>();
 
-  function subjectOf(params: TextDocumentPositionParams): ReturnType<typeof subjectAt> {
+  function subjectOf(
+    params: TextDocumentPositionParams,
+    signal: AbortSignal,
+  ): ReturnType<typeof subjectAtCursor> {
     const { file, start } = convert.toSpan(params.textDocument.uri, {
       start: params.position,
       end: params.position,
     });
-    return subjectAt(server.session(params.textDocument.uri).project, file, start);
+    return subjectAtCursor(server.session(params.textDocument.uri).analysis, { file, offset: start }, signal);
   }
 
   function answer(renamings: readonly Renaming[]): WorkspaceEdit {
@@ -24,6 +27,11 @@ export function register(server: Server): void {
     ownMoves = new Map(renamings.flatMap(({ moves }) => moves.map(({ from, to }) => [from, to])));
     const leftovers = renamings.flatMap((renaming) => renaming.leftovers);
     report(server, leftovers).catch((error: unknown) => server.logError(error));
+    const models = renamings.flatMap(({ fullRefresh = [] }) => fullRefresh).join(', ');
+    if (models)
+      void connection.window.showWarningMessage(
+        l10n.t('These tables keep the old column until you build them with a full refresh: {0}.', models),
+      );
     return edit;
   }
 
@@ -53,14 +61,14 @@ export function register(server: Server): void {
     server.declare({ renameProvider: canPrepare ? { prepareProvider: true } : true });
   });
   connection.onPrepareRename(
-    server.handler((params) => {
-      const { span, name } = subjectOf(params);
+    server.handler(async (params, signal) => {
+      const { span, name } = await subjectOf(params, signal);
       return { range: convert.toRange(span), placeholder: name };
     }),
   );
   connection.onRenameRequest(
     server.handler(async (params, signal) =>
-      answer([await subjectOf(params).rename(params.newName.trim(), signal)]),
+      answer([await (await subjectOf(params, signal)).rename(params.newName.trim(), signal)]),
     ),
   );
   // Do not wait for the file watcher, or every new ref would be marked as unknown until it reports.

@@ -1,9 +1,11 @@
 import * as authoring from './authoring';
 import * as build from './build';
 import * as catalog from './catalog';
+import * as changes from './changes';
 import * as checks from './checks';
 import * as columns from './columns';
 import * as defer from './defer';
+import * as compareData from './compareData';
 import * as execute from './execute';
 import * as freshness from './freshness';
 import * as history from './history';
@@ -35,6 +37,8 @@ const features = [
   columns,
   lineage,
   execute,
+  compareData,
+  changes,
   build,
   history,
   testing,

@@ -39,6 +39,14 @@ export function newInvocation(): Invocation {
   return { id: randomUUID(), startedAt: Date.now() };
 }
 
+/** About 1 year, 4 months, 1 hour, 1 minute and 1 second, and no whole number of weeks. */
+const EVERY_FIELD_LATER_MS = (((500 * 24 + 1) * 60 + 1) * 60 + 1) * 1000;
+
+/** Rendering again with this reveals any use of the clock. */
+export function laterInvocation(): Invocation {
+  return { ...newInvocation(), startedAt: Date.now() + EVERY_FIELD_LATER_MS };
+}
+
 observeVolatile(markVolatile);
 
 /** For a result that shows the invocation, which the next process does not share. */

@@ -79,7 +79,7 @@ export class Configuration {
     this.base = {
       env: environment.ofTemplates,
       dbtVersion: this.dbtVersion,
-      invocation: newInvocation(),
+      invocation: options.invocation ?? newInvocation(),
       flags,
     };
 

@@ -1,4 +1,11 @@
-export { baseMember, baseMemberNames, hasJinja, missingVar, newInvocation } from './baseContext';
+export {
+  baseMember,
+  baseMemberNames,
+  hasJinja,
+  laterInvocation,
+  missingVar,
+  newInvocation,
+} from './baseContext';
 export type { BaseInputs, Invocation } from './baseContext';
 export { canonicalKey, hooksOf, sectionOf } from './config';
 export { defaultConfig, isField } from './configDefaults';

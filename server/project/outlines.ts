@@ -20,6 +20,8 @@ export interface Outline {
   key: string;
   nodes: readonly NodeOutline[];
   disabled: readonly NodeOutline[];
+  /** The ids of the enabled nodes' parents. */
+  reads: readonly string[];
   /** The file of each enabled node, once for each package. */
   files: readonly [file: string, packageName: string][];
   /** Those of a properties file itself, of the enabled nodes, and of the disabled ones. */
@@ -108,6 +110,7 @@ export class Outlines {
       key,
       nodes: enabled.map(outlineOf),
       disabled: disabled.map(({ id, resourceType, fqn }) => ({ id, resourceType, fqn })),
+      reads: unique(enabled.flatMap((node) => graph.parents(node).map(({ id }) => id))),
       files: [...groupBy(enabled, ({ file }) => file)].flatMap(([file, inFile]) =>
         unique(inFile.map(({ packageName }) => packageName)).map((name): [string, string] => [file, name]),
       ),

@@ -1,6 +1,7 @@
 import type { AdapterFacts, AdapterPython, QuotingPolicy } from '../adapters';
 import type { Dict, Value } from '../jinja';
 import type { Json } from '../base/values';
+import type { Invocation } from './baseContext';
 
 export type { Json, QuotingPolicy };
 
@@ -51,6 +52,8 @@ export interface ProjectOptions {
   /** For an adapter whose members are not written out. */
   adapterFacts?: AdapterFacts;
   adapterPython?: AdapterPython;
+  /** The clock and the invocation id of the parse, for a project that is compared with another. */
+  invocation?: Invocation;
 }
 
 export interface Profile {

@@ -9,7 +9,7 @@ declare module './messages' {
     /** Stops a Trino query that a server before this one left running when it died. */
     'headwater/stopAbandonedQuery': { params: { subject: ExecuteSubject; queryId: string }; result: null };
     'headwater/estimateCost': {
-      params: { subject: ExecuteSubject };
+      params: Pick<ExecuteParams, 'subject' | 'inlineParents'>;
       result: CostEstimate & { label: string };
     };
   }
@@ -73,6 +73,25 @@ export interface ExecuteParams {
   runId: number;
   subject: ExecuteSubject;
   limit: number;
+  /** Without it, the query reads its parents' tables, and edits to the parents are not looked for. */
+  inlineParents?: InlineParents;
+}
+
+/** Whether to run over the SQL of edited and unbuilt ancestors. `whenFree`: unless the target's queries are billed. */
+export type InlineParents = 'always' | 'whenFree' | 'never';
+
+/** An ancestor whose SQL, or a seed whose file, is read in place of its table. */
+export interface InlinedParent {
+  name: string;
+  /** `downstream`: one of its own ancestors is edited. */
+  reason: 'edited' | 'downstream' | 'unbuilt';
+}
+
+/** An ancestor whose table is read, although it lacks an edit. */
+export interface TableParent {
+  name: string;
+  /** `declined`: inlining is off. `seed`: its file is too large or broken. `writes`: its SQL or its header may. */
+  reason: 'declined' | 'snapshot' | 'python' | 'materialization' | 'seed' | 'broken' | 'writes';
 }
 
 /** A query that is about to run, with secrets redacted. */
@@ -87,6 +106,10 @@ export interface QueryDescription {
   heldBack: readonly string[];
   /** What the template asked the warehouse in vain. The SQL may differ from dbt's. */
   unanswered: readonly string[];
+  inlined?: InlinedParent[];
+  notInlined?: TableParent[];
+  /** The request let no parent be inlined, so one that is unbuilt might be. */
+  declinedInlining?: boolean;
   /** Runs these same statements again, whatever becomes of the model. Absent when the SQL holds a secret, which may not be stored. */
   replay?: PieceSubject;
 }
@@ -157,4 +180,11 @@ export interface CostEstimate {
   bytes?: number;
   rows?: number;
   tables: { name: string; bytes?: number; rows?: number }[];
+}
+
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+
+export function byteSize(bytes: number): string {
+  const power = Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${BYTE_UNITS[power]}`;
 }

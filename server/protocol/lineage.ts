@@ -1,3 +1,4 @@
+import type { ChangeKind } from './changes';
 import type { TextLocation } from './messages';
 
 declare module './messages' {
@@ -44,6 +45,8 @@ export interface LineageQuery {
   expansions: Expansion[];
   /** A dbt selector, drawn in place of the neighbourhood. */
   selector?: string;
+  /** Draws what differs from a git revision, in place of the neighbourhood. */
+  showsChanges?: boolean;
   /** The nodes that show their columns. */
   openNodes: string[];
   /** The column whose path is followed. */
@@ -79,6 +82,8 @@ export interface LineageNode {
   testCount: number;
   /** Why the node's parents may not be all that it has. */
   problem?: string;
+  /** Set while changes are shown. */
+  change?: ChangeKind;
   /** How many neighbours on each side are not drawn. */
   hidden: Record<Side, number>;
 }
@@ -102,6 +107,11 @@ export interface LineageColumn {
   name: string;
   type?: string;
   description?: string;
+}
+
+export interface ChangedColumn {
+  name: string;
+  change: ChangeKind;
 }
 
 export interface NodeColumns {
@@ -134,6 +144,8 @@ export interface LineageGraph {
   groups: LineageGroup[];
   edges: LineageEdge[];
   columns: Record<string, NodeColumns>;
+  /** While changes are shown: the revision's label, and the columns that differ in each node. */
+  changes?: { base: string; columns: Record<string, ChangedColumn[]> };
   trace?: ColumnTrace;
   /** Why the SQL of the node in focus cannot be read now. Columns and path are then from before that. */
   staleBecause?: string;
@@ -157,6 +169,8 @@ export interface LineageParams {
   root: string;
   focusId?: string;
   query: LineageQuery;
+  /** The revision for `showsChanges`. By default, the merge base with the default branch. */
+  ref?: string;
   /** Without it, a project that is still being indexed answers at once with what is upstream. */
   waitForIndex: boolean;
 }

@@ -19,12 +19,17 @@ export type FromResultsPage =
         | 'cancel'
         | 'revealError'
         | 'buildMissing'
+        | 'inlineParents'
+        | 'readTables'
         | 'clearHistory';
     }
   | { kind: 'runPast'; id: string }
-  | { kind: 'copyText'; text: string }
-  | { kind: 'copyTable'; table: Table; format: ExportFormat; header: boolean }
+  | CopyMessage
   | { kind: 'export'; table: Table; format: ExportFormat };
+
+export type CopyMessage =
+  | { kind: 'copyText'; text: string }
+  | { kind: 'copyTable'; table: Table; format: ExportFormat; header: boolean };
 
 /** An entry of the history. It holds no rows. */
 export interface PastQuery extends Pick<QueryDescription, 'label' | 'target' | 'sql' | 'replay'> {

@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { Analysis } from '../analysis';
 import type { DbtRunner, FoundDbt } from '../dbt';
-import type { Project } from '../project';
+import type { Profile, Project } from '../project';
 import type { Cause } from '../protocol/workspace';
 import type { Warehouse } from '../warehouse';
 
@@ -18,6 +18,8 @@ export interface RunHost extends EventEmitter<SessionEvents> {
   readonly storageDir: string;
   /** The connection for the current profile and target. Throws a message when there can be none. */
   warehouse(): Warehouse;
+  /** A connection of the caller's own, to close, with other values in the current target. */
+  warehouseWith(credentials: Profile['credentials']): Warehouse;
   /** Call before starting any process. */
   requireTrust(): void;
   /** Looks for dbt again, which may have been installed since. */

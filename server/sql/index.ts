@@ -2,6 +2,7 @@ export { analyse, type Choices, choicesAt, unreadAnalysis } from './analyse';
 export { Code, codeTokens, contains } from './code';
 export { type Cte, findCtes, queryForCte } from './ctes';
 export type { SqlDialect } from './dialect';
+export * from './fingerprint';
 export type { Fault, FaultKind } from './faults';
 export type { Parsed } from './parse/parser';
 export { parseSql, parseSqlInThreads, preloadSql } from './parse/cache';

@@ -6,7 +6,14 @@ import { adapterOf, ADAPTERS } from '../adapters';
 import type { CacheFolder } from '../base/cache/folder';
 import { Analysis } from '../analysis';
 import { DbtRunner, findDbt, type FoundDbt, readableProfile } from '../dbt';
-import { adapterSettings, type Files, isInside, type Project, type ProjectOptions } from '../project';
+import {
+  adapterSettings,
+  type Files,
+  isInside,
+  type Profile,
+  type Project,
+  type ProjectOptions,
+} from '../project';
 import type { Cause } from '../protocol/workspace';
 import type { RunHost, SessionEvents } from '../runs/host';
 import { openWarehouse, type Warehouse, type WarehouseOptions } from '../warehouse';
@@ -119,6 +126,13 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     if (this.options.offline) throw new Error('This needs the warehouse, and --offline forbids asking it.');
     this.consent.give();
     return this.connect();
+  }
+
+  warehouseWith(credentials: Profile['credentials']): Warehouse {
+    // This throws where the project may not connect, and otherwise opens nothing.
+    this.warehouse();
+    const options = this.warehouseOptions();
+    return openWarehouse({ ...options, profile: { ...options.profile, credentials } });
   }
 
   /** Ends the connection and its queries. Nothing connects again until the user asks. */

@@ -1,12 +1,13 @@
 // Headwater against real dbt, on a copy of PROJECT_DIR. WITHOUT_DBT=1 leaves dbt out. QUICK=1 has dbt parse
 // once in full and once in part, and compile nothing, and types into fewer models.
-import { appendFileSync, cpSync } from 'node:fs';
-import { join, parse as parsePath } from 'node:path';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { mean } from 'd3';
 import { callCommand } from '../../server/cli/call';
 import type { Call } from '../../server/cli/command';
 import type { Node, Project } from '../../server/project';
 import { dbtPath, pythonPath, runOrThrow, temporaryFolder } from '../support';
+import { copyWithFolders } from './support/copy';
 import { editMacro, firstPreviewMs, type MacroUse, settle, startServer, typeInto } from './support/editing';
 import {
   inTurn,
@@ -23,24 +24,9 @@ const SAMPLED_MODELS = QUICK ? 50 : 200;
 const MACRO_USERS = 500;
 const PARSE_ROUNDS = QUICK ? 1 : 3;
 
-let root = process.argv[2];
-for (const run of root ? [copy, compare] : []) {
-  const flags = { 'project-dir': root, dbt: dbtPath(), offline: true, 'no-cache': true };
-  process.exitCode = await callCommand({ usage: '', run }, flags, []);
-}
-
-/** The warm rows edit a model. The folders keep their places, as a project may name some outside itself. */
-async function copy({ session: { project } }: Call): Promise<number> {
-  const folder = temporaryFolder();
-  const copyOf = (path: string) => join(folder, path.slice(parsePath(path).root.length));
-  for (const each of project.watchedFolders()) {
-    const filter = (path: string) =>
-      !/^(\.git|\.?venv|node_modules|target|logs)$/.test(path.slice(each.length + 1));
-    cpSync(each, copyOf(each), { recursive: true, dereference: true, filter });
-  }
-  root = copyOf(project.root);
-  return 0;
-}
+const root = process.argv[2] && (await copyWithFolders(process.argv[2])).root;
+const flags = { 'project-dir': root, dbt: dbtPath(), offline: true, 'no-cache': true };
+if (root) process.exitCode = await callCommand({ usage: '', run: compare }, flags, []);
 
 async function compare({ session }: Call): Promise<number> {
   const { project, compiler } = session.analysis;
@@ -67,7 +53,7 @@ async function compare({ session }: Call): Promise<number> {
   };
   const warmParse = await warmed('parse');
   const partialParse = await dbt?.partialParse();
-  // A project with errors makes `check` exit with 1, and then has no figures for it.
+  // A project with errors makes `check` or `compile` exit with 1, and then has no figures for it.
   const skipped = (error: Error) => (console.log(error.message), NaN);
   const coldCheck = await usageOfHeadwater(['check', '--offline'], root, { count: 1 }).then(
     ({ seconds }) => seconds,
@@ -76,7 +62,11 @@ async function compare({ session }: Call): Promise<number> {
   const warmCheck = await warmed('check', '--offline').catch(skipped);
   const slowDbt = QUICK ? undefined : dbt;
   const compile = await around(
-    () => usageOfHeadwater(['compile'], root, { count: QUICK ? 1 : 3 }),
+    () =>
+      usageOfHeadwater(['compile'], root, { count: QUICK ? 1 : 3 }).catch((error) => ({
+        seconds: skipped(error),
+        megabytes: NaN,
+      })),
     slowDbt?.compile,
   );
   const first = await around(

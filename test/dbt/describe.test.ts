@@ -70,6 +70,8 @@ test('a template that needs its parent built has a warning until then, and its o
   const answer = "{{ run_query('select 1')[0][0] if execute and run_query('select 1') | length }}";
   writeFiles(root, {
     'models/sound.sql': `select 1 + ${answer} as id, 2 as n`,
+    'models/by_command.sql': `{% set columns = adapter.get_columns_in_relation(ref('parent')) %}
+      select {{ '*' if flags.WHICH == 'compile' }} 1 as id from {{ ref('parent') }}`,
     'models/unsound.sql': `select 1 as a b c, ${answer} as id`,
   });
   expect(await check('--offline')).toMatchObject([{ code: 'sql-syntax', file: 'models/unsound.sql' }]);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { subjectAt } from '../../server/ide/rename';
 import { type SymbolKind, symbolsOf } from '../../server/analysis/symbols';
+import { renameAtRandom } from '../rename/randomRenames';
 import { dbtPath, readArtifact, repository, runDbt, writeFiles } from '../support';
 import { applyRenaming } from '../support/renaming';
 import { type Fixture, openFixture } from '../support/workspace';
@@ -84,4 +85,15 @@ test('dbt parses the same graph after each kind of rename', async () => {
   await renameEach(fixture, 'table', 'owners flags');
   await renameEach(fixture, 'source', 'registry');
   expect(await graphOf(root)).toEqual(before);
+}, 300_000);
+
+// `npm run conformance:rename` does the same with more renames, on any project.
+test('dbt builds the same data after random columns are renamed', async () => {
+  const report = await renameAtRandom(join(repository, 'examples/shop'), {
+    seed: 'suite',
+    count: 8,
+    perBuild: 8,
+  });
+  expect(report).toMatchObject({ built: 8, faults: [] });
+  expect(report.columns).toBeGreaterThanOrEqual(8);
 }, 300_000);

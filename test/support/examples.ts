@@ -20,7 +20,8 @@ export interface TreasureData {
 export async function builtShop(files?: Record<string, string>): Promise<string> {
   if (files) return buildShop(files);
   const copy = join(temporaryFolder(), 'shop');
-  cpSync(await oncePerRun('shop', buildShop), copy, { recursive: true });
+  // The files keep their times, which tell an edit from what dbt has built.
+  cpSync(await oncePerRun('shop', buildShop), copy, { recursive: true, preserveTimestamps: true });
   return copy;
 }
 

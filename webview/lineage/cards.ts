@@ -1,8 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import { group as groupBy, mean } from 'd3';
+import type { ChangeKind } from '../../server/protocol/changes';
 import type { ColumnTrace, LineageGraph, LineageGroup, LineageNode } from '../../server/protocol/lineage';
 import { type Glyph, glyphOf } from './glyphs';
-import { groupTitle, subtitleOf, titleOf } from './labels';
+import { changeLabel, groupTitle, subtitleOf, titleOf } from './labels';
 import type { LayoutNode } from './layout';
 import { shorten, textWidth } from './text';
 
@@ -10,6 +11,8 @@ export const HEADER_HEIGHT = 46;
 export const ROW_HEIGHT = 20;
 export const ROWS_PADDING = 4;
 export const TEXT_LEFT = 46;
+/** The room before a column's name for the mark of its change. */
+export const MARK_WIDTH = 16;
 /** The room at the right of the title, for the button that shows the columns. */
 export const TITLE_RIGHT = 32;
 
@@ -38,6 +41,7 @@ export interface Row {
   path?: 'start' | 'through';
   /** The path could not be followed beyond this column. */
   unknown?: boolean;
+  change?: ChangeKind;
 }
 
 /** `showingAll` names the nodes whose long list of columns the user has asked to see in full. */
@@ -48,7 +52,7 @@ export function toCards(graph: LineageGraph, showingAll: ReadonlySet<string>): C
       id: node.id,
       node,
       title: titleOf(node),
-      subtitle: subtitleOf(node),
+      subtitle: [node.change && changeLabel(node.change), subtitleOf(node)].filter(Boolean).join(' · '),
       glyph: glyphOf(node),
       isOpen: node.id in graph.columns,
       rows: rowsOf(graph, node.id, traced.get(node.id) ?? new Set(), showingAll.has(node.id)),
@@ -86,7 +90,7 @@ export function typeLabel({ type = '' }: Row): string {
 }
 
 export function hasColumns(node: LineageNode): boolean {
-  return ['model', 'seed', 'snapshot', 'source', 'analysis'].includes(node.kind);
+  return node.change !== 'removed' && ['model', 'seed', 'snapshot', 'source', 'analysis'].includes(node.kind);
 }
 
 function tracedColumns(trace: ColumnTrace | undefined): Map<string, Set<string>> {
@@ -99,14 +103,22 @@ function tracedColumns(trace: ColumnTrace | undefined): Map<string, Set<string>>
   );
 }
 
-/** A closed node on the followed path still shows the columns that the path runs through. */
+/** A closed node on the followed path still shows the columns that the path runs through, and those that differ. */
 function rowsOf(graph: LineageGraph, nodeId: string, traced: ReadonlySet<string>, showAll: boolean): Row[] {
   const { columns = [], incomplete } = graph.columns[nodeId] ?? {};
-  const listed = new Set(columns.map((column) => column.name));
-  const all = [...columns, ...[...traced].filter((name) => !listed.has(name)).map((name) => ({ name }))];
+  const changes = graph.changes?.columns[nodeId] ?? [];
+  const changeOf = (name: string): ChangeKind | undefined =>
+    changes.find((it) => it.name.toLowerCase() === name.toLowerCase())?.change;
+  const listed = new Set(columns.map(({ name }) => name.toLowerCase()));
+  const others = new Set([...traced, ...changes.map(({ name }) => name)]);
+  const all = [
+    ...columns,
+    ...[...others].filter((name) => !listed.has(name.toLowerCase())).map((name) => ({ name })),
+  ];
   const fits = showAll || all.length <= ROWS_AT_FIRST + 1;
   const shown: typeof columns = all.filter(
-    ({ name }, index) => fits || index < ROWS_AT_FIRST || traced.has(name),
+    ({ name }, index) =>
+      fits || index < ROWS_AT_FIRST || traced.has(name) || (listed.size > 0 && changeOf(name)),
   );
   const unknowns = graph.trace?.unknowns.filter((unknown) => unknown.nodeId === nodeId) ?? [];
   const start = graph.trace?.start;
@@ -118,12 +130,16 @@ function rowsOf(graph: LineageGraph, nodeId: string, traced: ReadonlySet<string>
     const expressions = new Set(
       incoming.flatMap(({ to, expression }) => (to.column === name && expression) || []),
     );
+    const change = changeOf(name);
     const isStart = start?.nodeId === nodeId && start.column === name;
     return {
       kind: 'column',
       text: name,
       type,
-      tooltip: [name, type, description, ...expressions, ...reasons].filter(Boolean).join('\n'),
+      change,
+      tooltip: [name, change && changeLabel(change), type, description, ...expressions, ...reasons]
+        .filter(Boolean)
+        .join('\n'),
       path: isStart ? 'start' : traced.has(name) ? 'through' : undefined,
       unknown: reasons.length > 0,
     };
@@ -146,7 +162,10 @@ function measure(card: Omit<Card, 'width' | 'height' | 'portOffset'>): Card {
     TEXT_LEFT + textWidth(card.title, 'title') + TITLE_RIGHT,
     // There is always room for a count of tests, so that nothing moves when the counts arrive.
     TEXT_LEFT + textWidth(card.subtitle, 'small') + 48,
-    ...card.rows.map((row) => textWidth(row.text, 'row') + textWidth(typeLabel(row), 'small') + 40),
+    ...card.rows.map(
+      (row) =>
+        textWidth(row.text, 'row') + textWidth(typeLabel(row), 'small') + 40 + (row.change ? MARK_WIDTH : 0),
+    ),
   ];
   return {
     ...card,

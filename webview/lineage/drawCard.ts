@@ -1,10 +1,12 @@
 import * as l10n from '@vscode/l10n';
+import type { ChangeKind } from '../../server/protocol/changes';
 import type { LineageNode, NodeActivity, Side } from '../../server/protocol/lineage';
 import { type Child, setChildren } from '../shared';
 import {
   type Card,
   hasColumns,
   HEADER_HEIGHT,
+  MARK_WIDTH,
   type Row,
   ROW_HEIGHT,
   rowTop,
@@ -13,7 +15,7 @@ import {
   typeLabel,
 } from './cards';
 import { activityGlyph } from './glyphs';
-import { activityLabel, testCountLabel } from './labels';
+import { activityLabel, changeLabel, testCountLabel } from './labels';
 import { glyphAt, svg } from './svg';
 import { shorten, textWidth } from './text';
 
@@ -40,6 +42,7 @@ export function drawOutline(target: SVGGElement, { card, width, activity }: Card
   ].filter(Boolean);
   target.setAttribute('aria-label', summary.join(', '));
   target.dataset.glyph = card.glyph;
+  target.dataset.change = node?.change ?? '';
   target.classList.toggle('incomplete', node?.problem !== undefined);
 
   const radius = isTerminal(card) && card.rows.length === 0 ? HEADER_HEIGHT / 2 : 7;
@@ -91,6 +94,7 @@ function nodeParts(node: LineageNode, { card, width, activity, collapsible }: Ca
     sideHandle('upstream', node.hidden.upstream, collapsible.upstream, 0),
     sideHandle('downstream', node.hidden.downstream, collapsible.downstream, width),
     node.problem !== undefined && problemBadge(node.problem),
+    node.change && changeBadge(node.change, width),
     activity && activityBadge(activity),
   ];
 }
@@ -145,6 +149,16 @@ function problemBadge(problem: string): SVGGElement {
   );
 }
 
+function changeBadge(change: ChangeKind, width: number): SVGGElement {
+  return svg(
+    'g',
+    { class: 'badge change', transform: `translate(${width - 4},0)` },
+    svg('title', {}, changeLabel(change)),
+    svg('rect', { class: 'plate', x: -8, y: -8, width: 16, height: 16, rx: change === 'affected' ? 8 : 4 }),
+    glyphAt(change, -7.2, -7.2, 0.9),
+  );
+}
+
 function activityBadge(activity: NodeActivity): SVGGElement {
   return svg(
     'g',
@@ -156,7 +170,8 @@ function activityBadge(activity: NodeActivity): SVGGElement {
 }
 
 function drawRow(row: Row, index: number, width: number): SVGGElement {
-  const inner = width - 2 * ROW_INSET;
+  const left = ROW_INSET + (row.change ? MARK_WIDTH : 0);
+  const inner = width - left - ROW_INSET;
   const note = row.unknown ? '?' : typeLabel(row);
   return svg(
     'g',
@@ -165,6 +180,7 @@ function drawRow(row: Row, index: number, width: number): SVGGElement {
       'data-part': 'row',
       'data-row': index,
       'data-path': row.path,
+      'data-change': row.change,
       role: 'button',
       tabindex: -1,
       'aria-label': row.tooltip ?? row.text,
@@ -173,9 +189,10 @@ function drawRow(row: Row, index: number, width: number): SVGGElement {
     },
     svg('title', {}, row.tooltip ?? row.text),
     svg('rect', { x: 4, y: 1, width: width - 8, height: ROW_HEIGHT - 2, rx: 4 }),
+    ...(row.change ? [glyphAt(row.change, ROW_INSET - 3, 2)] : []),
     svg(
       'text',
-      { class: 'label', x: ROW_INSET, y: 14 },
+      { class: 'label', x: left, y: 14 },
       shorten(row.text, 'row', inner - textWidth(note, 'small') - 8),
     ),
     svg('text', { class: 'small', x: width - ROW_INSET, y: 14, 'text-anchor': 'end' }, note),

@@ -23,6 +23,10 @@ export const GLYPHS = {
   warned: 'M8 4.5v4M8 11.5h.01',
   failed: 'M5.5 5.5l5 5M10.5 5.5l-5 5',
   skipped: 'M5 8h6',
+  added: 'M4.5 8h7M8 4.5v7',
+  removed: 'M4.5 8h7',
+  modified: 'M4 9q2-4 4-1t4-1',
+  affected: 'M4.5 8h7M8.5 5l3 3-3 3',
 } as const;
 
 export type Glyph = keyof typeof GLYPHS;

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import type { ChangeKind } from '../../server/protocol/changes';
 import type {
   ColumnEdgeKind,
   LineageGroup,
@@ -37,6 +38,16 @@ export function activityLabel({ state, isFreshness }: NodeActivity): string {
     skipped: l10n.t('Skipped'),
   };
   return labels[state];
+}
+
+export function changeLabel(change: ChangeKind): string {
+  const labels = {
+    added: l10n.t('added'),
+    removed: l10n.t('removed'),
+    modified: l10n.t('changed'),
+    affected: l10n.t('affected'),
+  };
+  return labels[change];
 }
 
 export function edgeKindLabel(kind: ColumnEdgeKind): string {

@@ -86,8 +86,13 @@ function showGraph(graph: LineageGraph, query: LineageQuery): void {
   details.refresh();
 
   // An edit never moves the view: only a new subject does, or the user's own change to the query.
-  const { selector, depth, trace, followsFilters, openNodes, expansions } = query;
-  const next = JSON.stringify([graph.root, selector ?? graph.focusId, depth, graph.indexing]);
+  const { selector, showsChanges, depth, trace, followsFilters, openNodes, expansions } = query;
+  const next = JSON.stringify([
+    graph.root,
+    showsChanges || (selector ?? graph.focusId),
+    depth,
+    graph.indexing,
+  ]);
   const nextDetail = JSON.stringify([trace, followsFilters, openNodes, expansions]);
   const refine = nextDetail !== detail && !canvas.viewport.movedByUser;
   if (next !== subject || refine)

@@ -6,11 +6,12 @@ import type { Store } from './store';
 
 /** What is shown when there is nothing to draw. */
 export function placeholderFor(result: LineageResult, store: Store): HTMLElement {
-  const { selector } = store.query;
+  const { selector, showsChanges } = store.query;
   const clear: Action[] =
     selector === undefined
       ? []
       : [{ label: l10n.t('Clear Selector'), run: () => store.change({ selector: undefined }) }];
+  const hideChanges = { label: l10n.t('Hide Changes'), run: () => store.change({ showsChanges: false }) };
   switch (result.kind) {
     case 'error':
       return placeholder({
@@ -19,9 +20,21 @@ export function placeholderFor(result: LineageResult, store: Store): HTMLElement
         title: l10n.t('Lineage cannot be shown'),
         detail: result.message,
         actions:
-          selector === undefined ? [{ label: l10n.t('Try Again'), run: () => store.change({}) }] : clear,
+          selector === undefined
+            ? [
+                { label: l10n.t('Try Again'), run: () => store.change({}) },
+                ...(showsChanges ? [hideChanges] : []),
+              ]
+            : clear,
       });
     case 'graph':
+      if (result.graph.changes)
+        return placeholder({
+          kind: 'empty',
+          icon: 'git-compare',
+          title: l10n.t('Nothing differs from {0}.', result.graph.changes.base),
+          actions: [hideChanges],
+        });
       return placeholder({
         kind: 'empty',
         icon: 'filter',
@@ -54,6 +67,7 @@ export function noticesFor(graph: LineageGraph, store: Store): Child[] {
     graph.staleBecause !== undefined &&
       focus?.problem === undefined &&
       notice('warning', l10n.t('The columns are from before this edit. {0}', graph.staleBecause)),
+    graph.changes && notice('info', l10n.t('Changes since {0}', graph.changes.base)),
     graph.indexing && notice('info', l10n.t('Indexing the project. What is downstream will follow.')),
     graph.truncated &&
       notice(

@@ -26,7 +26,8 @@ export class Store {
 
   change(change: Partial<LineageQuery>, anchorId?: string): void {
     this.anchorId = anchorId;
-    this.query = { ...this.query, ...change };
+    // A selector takes the place of the changes.
+    this.query = { ...this.query, ...(change.selector !== undefined && { showsChanges: false }), ...change };
     this.send({ type: 'query', query: this.query });
   }
 

@@ -25,6 +25,9 @@ export class Toolbar {
   private readonly columns = toolbarButton('list-flat', l10n.t('Show Columns'), () =>
     this.store.toggleAllColumns(),
   );
+  private readonly changes = toolbarButton('git-compare', l10n.t('Show Changes'), () =>
+    this.store.change({ showsChanges: !this.store.query.showsChanges, selector: undefined, expansions: [] }),
+  );
   private readonly pin = toolbarButton('pin', l10n.t('Pin: Do Not Follow the Editor'), (button) =>
     this.store.send({ type: 'pin', pinned: button.ariaPressed !== 'true' }),
   );
@@ -45,6 +48,7 @@ export class Toolbar {
       this.chips,
       element('span', { class: 'spacer' }),
       this.count,
+      this.changes,
       this.columns,
       this.details,
       this.pin,
@@ -65,7 +69,8 @@ export class Toolbar {
     const { query, scene } = this.store;
     const { selector, trace } = query;
     for (const side of ['upstream', 'downstream'] as const) this.depths[side].value = `${query.depth[side]}`;
-    this.depthControls.hidden = selector !== undefined;
+    this.depthControls.hidden = selector !== undefined || query.showsChanges === true;
+    this.changes.ariaPressed = `${query.showsChanges ?? false}`;
     this.pin.ariaPressed = `${pinned}`;
     this.columns.ariaPressed = `${this.store.anyColumnsShown}`;
     const nodes = scene?.graph.nodes.length;

@@ -7,6 +7,7 @@ import { ChartView } from './chart/view';
 import { count } from './format';
 import { sharedColumnNames } from './model/diff';
 import { withTerm } from './model/filter';
+import { parentNotices } from './parents';
 import { haveSameColumns, isCut, type Post, type Run } from './run';
 import { StatusLine } from './status';
 import { type Tab, Toolbar } from './toolbar';
@@ -24,6 +25,8 @@ const STREAM_REDRAW_MS = 100;
 export class ResultsPanel {
   readonly elements: HTMLElement[];
   private readonly content = element('main', { class: 'stack', role: 'tabpanel' });
+  private readonly parents = element('div', { class: 'parents', role: 'status' });
+  private shownQuery: Run['query'];
   private readonly toolbar: Toolbar;
   private readonly status: StatusLine;
   private readonly table: TableView;
@@ -58,7 +61,13 @@ export class ResultsPanel {
       export: (format) => this.export(format),
       shownTable: () => this.rowsView().shownTable(),
     });
-    this.elements = [this.toolbar.element, this.status.progressBar, this.content, this.status.element];
+    this.elements = [
+      this.toolbar.element,
+      this.status.progressBar,
+      this.parents,
+      this.content,
+      this.status.element,
+    ];
     document.addEventListener('keydown', (event) => {
       if (event.key !== 'f' || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
@@ -146,9 +155,16 @@ export class ResultsPanel {
     const { tab, run, pinned } = this;
     const filterProblem = table && tab !== 'history' ? this.rowsView().filterProblem : undefined;
     this.toolbar.update({ tab, run, pinned, hasTable: table !== undefined, filterProblem });
+    this.updateParents(tab === 'history' ? undefined : run?.query);
     this.updateStatus();
     const showsGrid = view === this.table.element || view === this.compare.element;
     this.status.showSelection(showsGrid ? this.rowsView().selectionSummary() : undefined);
+  }
+
+  private updateParents(query: Run['query']): void {
+    if (query !== this.shownQuery)
+      this.parents.replaceChildren(...(query ? parentNotices(query, this.post) : []));
+    this.shownQuery = query;
   }
 
   private updateStatus(): void {

@@ -3,12 +3,15 @@ import { type AdapterRecord, nulls } from '../record';
 import { TRINO } from '../trino';
 import { CONNECTION } from './connection';
 import { METHODS } from './methods';
+import { comparing } from './comparing';
 import { describing } from './describing';
 
 export const athena: Partial<AdapterRecord> = {
   ...CONNECTION,
   isVerified: true,
   describing,
+  comparing,
+  hasValuesLists: true,
   dialect: {
     ...TRINO,
     hasVerifiedGrammar: false,

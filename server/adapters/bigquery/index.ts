@@ -4,6 +4,7 @@ import { type AdapterRecord, nulls } from '../record';
 import { HIVE_LEXICON } from '../spark';
 import { CONNECTION } from './connection';
 import { METHODS } from './methods';
+import { comparing } from './comparing';
 import { describing } from './describing';
 
 const LEXICON = { ...HIVE_LEXICON, tripleQuotes: true, lineComment: HASH_COMMENT } as const;
@@ -33,6 +34,7 @@ export const bigquery: Partial<AdapterRecord> = {
   title: 'BigQuery',
   isVerified: true,
   describing,
+  comparing,
   isWrittenOut: true,
   dialect: BIGQUERY,
   aliases: {

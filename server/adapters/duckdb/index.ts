@@ -7,6 +7,7 @@ import { INDEX_METHODS } from '../methods';
 import { POSTGRES, POSTGRES_LEXICON } from '../postgres';
 import { DUCKDB_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls, quoted } from '../record';
+import { comparing } from './comparing';
 import { describing } from './describing';
 import { METHODS } from './methods';
 
@@ -97,6 +98,8 @@ export const duckdb: Partial<AdapterRecord> = {
   indexQuery: /\bduckdb_\w+\(\)/,
   columnsQuery: (relation) => `describe select * from ${relation}`,
   describing,
+  comparing,
+  hasValuesLists: true,
   validationPrefix: 'explain\n',
   embedded: {
     files: /\.(duckdb|wal)$/,

@@ -3,6 +3,7 @@ import { COMMON_FAULTS } from '../../sql/faults';
 import { INDEX_METHODS } from '../methods';
 import { POSTGRES_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, nulls } from '../record';
+import { comparing } from './comparing';
 import { describing } from './describing';
 
 export const POSTGRES_LEXICON = {
@@ -52,6 +53,7 @@ export const POSTGRES = dialect('postgresql', POSTGRES_LEXICON, {
 export const postgres: Partial<AdapterRecord> = {
   functionList: POSTGRES_FUNCTIONS,
   isVerified: true,
+  dropsDependentViews: true,
   isWrittenOut: true,
   dialect: POSTGRES,
   configure(setup) {
@@ -98,6 +100,8 @@ export const postgres: Partial<AdapterRecord> = {
 where attrelid = pg_catalog.to_regclass('${relation.replaceAll("'", "''")}') and attnum > 0 and not attisdropped
 order by attnum`,
   describing,
+  comparing,
+  hasValuesLists: true,
   validationPrefix: 'explain\n',
   fingerprintQuery(relation) {
     const half = (start: number): string => `sum(('x' || substr(digest, ${start}, 16))::bit(64)::bigint)`;

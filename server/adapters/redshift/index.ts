@@ -2,13 +2,16 @@ import { dialect } from '../../sql/dialect';
 import { COMMON_FAULTS } from '../../sql/faults';
 import { POSTGRES_LEXICON } from '../postgres';
 import { type AdapterRecord, nulls } from '../record';
+import { comparing } from './comparing';
 import { describing } from './describing';
 import { CONNECTION } from './connection';
 
 export const redshift: Partial<AdapterRecord> = {
   ...CONNECTION,
   isVerified: true,
+  dropsDependentViews: true,
   describing,
+  comparing,
   types: ['redshift', 'postgres'],
   dialect: dialect(
     'redshift',

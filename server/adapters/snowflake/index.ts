@@ -2,6 +2,7 @@ import { dialect, words } from '../../sql/dialect';
 import { SNOWFLAKE_FUNCTIONS } from '../functionLists';
 import { COMMON_FAULTS } from '../../sql/faults';
 import { type AdapterRecord, nulls, NO_PART } from '../record';
+import { comparing } from './comparing';
 import { describing } from './describing';
 import { CONNECTION } from './connection';
 
@@ -16,6 +17,8 @@ export const snowflake: Partial<AdapterRecord> = {
   ...CONNECTION,
   isVerified: true,
   describing,
+  comparing,
+  hasValuesLists: true,
   dialect: dialect('snowflake', LEXICON, {
     checksNames: true,
     refuses: [

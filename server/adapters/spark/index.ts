@@ -3,6 +3,7 @@ import { COMMON_FAULTS } from '../../sql/faults';
 import type { Lexicon } from '../../sql/tokens';
 import { SPARK_FUNCTIONS } from '../functionLists';
 import { type AdapterRecord, NO_PART, nulls } from '../record';
+import { comparing } from './comparing';
 import { describing } from './describing';
 import { CONNECTION } from './connection';
 
@@ -13,6 +14,8 @@ export const SPARK_LEXICON: Lexicon = { ...HIVE_LEXICON, rawStrings: true, neste
 export const SPARK_FAMILY: Partial<AdapterRecord> = {
   isVerified: true,
   describing,
+  comparing,
+  hasValuesLists: true,
   quoteCharacter: '`',
   numericType: (_, size) => (size ? `decimal(${size.join()})` : 'decimal'),
   keepsSizeInType: true,

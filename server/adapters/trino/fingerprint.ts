@@ -9,7 +9,7 @@ export function fingerprintQuery(relation: string, columns: readonly TypedColumn
 }
 
 /** An expression for a value as text that loses nothing, or NULL. */
-function valueText(value: string, type: string, depth: number): string {
+export function valueText(value: string, type: string, depth: number): string {
   const [, name = type, inside = ''] = /^(array|map|row)\((.*)\)$/s.exec(type) ?? [];
   const item = `item${depth}`;
   const fields = (of: string): string =>

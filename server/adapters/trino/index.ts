@@ -3,6 +3,7 @@ import { GENERIC, type SqlDialect, words } from '../../sql/dialect';
 import { TRINO_FUNCTIONS } from '../functionLists';
 import { COMMON_FAULTS } from '../../sql/faults';
 import { type AdapterRecord, NO_PART, nulls, type TypedColumn } from '../record';
+import { comparing } from './comparing';
 import { describing } from './describing';
 import { fingerprintQuery } from './fingerprint';
 
@@ -103,6 +104,8 @@ export const trino: Partial<AdapterRecord> = {
   ],
   columnsQuery: (relation) => `show columns from ${relation}`,
   describing,
+  comparing,
+  hasValuesLists: true,
   validationPrefix: 'EXPLAIN (TYPE VALIDATE)\n',
   estimatesCost: true,
   fingerprintQuery,

@@ -3,7 +3,7 @@ import type { CompileOptions, KnownTable } from '../../compile';
 import { dottedName, isEphemeral, Memo, type Node, Pacer, type Project } from '../../project';
 import { columnsNamed, comparedName, type Input, preloadSql, type SqlDialect, type Value } from '../../sql';
 import type { Analysis } from '../analysis';
-import { dialectOfProject, isQueryNode, type NodeInputs, readInputs } from './inputs';
+import { dialectOfProject, isQueryNode, type NodeInputs, readInputs, toldOf } from './inputs';
 import type { ColumnMemos } from './memos';
 import { declaredType, type NodeLineage, type ResolvedNode, resolveNode } from './resolve';
 import { type NodeTable, tableOf } from './tables';
@@ -94,7 +94,10 @@ export class ColumnGraph {
     const { compiler, project } = this.analysis;
     const compile = (knownTables?: KnownTable[]): NodeInputs => {
       const withoutEphemerals = project.parents(node).some(isEphemeral);
-      return { ...inputs, compiled: compiler.compile(node, { ...options, knownTables, withoutEphemerals }) };
+      return {
+        ...inputs,
+        compiled: compiler.compile(node, { ...options, ...toldOf(knownTables), withoutEphemerals }),
+      };
     };
     const known = this.memos.of(node).inputs.get().compiled?.asksWarehouse
       ? await this.knownTables(node, new Set())

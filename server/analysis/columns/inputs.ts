@@ -1,4 +1,4 @@
-import type { Compiled, KnownTable } from '../../compile';
+import type { Compiled, CompileOptions, KnownTable } from '../../compile';
 import { type DocumentedColumn, isEphemeral, type Node, type Project } from '../../project';
 import type { SqlDialect } from '../../sql';
 import type { TableColumn } from '../../warehouse/tableColumns';
@@ -25,7 +25,7 @@ export function readInputs(analysis: Analysis, node: Node, knownTables?: readonl
   const dialect = dialectOfProject(project);
   // Options that are undefined let the compiler share its result with the preview.
   const withoutEphemerals = parentsOf(project, node).some(isEphemeral) || undefined;
-  const options = { ...analysis.compileOptions(node), knownTables, withoutEphemerals };
+  const options = { ...analysis.compileOptions(node), ...toldOf(knownTables), withoutEphemerals };
   const isSeed = node.resourceType === 'seed';
   return {
     node,
@@ -36,6 +36,11 @@ export function readInputs(analysis: Analysis, node: Node, knownTables?: readonl
     catalog: analysis.columns.catalog.columnsOf(node),
     compiled: isQueryNode(node) && node.language === 'sql' ? compiler.compile(node, options) : undefined,
   };
+}
+
+/** With no columns left, `star()` gives other SQL to `dbt compile` than to a build, and it is the build that counts. */
+export function toldOf(knownTables: readonly KnownTable[] | undefined): CompileOptions {
+  return knownTables ? { knownTables, which: 'build' } : {};
 }
 
 export function parentsOf(project: Project, node: Node): Node[] {

@@ -2,9 +2,10 @@ import path from 'node:path';
 import type { Compiled, CompileOptions } from '../../compile';
 import { Relation } from '../../compile/context/adapter/relation';
 import type { Context } from '../../compile/context/context';
-import { isEphemeral, type Node, textAt } from '../../project';
+import { isEphemeral, type Node } from '../../project';
 import type { Deferral } from '../../protocol/defer';
 import type { Analysis } from '../analysis';
+import { targetFolder } from '../targetFolder';
 import { type DeferChoice, deferChoice } from './choice';
 import { MANIFEST_FILE, readState, type State, stateError } from './state';
 
@@ -65,9 +66,7 @@ export function checkManifest(analysis: Analysis, file: string): void {
 export function stateOf({ project }: Pick<Analysis, 'project'>, { folder }: DeferChoice): State {
   if (folder === undefined)
     throw stateError('--defer is on, but nothing names a state. Set headwater.deferState, or add --state.');
-  const targetPath =
-    project.env().DBT_TARGET_PATH ?? textAt(project.configuration.root.values, 'target-path');
-  if (project.files.real(folder) === project.files.real(path.resolve(project.root, targetPath ?? 'target')))
+  if (project.files.real(folder) === project.files.real(targetFolder(project)))
     throw stateError(`dbt overwrites the manifest in ${folder} on every run. Copy it to another folder.`);
   return readState(folder);
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Path } from '../../compile/context/adapter/relation';
@@ -8,6 +9,8 @@ import { DEFER_STATE_CODE } from '../../protocol/defer';
 export interface State {
   /** Where that environment keeps each model, seed, snapshot and function, by unique id. */
   relations: ReadonlyMap<string, Path>;
+  /** The `templateDigest` of each model and snapshot. */
+  templates: ReadonlyMap<string, string>;
   generatedAt?: string;
 }
 
@@ -28,6 +31,11 @@ export function stateError(reason: string): DbtError {
   return new DbtError(DEFER_STATE_CODE, `Cannot defer: ${reason}`);
 }
 
+/** Ignores line ends, which a checkout may convert. */
+export function templateDigest(rawCode: string): string {
+  return createHash('sha256').update(rawCode.replaceAll('\r\n', '\n').trim()).digest('base64');
+}
+
 interface Manifest {
   metadata?: { dbt_schema_version?: unknown; generated_at?: unknown };
   nodes?: Record<string, ManifestNode | null>;
@@ -39,6 +47,7 @@ interface ManifestNode {
   database?: string | null;
   schema?: unknown;
   alias?: unknown;
+  raw_code?: unknown;
   config?: { materialized?: string };
 }
 
@@ -72,14 +81,15 @@ function parseManifest(file: string, size: number): State | string {
   if (!nodes || !/\/manifest\/v\d+\.json$/.test(String(metadata?.dbt_schema_version)))
     return 'is not a manifest written by dbt.';
 
-  const relations = new Map<string, Path>();
+  const [relations, templates] = [new Map<string, Path>(), new Map<string, string>()];
   for (const [id, node] of Object.entries({ ...nodes, ...functions })) {
     const { resource_type: type = '', database = null, schema, alias, config } = node ?? {};
     if (!DEFERRED_TYPES.includes(type) || config?.materialized === 'ephemeral') continue;
     if (typeof schema !== 'string' || typeof alias !== 'string')
       return `is damaged: ${id} has no schema or no alias.`;
     relations.set(id, { database, schema, identifier: alias });
+    if (typeof node?.raw_code === 'string' && node.raw_code) templates.set(id, templateDigest(node.raw_code));
   }
   const generatedAt = metadata?.generated_at;
-  return { relations, generatedAt: typeof generatedAt === 'string' ? generatedAt : undefined };
+  return { relations, templates, generatedAt: typeof generatedAt === 'string' ? generatedAt : undefined };
 }

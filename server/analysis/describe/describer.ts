@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import { isCancellation, Memo, memoize } from '../../base/memo';
-import { groupBy, isEphemeral, type Node, Pacer } from '../../project';
-import { relativesOf } from '../../project/relatives';
+import { isCancellation, Memo } from '../../base/memo';
+import { isEphemeral, type Node, Pacer } from '../../project';
 import type { Freshness, Question } from '../../warehouse';
 import { keyOf } from '../../warehouse/cache';
 import type { TableColumn } from '../../warehouse/tableColumns';
 import type { Analysis } from '../analysis';
-import { tablePath } from '../standIns';
+import { makerOf } from '../makers';
 import { Inquiry, Pending, Unchecked } from './inquiry';
 import { NodeCheck } from './node';
 import { type Input, UNKNOWN_PARENT } from './query';
@@ -161,7 +160,7 @@ export class Describer {
       await pacer.pause();
       const makers = this.analysis.project
         .parents(node)
-        .flatMap((parent) => this.makerOf(parent, node) ?? []);
+        .flatMap((parent) => makerOf(this.analysis.project, parent, node) ?? []);
       entered.set(node, makers);
       steps.push({ node, isLeaving: true }, ...makers.map((maker) => ({ node: maker, isLeaving: false })));
     }
@@ -203,7 +202,7 @@ export class Describer {
     const readers = new Set([node]);
     for (const reader of readers) {
       for (const parent of this.analysis.project.parents(reader)) {
-        const maker = this.makerOf(parent, reader);
+        const maker = makerOf(this.analysis.project, parent, reader);
         const table = maker && this.tableOf(maker);
         if (isEphemeral(parent)) readers.add(parent);
         else if (maker || parent.resourceType === 'source') inputs.set(parent, { node: parent, table });
@@ -226,19 +225,6 @@ export class Describer {
     if (hasError) throw new Blocked('a parent has an error');
     throw new Unchecked(UNKNOWN_PARENT);
   }
-
-  /** The node that builds a parent's table. A source may name the table of a seed or a model. */
-  private makerOf(parent: Node, reader: Node): Node | undefined {
-    if (parent.resourceType !== 'source') return isDescribable(parent) ? parent : undefined;
-    const [maker] = nodesByTable(this.analysis).get(tablePath(parent)) ?? [];
-    const isUpstream = maker?.resourceType === 'seed' || (maker && !this.leadsTo(reader, maker));
-    return isUpstream ? maker : undefined;
-  }
-
-  /** A source may also name a descendant's table, to read what the last build left there. */
-  private leadsTo(reader: Node, maker: Node): boolean {
-    return maker === reader || relativesOf(this.analysis.project, [maker], 'upstream').includes(reader);
-  }
 }
 
 interface Output extends Pick<Description, 'table' | 'isPending'> {
@@ -249,10 +235,3 @@ interface Output extends Pick<Description, 'table' | 'isPending'> {
 class Blocked {
   constructor(readonly reason: string) {}
 }
-
-const nodesByTable = memoize(({ project }: Analysis) =>
-  groupBy(
-    project.nodes().filter((node) => isDescribable(node) && node.relationName !== null),
-    tablePath,
-  ),
-);

@@ -38,7 +38,7 @@ export class Inquiry {
   /** A query's columns, or its error with an offset into `sql`. */
   describe(sql: string, header?: string, around = this.describing.around): Outcome {
     const { answersIn } = this.describing;
-    const question = { describe: around[0] + sql + around[1], header };
+    const question = this.describeQuestion(sql, header, around);
     const answer = this.answer(question, !readsTables(sql, this.adapter.dialect));
     const { refusal } = answer;
     if (refusal) {
@@ -54,6 +54,10 @@ export class Inquiry {
     }
     if (answersIn === 'rows') return { columns: columnsIn(answer) };
     return { columns: (answer.value as QueryResult).columns.map(({ name, type }) => ({ name, type })) };
+  }
+
+  describeQuestion(sql: string, header?: string, [before, after] = this.describing.around): Question {
+    return { describe: before + sql + after, header };
   }
 
   /** The columns of a node's table as it is now. Empty if it is not there. */

@@ -7,9 +7,19 @@ export const MAX_SEED_LENGTH = 5_000_000;
 /** The kind that dbt infers for each column: the first that fits all of its values. Undefined for a broken file. */
 export function seedKinds(text: string, delimiter: string): SeedKind[] | undefined {
   const read = text.length > MAX_SEED_LENGTH ? text.slice(0, text.lastIndexOf('\n', MAX_SEED_LENGTH)) : text;
-  let records: string[][];
+  const records = seedRecords(read, delimiter);
+  if (!records) return undefined;
+  const [header = [], ...rows] = records;
+  return header.map((_, index) => {
+    const values = rows.map((row) => row[index]?.trim() ?? '').filter((value) => !isSeedNull(value));
+    return KINDS.find(([, fits]) => values.every(fits))?.[0] ?? 'text';
+  });
+}
+
+/** The header and the rows. Undefined for a broken file. */
+export function seedRecords(text: string, delimiter: string): string[][] | undefined {
   try {
-    records = parse(read, {
+    return parse(text, {
       delimiter,
       relax_quotes: true,
       relax_column_count: true,
@@ -19,11 +29,10 @@ export function seedKinds(text: string, delimiter: string): SeedKind[] | undefin
     if (error instanceof CsvError) return undefined;
     throw error;
   }
-  const [header = [], ...rows] = records;
-  return header.map((_, index) => {
-    const values = rows.map((row) => row[index]?.trim() ?? '').filter((value) => !/^(?:null)?$/i.test(value));
-    return KINDS.find(([, fits]) => values.every(fits))?.[0] ?? 'text';
-  });
+}
+
+export function isSeedNull(value: string): boolean {
+  return /^\s*(?:null)?\s*$/i.test(value);
 }
 
 const KINDS: [SeedKind, (value: string) => boolean][] = [
@@ -41,14 +50,19 @@ const KINDS: [SeedKind, (value: string) => boolean][] = [
 const ISO_TIMESTAMP =
   /^(\d{4})-?(\d\d)-?(\d\d)T(?:[01]\d|2[0-3])(?::?[0-5]\d){0,2}(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?$/;
 
-/** dbt takes a number with a percent sign, a currency's symbol or commas in it. Zeros at its end do not count. */
-function decimalPlaces(value: string): number | undefined {
-  const bare = value
+/** dbt takes a number with a percent sign, a currency's symbol or commas in it. This drops those, and a leading minus. */
+export function bareNumber(value: string): string {
+  return value
     .replace(/^%+|%+$/g, '')
     .replace(/^-/, '')
     .replace(/^[؋$ƒ៛¥₡₱£€¢﷼₪₩₭₮₦฿₤₫]+|[؋$ƒ៛¥₡₱£€¢﷼₪₩₭₮₦฿₤₫]+$/g, '')
     .replace(/[,_]/g, '')
     .trim();
+}
+
+/** Zeros at the number's end do not count. */
+function decimalPlaces(value: string): number | undefined {
+  const bare = bareNumber(value);
   if (/^[+-]?(?:nan|inf|infinity)$/i.test(bare)) return 0;
   const [, whole, fraction = '', exponent = '0'] =
     /^[+-]?(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(bare) ?? [];

@@ -1,4 +1,4 @@
-import { wordSet } from '../../sql/dialect';
+import { type SqlDialect, wordSet } from '../../sql/dialect';
 import type { AdapterRecord } from '../../adapters';
 import { codeTokens } from '../../sql/code';
 import type { Token } from '../../sql/tokens';
@@ -43,7 +43,7 @@ export function hiddenInputOfHook(
 ): HiddenInput | undefined {
   const tokens = codeOf(sql, context.adapter);
   const words = tokens.map(({ kind, value }) => (kind === 'quoted' ? '' : value));
-  if (CHANGES_NO_ROWS.test(words.slice(0, 3).join(' '))) return undefined;
+  if (changesNoRows(sql, context.adapter.dialect)) return undefined;
   const withOwn = { ...context, relations: [...context.relations, own.relation] };
   if (['select', '('].includes(words[0] ?? '') && !words.includes('into')) return hiddenInputOf(sql, withOwn);
 
@@ -60,6 +60,14 @@ export function hiddenInputOfHook(
   return { kind: 'write', name: sql.slice(tokens[0]?.start, tokens[end]?.end).replace(/\s+/g, ' ') };
 }
 
+/** Whether a statement certainly leaves every table's rows and columns as they are. */
+export function changesNoRows(sql: string, dialect: SqlDialect): boolean {
+  const words = codeTokens(sql, dialect)
+    .slice(0, 3)
+    .map(({ kind, value }) => (kind === 'quoted' ? '' : value));
+  return words.length === 0 || CHANGES_NO_ROWS.test(words.join(' '));
+}
+
 /** Finds a use of the clock, a random value or the session, ignoring which tables the statement reads. */
 export function nondeterministicInputOf(sql: string, adapter: AdapterRecord): HiddenInput | undefined {
   const tokens = codeOf(sql, adapter);
@@ -67,6 +75,10 @@ export function nondeterministicInputOf(sql: string, adapter: AdapterRecord): Hi
   return tokens
     .map((_, index) => hiddenInputAt(tokens, index, context))
     .find((found) => found && ['clock', 'random', 'session'].includes(found.kind));
+}
+
+export function isRandomFunction(name: string): boolean {
+  return RANDOM_FUNCTIONS.has(name);
 }
 
 export interface CodeToken extends Omit<Token, 'kind'> {

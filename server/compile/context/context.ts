@@ -45,6 +45,8 @@ export interface ContextOptions {
   deferRelationOf?(context: Context, node: Node): Value | undefined;
   /** Wraps each call of a macro. */
   aroundMacro?(macro: IndexedMacro, invoke: () => Value): Value;
+  /** Is told of each call of a macro. */
+  onMacro?(macro: IndexedMacro): void;
 }
 
 /** The names that dbt gives one render, and every macro that it calls. Each is made on first use. */
@@ -179,7 +181,8 @@ export class BoundMacro extends PyObject {
 
   override call(args: Value[], kwargs: Kwargs): Value {
     const { context, macro } = this;
-    const { aroundMacro, captured } = context.options;
+    const { aroundMacro, captured, onMacro } = context.options;
+    onMacro?.(macro);
     const invoke = (): Value => macro.template.macro().invoke(context, context.run, args, kwargs);
     if (context.macroDepth++ === 0) captured?.macroIds.add(macro.id);
     try {

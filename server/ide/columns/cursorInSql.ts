@@ -54,7 +54,7 @@ export async function cursorInSql(
 const MARK = 'headwater_cursor';
 
 /** Parsing does not see a `ref` or `source` in a branch that is not taken. */
-function withWrittenParents(project: Project, node: Node): Node {
+export function withWrittenParents(project: Project, node: Node): Node {
   const [refs, sources] = [[...node.refs], [...node.sources]];
   for (const { target, span: place, name, qualifier, version } of symbolsOf(project).occurrencesIn(
     node.file,

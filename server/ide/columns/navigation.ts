@@ -4,6 +4,8 @@ import type { NodeLineage, ResolvedNode } from '../../analysis/columns/resolve';
 import type { ColumnGraph } from '../../analysis/columns/graph';
 import { spanOf, startOfCode } from '../../analysis/columns/positions';
 import type { Cursor } from '../semantics/site';
+import { isInsideTag } from '../semantics/tokens';
+import { columnMentions, configMentions, type MentionedColumn, mentionedColumnAt } from './mentions';
 import { isOutput, symbolAt } from './symbols';
 import type { ColumnId } from '../../analysis/columns/types';
 
@@ -21,13 +23,15 @@ export async function definitionAt(
   return target && { origin: symbol.span, target };
 }
 
-/** The uses in this model, and in every model downstream that the column reaches under its name. */
+/** The uses in this model, in every model downstream that the column reaches under its name, and in their YAML. */
 export async function referencesAt(
   graph: ColumnGraph,
   cursor: Cursor,
   withDefinition: boolean,
 ): Promise<Span[]> {
-  const symbol = await symbolAt(graph, cursor);
+  const mentioned = await mentionedColumnAt(graph, cursor);
+  if (mentioned) return referencesToOutput(graph, mentioned, withDefinition);
+  const symbol = isInsideTag(graph.project, cursor) ? undefined : await symbolAt(graph, cursor);
   if (!symbol) return [];
   const { model } = symbol;
   const { analysis } = model;
@@ -51,6 +55,16 @@ export async function referencesAt(
     ? await usesDownstream(graph, { node: model.node.id, column: column.name })
     : [];
   return distinct([...own([withDefinition ? column.definition : undefined, ...ranges]), ...downstream]);
+}
+
+async function referencesToOutput(
+  graph: ColumnGraph,
+  { node, name }: MentionedColumn,
+  withDefinition: boolean,
+): Promise<Span[]> {
+  const definition = withDefinition ? await placeWithin(graph, node, name) : undefined;
+  const uses = await usesDownstream(graph, { node: node.id, column: name });
+  return distinct([...(definition ? [definition] : []), ...uses]);
 }
 
 /** Where a node's own file makes one of its columns. One that only passes through a `*` has no such place. */
@@ -100,7 +114,14 @@ async function usesDownstream(graph: ColumnGraph, start: ColumnId): Promise<Span
       if (isCopied) providers.add(reader.node.id);
     }
   }
-  return spans;
+  const outsideSql = (await columnMentions(graph, start.column)).filter(({ owners }) =>
+    owners.some(({ id }) => providers.has(id)),
+  );
+  const inConfig = [...providers].flatMap((id) => {
+    const provider = graph.project.node(id);
+    return provider ? configMentions(graph, provider, start.column) : [];
+  });
+  return [...spans, ...[...inConfig, ...outsideSql].flatMap((mention) => mention.spans)];
 }
 
 /** Whether the SQL may name the column. A name with quotes is escaped in SQL, so it always may. */

@@ -8,13 +8,8 @@ import type { Syntax } from '../../jinja';
 import { dictAt, dictsAt, Files, type Project, type Span, textAt } from '../../project';
 import { flow } from '../authoring/yaml/writer';
 import { type Cursor, nodeAround, type Site, siteAt } from '../semantics/site';
-import {
-  type ColumnPlace,
-  columnPlaceAt,
-  isColumnConfig,
-  namesInFixture,
-  ownerOfFixture,
-} from './columnPlaces';
+import { isColumnConfig, ownerOfFixture } from '../semantics/columnOwners';
+import { type ColumnPlace, columnPlaceAt, namesInFixture } from './columnPlaces';
 import type { Choice, Completions } from './types';
 import { asKey, PLACEHOLDER, type YamlCursor, yamlCursorAt } from './yamlCursor';
 

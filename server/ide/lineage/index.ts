@@ -1,6 +1,8 @@
 import { isTest, type Node } from '../../project';
 import type { LineageParams, LineageResult } from '../../protocol/lineage';
 import type { Analysis } from '../../analysis';
+import type { Comparison } from '../../analysis/changes';
+import { reachedNodes, withChanges } from './changes';
 import { ColumnView, traceToDraw } from './columns';
 import { findNode, problemOf, summarise } from './describe';
 import { awaitIndex, Links } from './links';
@@ -10,18 +12,22 @@ import { select } from '../../project/select';
 export { readCatalog } from './columns';
 export { detailsOf, searchNodes } from './describe';
 
-/** The part of the project that a query asks for, ready to be drawn. */
+/**
+ * The part of the project that a query asks for, ready to be drawn.
+ * @param comparison Is drawn in place of the neighbourhood or the selector.
+ */
 export async function lineageOf(
   analysis: Analysis,
   { focusId, query, waitForIndex }: Omit<LineageParams, 'root'>,
   signal?: AbortSignal,
+  comparison?: Comparison,
 ): Promise<LineageResult> {
   const { project } = analysis;
   const { selector, trace: start } = query;
-  if (selector === undefined && focusId === undefined) return { kind: 'noNode' };
+  if (selector === undefined && focusId === undefined && !comparison) return { kind: 'noNode' };
   const indexed = await awaitIndex(
     project,
-    waitForIndex || selector !== undefined || start !== undefined,
+    waitForIndex || selector !== undefined || start !== undefined || comparison !== undefined,
     signal,
   );
   signal?.throwIfAborted();
@@ -33,7 +39,8 @@ export async function lineageOf(
 
   const links = new Links(project, indexed);
   const neighbourhood = new Neighbourhood(links, query.expansions);
-  if (selector !== undefined) neighbourhood.add(withoutTests(select(project, selector)));
+  if (comparison) neighbourhood.add(withoutTests(reachedNodes(comparison)));
+  else if (selector !== undefined) neighbourhood.add(withoutTests(select(project, selector)));
   else if (focus) neighbourhood.addAround(focus, query.depth);
   else return { kind: 'noNode' };
   if (trace) neighbourhood.addPath(trace.node, trace.edges);
@@ -47,21 +54,19 @@ export async function lineageOf(
   }));
   const opened = drawn.nodes.map(({ node }) => node).filter(({ id }) => query.openNodes.includes(id));
   if (opened.length > 0) view ??= await openView();
-  return {
-    kind: 'graph',
-    graph: {
-      root: project.root,
-      focusId: nodes.find(({ id }) => id === focusId)?.id,
-      nodes,
-      groups: drawn.groups,
-      edges: drawn.edges,
-      columns: (await view?.columnsOf(opened)) ?? {},
-      trace: trace && traceToDraw(trace, new Set(nodes.map(({ id }) => id)), drawn.groups),
-      staleBecause: view?.staleBecause,
-      indexing: !indexed,
-      truncated: drawn.truncated,
-    },
+  const graph = {
+    root: project.root,
+    focusId: nodes.find(({ id }) => id === focusId)?.id,
+    nodes,
+    groups: drawn.groups,
+    edges: drawn.edges,
+    columns: (await view?.columnsOf(opened)) ?? {},
+    trace: trace && traceToDraw(trace, new Set(nodes.map(({ id }) => id)), drawn.groups),
+    staleBecause: view?.staleBecause,
+    indexing: !indexed,
+    truncated: drawn.truncated,
   };
+  return { kind: 'graph', graph: comparison ? withChanges(graph, comparison) : graph };
 }
 
 /** Tests are counted on their nodes rather than drawn, unless they are all that was selected. */

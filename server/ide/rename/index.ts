@@ -4,34 +4,36 @@ import { type Node, type Project, type Span, Pacer } from '../../project';
 import { isInstalledFile } from '../../project/ownership';
 import { type SymbolKind, symbolsOf, type Target } from '../../analysis/symbols';
 import { scalarAt } from '../../base/yaml';
+import type { Analysis } from '../../analysis';
+import type { Cursor } from '../semantics/site';
 import { findDynamicNames } from './dynamicNames';
 import { distinctSpans, replaceNames, requirePlainName, requireValidYaml } from './edits';
+import { afterEdits, leftoversOf } from './leftovers';
 import { planLocal, localUseAt } from './locals';
 import { planMacro, familyOf, requireJinjaName } from './macros';
 import { planModel, stemOf, suffixOf } from './models';
 import { RenamedFiles } from './renamedFiles';
 import { planSource, planTable } from './sources';
+import { sqlSubjectAt } from './sql';
 import { verifyRename } from './verify';
-import {
-  type RenameWarning,
-  type RenamePlan,
-  type Leftover,
-  type Move,
-  RenameRefusal,
-  type Renaming,
-} from './types';
+import { type Move, type RenamePlan, RenameRefusal, type Renaming, type Subject } from './types';
 import { addKey } from './yamlEdits';
 
 export { type Leftover, type Move, RenameRefusal, type Renaming } from './types';
 
-/** Something that can be renamed. */
-export interface Subject {
-  name: string;
-  /** Throws a `RenameRefusal`. */
-  rename(newName: string, signal: AbortSignal): Promise<Renaming>;
+/** The name at a place, in Jinja, SQL or YAML. Throws a `RenameRefusal` that says why there is none to rename. */
+export async function subjectAtCursor(
+  analysis: Analysis,
+  { file, offset }: Cursor,
+  signal?: AbortSignal,
+): Promise<Subject & { span: Span }> {
+  const { project } = analysis;
+  const isJinja = localUseAt(project, file, offset) ?? symbolsOf(project).occurrenceAt(file, offset);
+  const inSql = isJinja ? undefined : await sqlSubjectAt(analysis, { file, offset }, signal);
+  return inSql ?? subjectAt(project, file, offset);
 }
 
-/** The name at a place. Throws a `RenameRefusal` that says why there is none to rename. */
+/** Like `subjectAtCursor`, for the names that dbt itself knows. */
 export function subjectAt(project: Project, file: string, offset: number): Subject & { span: Span } {
   const use = localUseAt(project, file, offset);
   if (use) {
@@ -40,7 +42,9 @@ export function subjectAt(project: Project, file: string, offset: number): Subje
   }
   const occurrence = symbolsOf(project).occurrenceAt(file, offset);
   if (!occurrence)
-    throw new RenameRefusal(l10n.t('Put the cursor on the name of a model, source, macro or variable.'));
+    throw new RenameRefusal(
+      l10n.t('Put the cursor on the name of a model, source, column, CTE, macro or variable.'),
+    );
   if (occurrence.isDynamic) throw new RenameRefusal(l10n.t('This name is built at run time.'));
   const { target, span, name } = occurrence;
   if (!target) throw new RenameRefusal(l10n.t("'{0}' is not defined anywhere.", name));
@@ -163,24 +167,4 @@ function subject(
     return { edits, moves: plan.moves, leftovers: leftoversOf(files, warnings) };
   }
   return { name, rename };
-}
-
-function afterEdits(
-  files: RenamedFiles,
-  edits: Renaming['edits'],
-  { span, message }: RenameWarning,
-): RenameWarning {
-  const start = edits
-    .filter(({ file, end }) => file === span.file && end <= span.start)
-    .reduce((offset, edit) => offset + edit.text.length - (edit.end - edit.start), span.start);
-  return { span: { file: files.destinationOf(span.file), start, end: start }, message };
-}
-
-/** Keeps one warning for each line: the last, since verified warnings follow the guessed ones. */
-function leftoversOf(files: RenamedFiles, warnings: readonly RenameWarning[]): Leftover[] {
-  const leftovers = warnings.map(({ span: { file, start }, message }) => {
-    const line = (files.read(file) ?? '').slice(0, start).split('\n').length;
-    return { file, line, message };
-  });
-  return [...new Map(leftovers.map((each) => [`${each.line} ${each.file}`, each])).values()];
 }

@@ -1,12 +1,14 @@
 import { basename } from 'node:path';
-import { Files, groupBy } from '../../project';
+import { Files, groupBy, MemoMap } from '../../project';
 import type { FileContents, ListedFile } from '../../base/files';
+import type { Replacement } from '../../checks';
 import { applyEdits } from './edits';
 import type { RenamePlan } from './types';
 
 /** The files as they will be after a rename. Nothing is written. */
 export class RenamedFiles extends Files {
   private readonly changed = new Map<string, FileContents>();
+  private readonly overlay = new MemoMap((path) => this.changed.get(path));
   private readonly destinations: ReadonlyMap<string, string>;
 
   constructor(
@@ -15,8 +17,7 @@ export class RenamedFiles extends Files {
   ) {
     super();
     this.destinations = new Map(moves.map(({ from, to }) => [from, to]));
-    for (const [file, inFile] of groupBy(edits, (edit) => edit.file))
-      this.changed.set(file, { text: applyEdits(base.read(file) ?? '', inFile) });
+    for (const [file, inFile] of groupBy(edits, (edit) => edit.file)) this.setEdits(file, inFile);
     for (const { from, to } of moves) {
       // A seed is not read while parsing, and can be large.
       const contents = this.changed.get(from) ?? (/\.csv$/i.test(from) ? { text: '' } : base.contents(from));
@@ -24,12 +25,18 @@ export class RenamedFiles extends Files {
     }
   }
 
+  /** Replaces all of a file's edits. Whatever has read the file follows. */
+  setEdits(file: string, edits: readonly Replacement[]): void {
+    this.changed.set(file, { text: applyEdits(this.base.read(file) ?? '', edits) });
+    this.overlay.invalidate(file);
+  }
+
   destinationOf(file: string): string {
     return this.destinations.get(file) ?? file;
   }
 
   override contents(path: string): FileContents {
-    return this.changed.get(path) ?? this.base.contents(path);
+    return this.overlay.get(path) ?? this.base.contents(path);
   }
 
   override exists(path: string): boolean {

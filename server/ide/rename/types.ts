@@ -1,11 +1,20 @@
 import type { Node, Span } from '../../project';
 import type { Replacement } from '../../checks';
 
+/** Something that can be renamed. */
+export interface Subject {
+  name: string;
+  /** Throws a `RenameRefusal`. */
+  rename(newName: string, signal: AbortSignal): Promise<Renaming>;
+}
+
 /** All of one rename. The edits are in the files as they are now, and come before the moves. */
 export interface Renaming {
   edits: Replacement[];
   moves: Move[];
   leftovers: Leftover[];
+  /** The models whose tables keep the old column until they are built with `--full-refresh`. */
+  fullRefresh?: string[];
 }
 
 export interface Move {

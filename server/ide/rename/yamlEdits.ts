@@ -3,7 +3,7 @@ import { type Node, type Project, readsAsText, sectionOf, type YamlPlace } from 
 import type { Replacement } from '../../checks';
 import { isEditable } from '../../project/ownership';
 import { symbolsOf } from '../../analysis/symbols';
-import { endOfNode, pairAt, pairsOf, valueAt } from '../../base/yaml';
+import { endOfNode, pairAt, pairsOf, valueAt, type YamlMap, type YamlPair } from '../../base/yaml';
 import { RenameRefusal } from './types';
 
 /** One step of a node's fqn that gets the new name. */
@@ -50,9 +50,18 @@ export function addKey(
   const mapping = valueAt(yaml, ...path);
   const pair = pairAt(mapping, after);
   if (mapping?.type !== 'map' || !pair) throw new RenameRefusal(notWrittenOut(value));
-  const end = endOfNode(pair.value);
   const isPlain = /^[\p{L}\p{N}_]+$/u.test(value) && readsAsText(value);
-  const written = `${key}: ${isPlain ? value : JSON.stringify(value)}`;
+  return pairAfter(file, text, mapping, pair, `${key}: ${isPlain ? value : JSON.stringify(value)}`);
+}
+
+export function pairAfter(
+  file: string,
+  text: string,
+  mapping: YamlMap,
+  pair: YamlPair,
+  written: string,
+): Replacement {
+  const end = endOfNode(pair.value);
   if (mapping.indent === undefined) return { file, start: end, end, text: `, ${written}` };
   const indent = ' '.repeat(mapping.indent);
   const start = end + text.slice(end).search(/\r?\n|$/);

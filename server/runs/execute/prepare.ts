@@ -1,6 +1,7 @@
 import { adapterOf } from '../../adapters';
+import { describeParents, headerOf, Inliner, isEditedSinceBuild } from '../../analysis/inlining';
 import { type Node, ProblemError, type Span } from '../../project';
-import type { QueryDescription } from '../../protocol/execute';
+import type { InlineParents, QueryDescription } from '../../protocol/execute';
 import { splitStatements } from '../../sql/statements';
 import { mayWrite, unknownStatement } from '../../sql/writes';
 import type { Warehouse } from '../../warehouse';
@@ -22,16 +23,21 @@ export interface PreparedQuery {
   locate(offset: number): Span | undefined;
 }
 
+export interface PrepareOptions extends Omit<SubjectOptions, 'inliner'> {
+  inlineParents?: InlineParents;
+}
+
 export async function prepareQuery(
   session: RunHost,
   subject: Subject,
-  options: SubjectOptions = {},
+  { inlineParents, ...options }: PrepareOptions = {},
 ): Promise<PreparedQuery> {
   const { project } = session;
   const warehouse = connect(session);
   const { adapterType, targetName } = project.profile();
   const { dialect, isWrittenOut } = adapterOf(adapterType);
-  const compiled = await compileSubject(session, subject, options);
+  const inliner = inlineParents && inlinerFor(session, inlineParents, options.signal);
+  const compiled = await compileSubject(session, subject, { ...options, inliner });
   const statements = splitStatements(compiled.sql, dialect);
   const last = statements.at(-1);
   if (!last) throw new QueryError(`${compiled.label} compiles to no SQL.`);
@@ -40,22 +46,26 @@ export async function prepareQuery(
     if (unknown)
       throw new QueryError(project.redact(unknown.message), compiled.locate(start + unknown.offset));
   }
-  const header = [...splitStatements(compiled.header ?? '', dialect), ...statements.slice(0, -1)].map(
+  const before = [...splitStatements(compiled.header ?? '', dialect), ...statements.slice(0, -1)].map(
     (statement) => statement.text,
   );
-  const all = [...header, last.text];
-  const writes = all.some((statement) => mayWrite(statement, dialect));
+  const writes = [...before, last.text].some((statement) => mayWrite(statement, dialect));
+  // SQL that writes must name the tables that dbt's would, deferred ones included.
+  if (writes && inliner) return prepareQuery(session, subject, options);
+  const locate = (offset: number): Span | undefined => compiled.locate(last.start + offset);
+  const query = inliner?.apply(last.text, locate) ?? { sql: last.text, ctes: [], locate };
+  const header = [...headerOf(query.ctes).filter((statement) => !before.includes(statement)), ...before];
   const { label, branch } = compiled;
-  const sql = script(all);
+  const sql = script([...header, query.sql]);
   const source = subject.kind === 'inline' ? subject.template : subject.kind === 'text' ? subject.text : '';
   const redact = (text: string): string => project.redact(text, { source });
   return {
     session,
     warehouse,
     header,
-    sql: last.text,
-    reads: compiled.reads,
-    locate: (offset) => compiled.locate(last.start + offset),
+    sql: query.sql,
+    reads: [...compiled.reads, ...query.ctes.flatMap(({ node }) => project.parents(node))],
+    locate: query.locate,
     description: {
       label,
       target: targetName,
@@ -64,9 +74,24 @@ export async function prepareQuery(
       branch,
       heldBack: compiled.heldBack.map(redact),
       unanswered: compiled.unanswered.map(redact),
+      ...(inliner && {
+        ...describeParents(query.ctes, inliner.keptTables),
+        declinedInlining: inliner.options.onlyReports,
+      }),
       replay: redact(sql) === sql ? { root: session.root, label, sql, target: targetName } : undefined,
     },
   };
+}
+
+function inlinerFor({ analysis, project }: RunHost, choice: InlineParents, signal?: AbortSignal): Inliner {
+  const { adapter, profile } = project.configuration;
+  const isBilled = adapter.costOfQueries?.(profile.credentials) !== undefined;
+  const onlyReports = choice === 'never' || (choice === 'whenFree' && isBilled);
+  return new Inliner(analysis, {
+    isEdited: (node) => isEditedSinceBuild(analysis, node),
+    onlyReports,
+    signal,
+  });
 }
 
 function connect(session: RunHost): Warehouse {
@@ -79,6 +104,6 @@ function connect(session: RunHost): Warehouse {
 }
 
 /** A `;` goes on a line of its own where a comment could swallow it. */
-function script(statements: readonly string[]): string {
+export function script(statements: readonly string[]): string {
   return statements.reduce((text, next) => `${text}${/(--|#|\/\/).*$/.test(text) ? '\n' : ''};\n\n${next}`);
 }

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { extensionOf } from '../../base/files';
-import { type Compiled, type CompileOptions, INLINE_FILE, toSource } from '../../compile';
+import { type Compiled, type CompileOptions, INLINE_FILE, inlineNode, toSource } from '../../compile';
 import type { Node, Problem, Span } from '../../project';
 import { deferOptions } from '../../analysis/defer';
+import type { Inliner } from '../../analysis/inlining';
 import type { RunHost } from '../host';
 import { QueryError } from './error';
 
@@ -28,6 +29,7 @@ export interface CompiledSubject extends Pick<Compiled, 'header' | 'heldBack' | 
 export interface SubjectOptions {
   fullRefresh?: boolean;
   signal?: AbortSignal;
+  inliner?: Inliner;
 }
 
 const QUERY_TYPES = ['model', 'snapshot', 'analysis', 'test'];
@@ -55,7 +57,7 @@ export async function compileSubject(
 async function compileNode(
   session: RunHost,
   node: Node,
-  options: SubjectOptions & Pick<CompileOptions, 'range'>,
+  { inliner, ...options }: SubjectOptions & Pick<CompileOptions, 'range'>,
 ): Promise<CompiledSubject> {
   const label = nodeLabel(node);
   if (!isQueryNode(node)) {
@@ -67,7 +69,7 @@ async function compileNode(
   }
   const compiled = await session.analysis.compiler.compileAsking(node, {
     ...session.analysis.compileOptions(node),
-    ...deferOptions(session.analysis),
+    ...((await inliner?.compileOptions(node)) ?? deferOptions(session.analysis)),
     ...options,
   });
   if (compiled.problem) throw refusal(session, compiled.problem, node.file);
@@ -126,10 +128,12 @@ async function compileText(
 async function compileLoose(
   session: RunHost,
   template: string,
-  options: SubjectOptions,
+  { inliner, ...options }: SubjectOptions,
 ): Promise<CompiledSubject & { locateInTemplate(offset: number): Span | undefined }> {
-  const compiled = await session.analysis.compiler.compileInline(template, {
-    ...deferOptions(session.analysis),
+  const { analysis, project } = session;
+  const compiled = await analysis.compiler.compileInline(template, {
+    ...((await inliner?.compileOptions(inlineNode(project.configuration, template))) ??
+      deferOptions(analysis)),
     ...options,
   });
   if (compiled.problem) throw refusal(session, compiled.problem, INLINE_FILE);

@@ -4,7 +4,16 @@ import { referenceTo, relationOf } from '../../compile/context/adapter/nodeRelat
 import { Compilation } from '../../compile/compileNode';
 import { Context } from '../../compile/context/context';
 import { str } from '../../jinja';
-import { asDict, isEphemeral, listAt, newInvocation, placeOf, problemFrom, textAt } from '../../project';
+import {
+  asDict,
+  isEphemeral,
+  laterInvocation,
+  listAt,
+  newInvocation,
+  placeOf,
+  problemFrom,
+  textAt,
+} from '../../project';
 import type { Indexes, Invocation, Node } from '../../project';
 import { splitStatements } from '../../sql/statements';
 import type { DeferOptions } from '../../analysis/defer';
@@ -45,7 +54,7 @@ export async function compileBuild(
   const build = await renderAt(newInvocation());
   if (build.problem) return build;
   // Render again at a later time, which reveals any use of the clock, however indirect.
-  const later = await renderAt({ ...newInvocation(), startedAt: Date.now() + EVERY_FIELD_LATER_MS });
+  const later = await renderAt(laterInvocation());
   const textOf = ({ sql, hooks, reads }: CompiledBuild): string => JSON.stringify([sql, hooks, reads]);
   return { ...build, variesByRun: textOf(later) !== textOf(build) };
 }
@@ -57,9 +66,6 @@ export function materializedParents(graph: { parents(node: Node): Node[] }, node
     if (isEphemeral(parent)) for (const each of graph.parents(parent)) parents.add(each);
   return [...parents].filter((parent) => !isEphemeral(parent));
 }
-
-/** About 1 year, 4 months, 1 hour, 1 minute and 1 second, and no whole number of weeks. */
-const EVERY_FIELD_LATER_MS = (((500 * 24 + 1) * 60 + 1) * 60 + 1) * 1000;
 
 function render(
   indexes: Indexes,

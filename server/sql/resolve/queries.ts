@@ -50,11 +50,13 @@ function resolveBody(query: Query, context: Context, outer: Scope | undefined): 
         ? renameColumns(resolveValues(body, context, outer), body.columns)
         : resolveSetOperation(body, context, outer);
   // Such an `order by` may also name what is inside the query, so a name not found proves nothing.
-  const evaluator = new Evaluator({ ...context, findings: noFindings() });
+  const findings = noFindings();
+  const evaluator = new Evaluator({ ...context, findings });
   const scope: Scope = { sources: [], joined: relation, outer };
   const keys = query.orderBy.map((key) =>
     isAll(key) ? filteredBy(valuesOf(relation), undefined) : keyFilter(key, relation, scope, evaluator),
   );
+  context.findings.references.push(...findings.references.filter(({ status }) => status === 'listed'));
   return query.limited ? withFilters(relation, keys) : relation;
 }
 

@@ -33,8 +33,11 @@ export function expandStar(star: Star, scope: Scope, evaluator: Evaluator): Rela
     excluded.filter((each) => each.source === source).map(({ name }) => name);
   const kept = without(excluded.some(({ source }) => source) ? bySource(scope, from) : all, from(undefined));
   const changes = new Map<string, Column>();
-  for (const item of replace)
+  for (const item of replace) {
     changes.set(item.alias?.text.toLowerCase() ?? '', evaluator.column(item, scope));
+    // The alias names the column that is replaced.
+    if (item.alias && findColumn(all, item.alias.text)) use(item.alias);
+  }
   for (const [old, { text, range, quoted }] of rename)
     changes.set(old.text.toLowerCase(), { name: text, isQuoted: quoted, value: use(old), definition: range });
   if (changes.size === 0) return kept;

@@ -6,7 +6,7 @@ import type { Post, Run } from '../run';
 export function stateView(run: Run | undefined, post: Post): HTMLElement {
   const action = (
     label: string,
-    kind: 'executeActive' | 'runAgain' | 'cancel' | 'revealError' | 'buildMissing',
+    kind: 'executeActive' | 'runAgain' | 'cancel' | 'revealError' | 'buildMissing' | 'inlineParents',
   ): Action => ({
     label,
     run: () => post({ kind }),
@@ -45,6 +45,9 @@ export function stateView(run: Run | undefined, post: Post): HTMLElement {
         detail: message,
         actions: [
           ...(names ? [action(l10n.t('Build and Run Again'), 'buildMissing')] : []),
+          ...(names && run.query?.declinedInlining
+            ? [action(l10n.t('Run Without Building'), 'inlineParents')]
+            : []),
           ...(line ? [action(line, 'revealError')] : []),
           runAgain,
         ],

@@ -3,6 +3,7 @@ import { range } from 'd3';
 import type { Cell, Table } from '../../../server/protocol/execute';
 import { cellText, isNumeric } from '../../../server/protocol/resultCells';
 import type { ExportFormat } from '../../../server/protocol/resultExport';
+import type { CopyMessage } from '../../../server/protocol/results';
 import { element, type MenuEntry, showMenu } from '../../shared';
 import { count } from '../format';
 import { Grid } from '../grid/grid';
@@ -12,11 +13,11 @@ import { type RowChange, withChangeColumn } from '../model/diff';
 import { applyFilter, equalityTerm } from '../model/filter';
 import { sumNumbers } from '../model/numbers';
 import { type SortKey, sortRows, toggleSort } from '../model/sort';
-import { haveSameColumns, type Post } from '../run';
+import { haveSameColumns } from '../run';
 import { ValueViewer } from './viewer';
 
 export interface TableHost {
-  post: Post;
+  post(message: CopyMessage): void;
   addFilterTerm(term: string): void;
   onSelect(): void;
 }

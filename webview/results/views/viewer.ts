@@ -2,9 +2,9 @@ import * as l10n from '@vscode/l10n';
 import { parse, stringify } from 'lossless-json';
 import type { Cell, ResultColumn } from '../../../server/protocol/execute';
 import { cellText } from '../../../server/protocol/resultCells';
+import type { CopyMessage } from '../../../server/protocol/results';
 import { element, highlighted, setChildren, toolbarButton } from '../../shared';
 import { count, valueNode } from '../format';
-import type { Post } from '../run';
 
 /** The browser takes seconds to wrap more than this. Copy still gives the whole value. */
 const MAX_SHOWN_LENGTH = 500_000;
@@ -14,7 +14,7 @@ export class ValueViewer {
   readonly element = element('aside', { class: 'viewer', hidden: true, 'aria-label': l10n.t('Value') });
 
   constructor(
-    private readonly post: Post,
+    private readonly post: (message: CopyMessage) => void,
     private readonly onClose: () => void,
   ) {}
 

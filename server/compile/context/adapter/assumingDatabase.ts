@@ -1,4 +1,4 @@
-import type { Kwargs, Value } from '../../../jinja';
+import type { Kwargs, Tuple, Value } from '../../../jinja';
 import { type Node, pathOf } from '../../../project';
 import { STAND_IN_TYPE } from '../../../sql/types';
 import type { Context } from '../context';
@@ -9,7 +9,7 @@ import type { Link } from './link';
 import { relationOf } from './nodeRelation';
 import { PARTS, type Path, Relation } from './relation';
 
-export interface Assumptions extends Pick<CompileOptions, 'assumeExists' | 'knownTables'> {
+export interface Assumptions extends Pick<CompileOptions, 'assumeExists' | 'knownTables' | 'rewriteQuery'> {
   /** Called when the template looks at the type of a column that has only the stand-in. */
   onStandInType(): void;
 }
@@ -40,6 +40,10 @@ export class AssumingDatabase extends Database {
   override getColumns(relation: Value): Value[] {
     const known = relation instanceof Relation ? this.knownAt(relation.fields.path) : undefined;
     return known?.columns.map((column) => this.columnOf(column)) ?? super.getColumns(relation);
+  }
+
+  protected override send(sql: string, fetch: boolean): Tuple {
+    return super.send(this.assumptions.rewriteQuery?.(sql) ?? sql, fetch);
   }
 
   private knownAt(path: Path): KnownTable | undefined {

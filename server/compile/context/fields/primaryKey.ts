@@ -20,9 +20,9 @@ export function primaryKeyOf({ nodes }: Indexes, { id, properties }: Node): stri
   return unique(candidates.find((names) => names.length > 0) ?? distinct).sort();
 }
 
-const UNIQUENESS = ['unique', 'unique_combination_of_columns'];
+export const UNIQUENESS = ['unique', 'unique_combination_of_columns'];
 
-function testedColumns(kwargs: Dict): string[] {
+export function testedColumns(kwargs: Dict): string[] {
   const name = kwargs.get('column_name');
   const names = typeof name === 'string' ? [name] : listAt(kwargs, 'combination_of_columns');
   return names.filter((each) => typeof each === 'string');

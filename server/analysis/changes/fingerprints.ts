@@ -1,0 +1,133 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AdapterRecord } from '../../adapters';
+import { isEphemeral, type Node, textAt } from '../../project';
+import { COMPUTED, digest, type Fingerprint, fingerprintOf, listedIn, opaque } from '../../sql';
+import type { Analysis } from '../analysis';
+import { lookupAmong, type NodeTable } from '../columns/tables';
+import { seedKinds, seedRecords } from '../describe/seedTypes';
+import { isRandomFunction } from '../inputs/hiddenInputs';
+import { seedText } from './definition';
+
+export type SideName = 'base' | 'head';
+export type Pair<T> = Record<SideName, T>;
+
+/** The nodes that a node's compiled SQL names. dbt puts an ephemeral parent's SQL in, so its parents count too. */
+export function tablesReadBy({ project }: Analysis, node: Node): Node[] {
+  const read = new Set(project.parents(node));
+  for (const parent of read)
+    for (const above of isEphemeral(parent) ? project.parents(parent) : []) read.add(above);
+  return [...read].filter((parent) => !isEphemeral(parent));
+}
+
+/** A table that is the same on both sides. */
+export async function unchangedTable(
+  analysis: Analysis,
+  node: Node,
+  signal?: AbortSignal,
+): Promise<Pair<Fingerprint>> {
+  const { columns, complete } = await analysis.columns.graph(signal).table(node);
+  const listed = complete ? columns : [];
+  const table = {
+    rows: node.id,
+    columns: listed.map(({ name }) => ({ name, value: `${node.id}.${name.toLowerCase()}` })),
+    unlisted: complete ? undefined : `${node.id}.`,
+    layout: node.id,
+  };
+  return { base: table, head: table };
+}
+
+/** Plain data, so that a result can be kept while its inputs stay equal. */
+export interface Queries {
+  sql: Pair<string>;
+  parents: Pair<NodeTable[]>;
+  /** By the id of each parent. */
+  tables: Record<string, Pair<Fingerprint>>;
+  /** The names of the project's functions that differ, in lower case. */
+  functions: string[];
+}
+
+export interface QueryFingerprints {
+  fingerprints: Pair<Fingerprint>;
+  /** As after a rebuild, which gives a function such as `uuid()` new values. */
+  rebuilt: Pair<Fingerprint>;
+  /** The ids of the parents that the head's SQL was seen to name. */
+  read: ReadonlySet<string>;
+}
+
+/** While a model is typed in, most of its descendants get the same inputs after each key. */
+export function queryFingerprints(adapter: AdapterRecord, node: Node, queries: Queries): QueryFingerprints {
+  const last = lastResults.get(node);
+  if (last && isDeepStrictEqual(last.queries, queries)) return last.result;
+  const read = new Set<string>();
+  let callsRandom = false;
+  const of = (side: SideName, isRebuilt: boolean): Fingerprint => {
+    const find = lookupAmong(queries.parents[side], queries.sql[side]);
+    return fingerprintOf(queries.sql[side], adapter.dialect, {
+      lookup(parts) {
+        const { id = '' } = find(parts) ?? {};
+        if (side === 'head') read.add(id);
+        return queries.tables[id]?.[side];
+      },
+      saltOf(name) {
+        callsRandom ||= isRandomFunction(name);
+        return queries.functions.includes(name) || (isRebuilt && isRandomFunction(name)) ? side : undefined;
+      },
+    });
+  };
+  const both = (isRebuilt: boolean): Pair<Fingerprint> => ({
+    base: of('base', isRebuilt),
+    head: of('head', isRebuilt),
+  });
+  const fingerprints = both(false);
+  const result = { fingerprints, rebuilt: callsRandom ? both(true) : fingerprints, read };
+  lastResults.set(node, { queries, result });
+  return result;
+}
+
+const lastResults = new WeakMap<Node, { queries: Queries; result: QueryFingerprints }>();
+
+/** A table as its readers see it. They need to know what differs and not how, and that seldom changes with a key. */
+export function asParent(id: string, { base, head }: Pair<Fingerprint>): Pair<Fingerprint> {
+  const of = (side: SideName, own: Fingerprint, other: Fingerprint): Fingerprint => {
+    const mark = (name: string, isSame: boolean): string => `${id}${isSame ? '' : ` in ${side}`}.${name}`;
+    return {
+      rows: mark('', own.rows === other.rows),
+      layout: mark('', own.layout === other.layout),
+      unlisted: own.unlisted === undefined ? undefined : mark('', own.unlisted === other.unlisted),
+      columns: own.columns.map(({ name, value }) => ({
+        name,
+        value: mark(name.toLowerCase(), value === listedIn(other, name)?.value),
+      })),
+    };
+  };
+  return { base: of('base', base, head), head: of('head', head, base) };
+}
+
+/** Rows are paired by their place in the file. `layout` also covers the types that dbt infers. */
+export function seedFingerprint(analysis: Analysis, seed: Node): Fingerprint | undefined {
+  const [text, delimiter] = [seedText(analysis, seed), textAt(seed.config, 'delimiter') ?? ','];
+  const [header, ...rows] = seedRecords(text, delimiter) ?? [];
+  if (!header) return undefined;
+  const kinds = seedKinds(text, delimiter);
+  return {
+    rows: digest(seed.id, rows.length),
+    columns: header.map((name, index) => ({
+      name,
+      value: digest(
+        kinds?.[index],
+        rows.map((row) => row[index]),
+      ),
+    })),
+    layout: digest(header, kinds),
+  };
+}
+
+/** The same columns, in a table whose rows are taken to differ between the sides. */
+export function withUnknownRows(
+  fingerprint: Fingerprint | undefined,
+  side: SideName,
+  isOpen: boolean,
+): Fingerprint {
+  const { rows, unlisted, ...rest } = fingerprint ?? opaque();
+  return { ...rest, rows: digest(rows, side), unlisted: unlisted ?? (isOpen ? COMPUTED : undefined) };
+}
