@@ -253,3 +253,9 @@ function isFile(path: string): boolean {
     return false;
   }
 }
+
+/** A file's time of modification in milliseconds, or 0 when there is no such file. */
+export function modifiedAt(file: string): number {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() ? stats.mtimeMs : 0;
+}

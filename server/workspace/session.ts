@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { adapterOf, ADAPTERS } from '../adapters';
 import type { CacheFolder } from '../base/cache/folder';
+import { modifiedAt } from '../base/files';
 import { Analysis } from '../analysis';
 import { DbtRunner, findDbt, type FoundDbt, readableProfile } from '../dbt';
 import {
@@ -177,7 +177,7 @@ export class ProjectSession extends EventEmitter<SessionEvents> implements RunHo
     const isOutsideRun = (file: string): boolean =>
       path.basename(file) === 'run_results.json' &&
       isInside(file, this.root) &&
-      Math.floor(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > this.lastBuiltAt;
+      Math.floor(modifiedAt(file)) > this.lastBuiltAt;
     if (this.runner.busy() || !files.some(isOutsideRun)) return;
     this.analysis.warehouseCache.clear();
     const { adapterType, credentials } = this.project.configuration.profile;

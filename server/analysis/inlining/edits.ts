@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { modifiedAt } from '../../base/files';
 import type { Compiled } from '../../compile';
 import { AnswerLink } from '../../compile/answers';
 import { Compilation } from '../../compile/compileNode';
@@ -79,10 +80,4 @@ function filesOf(project: Project, node: Node): string[] {
   for (const each of nodes)
     for (const parent of project.parents(each)) if (isEphemeral(parent)) nodes.add(parent);
   return [...nodes].map(({ file }) => file);
-}
-
-/** 0 for a file that is not there. */
-function modifiedAt(file: string): number {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  return stats?.isFile() ? stats.mtimeMs : 0;
 }

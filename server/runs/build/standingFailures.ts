@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { modifiedAt } from '../../base/files';
 import type { DbtOutcome } from '../../dbt';
 import { PROJECT_FILE, unique, VARS_FILE } from '../../project';
 import { macrosReachedFrom } from '../../project/macroUses';
@@ -110,6 +111,6 @@ function savedText(file: string): string | undefined {
 
 /** A time in the future comes from another machine's clock, and says nothing. */
 function isModifiedSince(file: string, time: number): boolean {
-  const modifiedAt = Math.floor(fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  return time < modifiedAt && modifiedAt <= Date.now();
+  const at = Math.floor(modifiedAt(file));
+  return time < at && at <= Date.now();
 }
