@@ -23,6 +23,7 @@ export { Memo, MemoMap, RecentMemoMap } from '../base/memo';
 export { foldersOf } from './nodes/fileNodes';
 export { TEST_KWARGS } from './nodes/genericTests';
 export { displayName, dottedName, versionOf } from './nodeNames';
+export { throughEphemerals } from './nodes/ephemerals';
 export { isCompilable, isEphemeral, isReferable, isTest, placeOf, withProjectLayers } from './nodes/parse';
 export { draftNode, nothingCaptured, type Captured, type Renderer, type Snippet } from './nodes/renderer';
 export { Pacer } from '../base/pacer';

@@ -5,7 +5,7 @@ import { Database } from '../../compile/context/adapter/database';
 import { relationOf } from '../../compile/context/adapter/nodeRelation';
 import { Context } from '../../compile/context/context';
 import { JinjaError } from '../../jinja';
-import { DbtError, dottedName, isEphemeral, Pacer, unique } from '../../project';
+import { DbtError, dottedName, throughEphemerals, Pacer, unique } from '../../project';
 import type { Invocation, Node, Problem, Project, Span } from '../../project';
 import type { InlinedParent, TableParent } from '../../protocol/execute';
 import { Code } from '../../sql';
@@ -227,10 +227,8 @@ export class Inliner {
     const parents = new Set(isInline ? [] : project.parents(node));
     // SQL that is in no file has no parse to list its refs.
     if (isInline) this.renderUnasked(node, { relationFor: (_, target) => void parents.add(target) });
-    for (const parent of parents)
-      if (isEphemeral(parent)) for (const each of project.parents(parent)) parents.add(each);
     return unique(
-      [...parents].flatMap((parent) => (isEphemeral(parent) ? [] : (makerOf(project, parent, node) ?? []))),
+      throughEphemerals(project, parents).flatMap((parent) => makerOf(project, parent, node) ?? []),
     );
   }
 

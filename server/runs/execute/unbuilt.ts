@@ -1,4 +1,4 @@
-import { isEphemeral, type Node, type Project } from '../../project';
+import { throughEphemerals, type Node, type Project } from '../../project';
 
 const MISSING_RELATION =
   /^(?!.*\b(?:column|function)\b).*\b(?:table|schema|relation|object|dataset|database)\b.*\b(?:does not exist|not found|cannot be found)|^unknown table/i;
@@ -11,11 +11,7 @@ export function unbuiltAmong(project: Project, read: readonly Node[], message: s
   const [sentence = ''] = text.split(/\n|\. /, 1);
   if (!MISSING_RELATION.test(sentence)) return [];
   const words = new Set(sentence.split(/[\s'"`.:!]+/));
-  const nodes = new Set(read);
-  for (const node of nodes) {
-    if (isEphemeral(node)) for (const parent of project.parents(node)) nodes.add(parent);
-  }
-  const built = [...nodes].filter((node) => BUILT_TYPES.includes(node.resourceType) && !isEphemeral(node));
+  const built = throughEphemerals(project, read).filter((node) => BUILT_TYPES.includes(node.resourceType));
   const isAboutSchema = /\b(?:schema|dataset|database)\b/.test(sentence);
   return built.filter((node) => words.has((isAboutSchema ? node.schema : node.alias).toLowerCase()));
 }

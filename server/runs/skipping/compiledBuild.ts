@@ -6,7 +6,7 @@ import { Context } from '../../compile/context/context';
 import { str } from '../../jinja';
 import {
   asDict,
-  isEphemeral,
+  throughEphemerals,
   laterInvocation,
   listAt,
   newInvocation,
@@ -61,10 +61,7 @@ export async function compileBuild(
 
 /** The nearest ancestors that are in the warehouse. */
 export function materializedParents(graph: { parents(node: Node): Node[] }, node: Node): Node[] {
-  const parents = new Set(graph.parents(node));
-  for (const parent of parents)
-    if (isEphemeral(parent)) for (const each of graph.parents(parent)) parents.add(each);
-  return [...parents].filter((parent) => !isEphemeral(parent));
+  return throughEphemerals(graph, graph.parents(node));
 }
 
 function render(
